@@ -1,0 +1,80 @@
+//! Who is in a scene.
+
+use std::ops::Range;
+
+use crate::random::Key;
+use crate::{Kind, Mode, Scene};
+
+/// The agents of one group.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Troupe {
+    /// The group's name.
+    pub name: String,
+    /// What its agents are.
+    pub kind: Kind,
+    /// An index into [`Cast::teams`].
+    pub team: usize,
+    /// Its agents' ids.
+    pub ids: Range<usize>,
+}
+
+/// The names and sizes that hold for a whole shot. It costs no simulation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cast {
+    /// The groups, in scene order.
+    pub groups: Vec<Troupe>,
+    /// The teams' names, in order of first mention.
+    pub teams: Vec<String>,
+    /// The name of each [`Mode`].
+    pub modes: Vec<String>,
+    /// Each agent's radius in metres, by id.
+    pub radii: Vec<f32>,
+}
+
+impl Cast {
+    /// The cast of a scene that has passed [`Scene::check`].
+    pub fn new(scene: &Scene) -> Self {
+        let modes = Mode::BUILT_IN.iter().map(|&name| name.to_owned()).collect();
+        let mut cast = Cast { groups: Vec::new(), teams: Vec::new(), modes, radii: Vec::new() };
+        for (index, group) in scene.groups.iter().enumerate() {
+            let name = scene.group_name(index);
+            let team_name = group.team().unwrap_or_else(|| name.clone());
+            let team = cast.teams.iter().position(|team| *team == team_name).unwrap_or_else(|| {
+                cast.teams.push(team_name);
+                cast.teams.len() - 1
+            });
+            let ids = cast.radii.len()..cast.radii.len() + scene.count(group);
+            let (radius, spread, key) =
+                (group.radius(), group.radius_spread(), group_key(scene, &name).named("radius"));
+            cast.radii
+                .extend((0..ids.len() as u32).map(|index| radius * (1.0 + spread * key.at(index).signed())));
+            cast.groups.push(Troupe { name, kind: group.kind(), team, ids });
+        }
+        cast
+    }
+
+    /// How many agents there are.
+    pub fn agents(&self) -> usize {
+        self.radii.len()
+    }
+
+    /// The index of the group that holds an id.
+    pub fn group_of(&self, id: usize) -> usize {
+        self.groups.partition_point(|group| group.ids.end <= id)
+    }
+
+    /// The index of the group of that name.
+    pub fn group_named(&self, name: &str) -> Option<usize> {
+        self.groups.iter().position(|group| group.name == name)
+    }
+
+    /// The name of a mode.
+    pub fn mode_name(&self, mode: Mode) -> &str {
+        self.modes.get(usize::from(mode.0)).map_or("unknown", String::as_str)
+    }
+}
+
+/// The root of a group's random draws.
+pub(crate) fn group_key(scene: &Scene, name: &str) -> Key {
+    Key::new(scene.shot.seed()).named(name)
+}

@@ -1,0 +1,48 @@
+//! Things that happen in a shot, and things that its maker should know.
+
+use glam::DVec3;
+
+use crate::scene::choices;
+
+choices! {
+    /// What happened.
+    EventKind {
+        /// Two sides traded their first blows.
+        FirstContact = "first_contact",
+        /// `agent` struck at `other`.
+        Blow = "blow",
+        /// `agent` fell to `other`.
+        Death = "death",
+    }
+}
+
+/// Something that happened, for dust and sound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Event {
+    /// The first step that shows it. [`crate::Clock::frame_of`] gives its frame.
+    pub step: u32,
+    /// What happened.
+    pub kind: EventKind,
+    /// Where, in world metres.
+    pub place: DVec3,
+    /// The id of the agent that it is about.
+    pub agent: u32,
+    /// The id of the other agent, or -1.
+    pub other: i32,
+}
+
+/// A result that is not what the scene asked for, with the reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// The step at which it became known.
+    pub step: u32,
+    /// What, why and the cure.
+    pub message: String,
+}
+
+/// The events and warnings of some steps, in order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Log {
+    pub events: Vec<Event>,
+    pub warnings: Vec<Warning>,
+}

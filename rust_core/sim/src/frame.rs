@@ -1,0 +1,80 @@
+//! What the crowd looks like at one moment.
+
+use glam::{DVec3, EulerRot, Quat, Vec3};
+
+use crate::Mode;
+use crate::state::Poses;
+use crate::world::World;
+
+/// Every agent at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    /// The frame's number.
+    pub number: f64,
+    /// The world point that positions are measured from. It holds for the whole shot.
+    pub origin: DVec3,
+    /// The agents, by id.
+    pub agents: Vec<Agent>,
+}
+
+/// One agent at one moment. At rest it faces +Z with +Y up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Agent {
+    /// Metres from [`Frame::origin`], to the feet or to the middle of a flyer.
+    pub position: Vec3,
+    /// Metres a second. The low 8 bits of each number are zero, which keeps caches small.
+    pub velocity: Vec3,
+    /// Radians about Y, applied last. It counts whole turns, so it never jumps.
+    pub yaw: f32,
+    /// Radians about X: positive tips the nose down.
+    pub pitch: f32,
+    /// Radians about Z, applied first: positive leans to the agent's right.
+    pub roll: f32,
+    /// What it is doing.
+    pub mode: Mode,
+    /// The step at which it took that mode.
+    pub since: u32,
+    /// The id that it fights or chases, or -1.
+    pub target: i32,
+    /// False once it has left the shot. It keeps its last place.
+    pub present: bool,
+}
+
+impl Agent {
+    /// Its three angles as one rotation.
+    pub fn rotation(&self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, self.roll)
+    }
+}
+
+impl Frame {
+    /// Where an agent is, in world metres.
+    pub fn world_position(&self, agent: &Agent) -> DVec3 {
+        self.origin + agent.position.as_dvec3()
+    }
+
+    /// The frame that is `part` of the way from one step to the next.
+    pub(crate) fn between(number: f64, world: &World, from: &Poses, to: &Poses, part: f32) -> Frame {
+        let agent = |id: usize| {
+            let (mut position, mut velocity, mut angles) =
+                (from.position[id], from.velocity[id], from.angles[id]);
+            if part > 0.0 {
+                position = world.wrapped(position + world.offset(position, to.position[id]) * part);
+                velocity += (to.velocity[id] - velocity) * part;
+                angles += (to.angles[id] - angles) * part;
+            }
+            Agent {
+                position,
+                velocity: velocity.map(|v| f32::from_bits(v.to_bits() & !0xff)),
+                yaw: angles.y,
+                pitch: angles.x,
+                roll: angles.z,
+                mode: from.mode[id],
+                since: from.since[id],
+                target: from.target[id],
+                present: from.present[id],
+            }
+        };
+        Frame { number, origin: world.origin, agents: (0..from.position.len()).map(agent).collect() }
+    }
+}

@@ -1,0 +1,44 @@
+//! Scenes, agents, the step and the timeline. A frame is a pure function of the scene and the time.
+//!
+//! Internal to crowdSim: this API may change in any release. Nothing here touches a file.
+//!
+//! ```
+//! use crowdsim_sim::{Scene, Timeline, Workers};
+//!
+//! let scene = Scene::preset("flock", 50)?;
+//! let mut timeline = Timeline::new(&scene, Workers::new(1))?;
+//! let late = timeline.frame(40.5);
+//! timeline.frame(3.0);
+//! assert_eq!(timeline.frame(40.5), late);
+//! # Ok::<(), crowdsim_sim::SceneError>(())
+//! ```
+
+mod battle;
+mod cast;
+mod clock;
+mod event;
+mod frame;
+pub mod limits;
+mod math;
+mod mode;
+mod placement;
+mod plan;
+mod point_tree;
+mod random;
+pub mod scene;
+mod simulation;
+mod state;
+mod step;
+mod timeline;
+mod workers;
+mod world;
+
+pub use cast::{Cast, Troupe};
+pub use clock::Clock;
+pub use event::{Event, EventKind, Warning};
+pub use frame::{Agent, Frame};
+pub use mode::Mode;
+pub use scene::{Kind, Scene, SceneError};
+pub use simulation::{PHASES, Simulation};
+pub use timeline::Timeline;
+pub use workers::Workers;

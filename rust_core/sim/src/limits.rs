@@ -1,0 +1,20 @@
+//! The largest input that is accepted. Anything past these is refused before memory is taken for it.
+
+/// Agents in a scene.
+pub const MAX_AGENTS: usize = 5_000_000;
+/// Groups in a scene.
+pub const MAX_GROUPS: usize = 4096;
+/// Frames in a shot.
+pub const MAX_FRAMES: i64 = 1_000_000;
+/// The largest frame number, and the negative of the smallest.
+pub const MAX_FRAME_NUMBER: i64 = 10_000_000;
+/// Simulation steps in a shot.
+pub const MAX_STEPS: u32 = 10_000_000;
+/// Bytes of scene text.
+pub const MAX_SCENE_BYTES: usize = 8 << 20;
+/// Metres from the world's origin along any axis.
+pub const MAX_COORDINATE: f64 = 1e7;
+/// Metres from the middle of the crowd to any agent's start. Positions are good to 4 mm there.
+pub const MAX_SPREAD: f64 = 50_000.0;
+/// Metres a second.
+pub const MAX_SPEED: f64 = 200.0;

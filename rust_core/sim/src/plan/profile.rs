@@ -1,0 +1,164 @@
+//! A group's settings, in the units and coordinates that the step uses.
+
+use std::ops::Range;
+
+use crowdsim_geometry::Curve;
+use glam::{DVec3, Vec3};
+
+use crate::scene::{Group, OnArrival};
+use crate::world::World;
+use crate::{Cast, Kind};
+
+/// How strongly each steering behaviour pulls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weights {
+    pub separation: f32,
+    pub cohesion: f32,
+    pub alignment: f32,
+    pub wander: f32,
+    pub goal: f32,
+    pub path: f32,
+    pub leader: f32,
+    pub pursue: f32,
+    pub evade: f32,
+    pub flee: f32,
+}
+
+/// A box to stay in.
+#[derive(Clone, Copy, Debug)]
+pub struct Container {
+    pub centre: Vec3,
+    pub half: Vec3,
+}
+
+pub struct Profile {
+    pub kind: Kind,
+    pub team: usize,
+    pub ids: Range<usize>,
+    pub spacing: f32,
+    pub max_force: f32,
+    /// Radians a second.
+    pub turn_rate: f32,
+    /// Radians.
+    pub max_pitch: f32,
+    pub banking: f32,
+    pub time_gap: f32,
+    pub look_ahead: f32,
+    /// The cosine of half the field of view.
+    pub view: f32,
+    pub weights: Weights,
+    pub on_arrival: OnArrival,
+    pub path: Option<Curve>,
+    pub path_loop: bool,
+    pub path_width: f32,
+    /// The id of the agent that is followed.
+    pub leader: Option<usize>,
+    /// The groups that are chased and run from.
+    pub pursue: Option<usize>,
+    pub evade: Option<usize>,
+    pub flee: Option<Vec3>,
+    pub alarm_distance: f32,
+    pub container: Option<Container>,
+    /// Whether anything but the goal steers it.
+    pub blends: bool,
+}
+
+impl Profile {
+    /// `middle` is the middle of the group at the start, and `aimless` says that none of it has a goal.
+    pub fn new(
+        group: &Group,
+        index: usize,
+        cast: &Cast,
+        world: &World,
+        middle: DVec3,
+        aimless: bool,
+    ) -> Self {
+        let troupe = &cast.groups[index];
+        let other = |name: Option<String>| cast.group_named(&name?);
+        let on_its_plane = |point: &DVec3| {
+            if troupe.kind.walks() { world.local(*point).with_y(0.0) } else { world.local(*point) }
+        };
+        let points: Vec<Vec3> = group.path().iter().map(on_its_plane).collect();
+        let mut profile = Self {
+            kind: troupe.kind,
+            team: troupe.team,
+            ids: troupe.ids.clone(),
+            spacing: group.spacing().max(2.0 * group.radius()),
+            max_force: group.max_force(),
+            turn_rate: group.turn_rate().to_radians(),
+            max_pitch: group.max_pitch().to_radians(),
+            banking: group.banking(),
+            time_gap: group.time_gap(),
+            look_ahead: group.look_ahead(),
+            view: libm::cosf(group.field_of_view().to_radians() / 2.0),
+            weights: Weights {
+                separation: group.separation(),
+                cohesion: group.cohesion(),
+                alignment: group.alignment(),
+                wander: group.wander(),
+                goal: group.goal_weight(),
+                path: group.path_weight(),
+                leader: group.leader_weight(),
+                pursue: group.pursue_weight(),
+                evade: group.evade_weight(),
+                flee: group.flee_weight(),
+            },
+            on_arrival: group.on_arrival(),
+            path: (!points.is_empty()).then(|| Curve::through(&points, group.path_loop())),
+            path_loop: group.path_loop(),
+            path_width: group.path_width(),
+            leader: other(group.leader()).and_then(|leader| cast.groups[leader].ids.clone().next()),
+            pursue: other(group.pursue()),
+            evade: other(group.evade()),
+            flee: group.flee().map(|point| world.local(point)),
+            alarm_distance: group.alarm_distance(),
+            container: None,
+            blends: false,
+        };
+        let led = profile.path.is_some() || profile.leader.is_some() || profile.pursue.is_some();
+        let roams = aimless && !led && !troupe.kind.walks() && world.wrap.is_none();
+        let size = group
+            .container()
+            .map(|size| size.as_vec3())
+            .or_else(|| roams.then(|| profile.room_to_wheel(group)));
+        let centre = world.local(group.container_at().unwrap_or(middle));
+        profile.container =
+            size.filter(|size| *size != Vec3::ZERO).map(|size| Container { centre, half: size / 2.0 });
+        let alarmed = profile.evade.is_some() || profile.flee.is_some();
+        profile.blends = led || alarmed || profile.container.is_some() || profile.weights.wander > 0.0;
+        profile
+    }
+
+    /// A vector, less its height for one on foot.
+    #[inline]
+    pub fn on_its_plane(&self, vector: Vec3) -> Vec3 {
+        if self.kind.walks() { vector.with_y(0.0) } else { vector }
+    }
+
+    /// How far along the path an agent aims, in metres.
+    pub fn path_foresight(&self, speed: f32) -> f32 {
+        (1.5 * self.turning_radius(speed)).max(speed * 0.8).max(0.5)
+    }
+
+    /// The end of a move, cut short where it would leave the box or get further outside it.
+    pub fn held_inside(&self, container: &Container, from: Vec3, to: Vec3) -> Vec3 {
+        let held = to.clamp(
+            (container.centre - container.half).min(from),
+            (container.centre + container.half).max(from),
+        );
+        if self.kind.walks() { held.with_y(to.y) } else { held }
+    }
+
+    /// The radius of the tightest turn at a speed.
+    pub fn turning_radius(&self, speed: f32) -> f32 {
+        (speed * speed / self.max_force).max(speed / self.turn_rate)
+    }
+
+    /// A box that holds the flock a few times over, with space to turn.
+    fn room_to_wheel(&self, group: &Group) -> Vec3 {
+        let flock = 1.8 * self.spacing * libm::cbrtf(self.ids.len() as f32);
+        let flock = flock.max(group.size().map_or(0.0, |size| size.max_element() as f32));
+        let turn = self.turning_radius(group.speed());
+        Vec3::new(2.5 * flock + 8.0 * turn, 1.1 * flock + 3.0 * turn, 2.5 * flock + 8.0 * turn)
+    }
+}

@@ -1,0 +1,51 @@
+//! The contents of the files that a scene names.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crowdsim_geometry::Mesh;
+use glam::DVec3;
+
+/// What a named file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// A triangle mesh, for [`Assets::meshes`].
+    Mesh,
+    /// Start positions, for [`Assets::points`].
+    Points,
+}
+
+/// A file that a scene needs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileUse {
+    /// The path as the scene spells it, which is its key in [`Assets`].
+    pub name: String,
+    /// What it holds.
+    pub kind: FileKind,
+    /// The setting that names it.
+    pub setting: &'static str,
+    /// The line of that setting.
+    pub line: Option<u32>,
+}
+
+/// One row of a points file.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Point {
+    /// The start position, in metres.
+    pub position: DVec3,
+    /// The agent's own goal.
+    pub goal: Option<DVec3>,
+    /// The agent's own speed, in metres a second.
+    pub speed: Option<f64>,
+    /// Seconds after the first frame at which the agent sets off. It stands until then.
+    pub start: Option<f64>,
+}
+
+/// Loaded files, by the name that the scene gives them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Assets {
+    /// Meshes as their files hold them, before the scene's scale and up axis.
+    pub meshes: BTreeMap<String, Arc<Mesh>>,
+    /// Rows of points files.
+    pub points: BTreeMap<String, Arc<Vec<Point>>>,
+}

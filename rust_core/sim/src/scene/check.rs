@@ -1,0 +1,149 @@
+//! Checks of settings against each other and against the loaded files.
+
+use glam::DVec3;
+
+use super::{Group, Obstacle, Point, Scene, SceneError, Section, suggest};
+use crate::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAMES, MAX_GROUPS, MAX_SPEED, MAX_STEPS};
+
+type Checked = Result<(), SceneError>;
+
+/// Fails with `fault` at a setting unless `holds`.
+fn require(holds: bool, section: &Section, setting: &str, fault: impl FnOnce() -> String) -> Checked {
+    if holds { Ok(()) } else { Err(section.error(setting, fault())) }
+}
+
+fn in_range(point: DVec3) -> bool {
+    point.is_finite() && point.abs().max_element() <= MAX_COORDINATE
+}
+
+impl Scene {
+    /// Checks the scene as a whole, with its assets loaded.
+    pub fn check(&self) -> Checked {
+        self.sections().try_for_each(Section::check_required)?;
+        self.check_time()?;
+        self.check_ground()?;
+        self.obstacles.iter().try_for_each(check_obstacle)?;
+        if !(1..=MAX_GROUPS).contains(&self.groups.len()) {
+            let count = self.groups.len();
+            let fault = format!("the scene has {count} groups: give 1 to {MAX_GROUPS}, each under [[group]]");
+            return Err(SceneError::new(None, fault));
+        }
+        let names: Vec<String> = (0..self.groups.len()).map(|index| self.group_name(index)).collect();
+        let mut total = 0;
+        for (index, group) in self.groups.iter().enumerate() {
+            require(!names[..index].contains(&names[index]), group, "name", || {
+                "an earlier group has this `name`: give each its own".into()
+            })?;
+            self.check_group(group, &names)?;
+            total += self.count(group);
+            require(total <= MAX_AGENTS, group, "count", || {
+                format!("`count` brings the scene to {total} agents: the most is {MAX_AGENTS}")
+            })?;
+        }
+        require(total > 0, &self.groups[0], "count", || "the scene has no agents: raise `count`".into())
+    }
+
+    fn check_time(&self) -> Checked {
+        let shot = &self.shot;
+        let [first, last] = shot.frames();
+        require(first <= last, shot, "frames", || {
+            format!("`frames` ends before it starts: did you mean [{last}, {first}]?")
+        })?;
+        require(last - first < MAX_FRAMES, shot, "frames", || {
+            format!("`frames` spans {} frames: the most is {MAX_FRAMES}", last - first + 1)
+        })?;
+        let steps = (last - first) as f64 / shot.fps() * shot.step_rate();
+        require(steps <= f64::from(MAX_STEPS), shot, "frames", || {
+            format!("`frames` needs over {MAX_STEPS} steps: shorten the shot or lower `step_rate`")
+        })
+    }
+
+    fn check_ground(&self) -> Checked {
+        let world = &self.world;
+        let Some(name) = world.ground() else { return Ok(()) };
+        require(world.wrap().is_none(), world, "wrap", || {
+            "`wrap` makes a flat, endless plane: leave out either it or `ground`".into()
+        })?;
+        let Some(mesh) = self.ground_mesh() else {
+            return Err(world.error("ground", format!("`ground` {name:?} is not loaded")));
+        };
+        let whole = mesh.triangles.iter().flatten().all(|&corner| (corner as usize) < mesh.vertices.len());
+        require(whole && !mesh.triangles.is_empty(), world, "ground", || {
+            format!("`ground` {name:?} has no faces, or faces with missing corners: export it again")
+        })?;
+        require(mesh.vertices.iter().copied().all(in_range), world, "ground", || {
+            format!("`ground` {name:?} reaches past {MAX_COORDINATE} m: check it and `ground_scale`")
+        })
+    }
+
+    fn check_group(&self, group: &Group, names: &[String]) -> Checked {
+        match (group.points(), self.rows(group)) {
+            (None, _) => require(group.count().is_some(), group, "", || "give `count` or `points`".into())?,
+            (Some(name), None) => {
+                return Err(group.error("points", format!("`points` {name:?} is not loaded")));
+            }
+            (Some(name), Some(rows)) => {
+                require(self.count(group) <= rows.len(), group, "count", || {
+                    format!(
+                        "`count` is more than the {} rows of {name:?}: lower it or leave it out",
+                        rows.len()
+                    )
+                })?;
+                if let Some((row, fault)) =
+                    rows.iter().enumerate().find_map(|(i, row)| Some((i, row_fault(row)?)))
+                {
+                    return Err(group.error("points", format!("point {} of {name:?}: {fault}", row + 1)));
+                }
+            }
+        }
+        for (setting, other) in
+            [("leader", group.leader()), ("pursue", group.pursue()), ("evade", group.evade())]
+        {
+            if let Some(other) = other {
+                check_name(group, setting, &other, names)?;
+            }
+        }
+        let path = group.path();
+        require(
+            path.is_empty() || path.iter().any(|point| point.distance(path[0]) > 0.01),
+            group,
+            "path",
+            || "`path` needs two or more different points; for one, use `goal`".into(),
+        )?;
+        require(group.max_speed().is_none_or(|limit| limit >= group.speed()), group, "max_speed", || {
+            format!("`max_speed` is below `speed`, which is {} m/s: raise it or lower `speed`", group.speed())
+        })
+    }
+}
+
+/// Checks that a setting names one of `known`.
+fn check_name(section: &Section, setting: &str, name: &str, known: &[String]) -> Checked {
+    require(known.iter().any(|other| other == name), section, setting, || {
+        format!(
+            "`{setting}` names {name:?}, which is not there: {}",
+            suggest(name, known.iter().map(String::as_str))
+        )
+    })
+}
+
+fn row_fault(row: &Point) -> Option<String> {
+    if !in_range(row.position) || !row.goal.is_none_or(in_range) {
+        Some(format!("keep its coordinates within {MAX_COORDINATE} m"))
+    } else if !row.speed.is_none_or(|speed| (0.0..=MAX_SPEED).contains(&speed)) {
+        Some(format!("give a `speed` from 0 to {MAX_SPEED} m/s"))
+    } else if !row.start.is_none_or(|start| start >= 0.0) {
+        Some("give a `start` of 0 seconds or more".into())
+    } else {
+        None
+    }
+}
+
+fn check_obstacle(obstacle: &Obstacle) -> Checked {
+    let is_wall = obstacle.given("wall").is_some();
+    require(is_wall != obstacle.pillar_at().is_some(), obstacle, "", || {
+        "give one of wall = [[x, z], [x, z]] or pillar = { at = [x, z], radius = 1 }".into()
+    })?;
+    require(!is_wall || obstacle.wall().len() >= 2, obstacle, "wall", || {
+        "`wall` needs two or more points".into()
+    })
+}

@@ -1,0 +1,147 @@
+//! A scene: plain, checked data that says everything about a shot.
+
+mod assets;
+mod check;
+mod error;
+mod examples;
+mod section;
+mod setting;
+mod table;
+mod text;
+mod value;
+
+use crowdsim_geometry::Mesh;
+use glam::DVec3;
+
+pub use assets::{Assets, FileKind, FileUse, Point};
+pub use error::{SceneError, suggest};
+pub use examples::{EXAMPLES, Example, PRESETS};
+pub use section::{Section, Table};
+pub use setting::{Fallback, Setting, Type};
+pub use table::*;
+pub use value::Value;
+pub(crate) use value::{FromValue, choices};
+
+/// Everything that a shot depends on. Metres, seconds and degrees; Y is up.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    /// Time and randomness.
+    pub shot: Shot,
+    /// The ground.
+    pub world: World,
+    /// Walls and pillars.
+    pub obstacles: Vec<Obstacle>,
+    /// The agents. Ids count through the groups in this order.
+    pub groups: Vec<Group>,
+    /// The contents of [`Scene::files`], which the caller loads.
+    pub assets: Assets,
+}
+
+impl Scene {
+    /// Every section, in the order of [`TABLES`].
+    pub fn sections(&self) -> impl Iterator<Item = &Section> {
+        [&self.shot.0, &self.world.0]
+            .into_iter()
+            .chain(self.obstacles.iter().map(|obstacle| &obstacle.0))
+            .chain(self.groups.iter().map(|group| &group.0))
+    }
+
+    /// Adds a section of a kind that repeats, or replaces the one of a kind that does not.
+    pub fn add(&mut self, section: Section) {
+        match section.table().name {
+            "world" => self.world = World(section),
+            "obstacle" => self.obstacles.push(Obstacle(section)),
+            "group" => self.groups.push(Group(section)),
+            _ => self.shot = Shot(section),
+        }
+    }
+
+    /// The files that must be in [`Scene::assets`], each once.
+    pub fn files(&self) -> Vec<FileUse> {
+        let mut files: Vec<FileUse> = Vec::new();
+        for section in self.sections() {
+            for setting in section.table().settings {
+                if let (Type::File(kind), Some(Value::Text(name))) =
+                    (setting.value_type, section.given(setting.name))
+                    && !files.iter().any(|file| file.name == *name && file.kind == kind)
+                {
+                    let line = section.line(setting.name);
+                    files.push(FileUse { name: name.clone(), kind, setting: setting.name, line });
+                }
+            }
+        }
+        files
+    }
+
+    /// The name of the group at `index`, given or made up.
+    pub fn group_name(&self, index: usize) -> String {
+        let group = &self.groups[index];
+        group.name().unwrap_or_else(|| format!("{}{}", group.kind().name(), index + 1))
+    }
+
+    /// The rows of a group's points file, if it has one and that is loaded.
+    pub fn rows(&self, group: &Group) -> Option<&[Point]> {
+        Some(self.assets.points.get(&group.points()?)?.as_slice())
+    }
+
+    /// How many agents a group has.
+    pub fn count(&self, group: &Group) -> usize {
+        group.count().or_else(|| Some(self.rows(group)?.len())).unwrap_or(0)
+    }
+
+    /// How many agents there are.
+    pub fn agents(&self) -> usize {
+        self.groups.iter().map(|group| self.count(group)).sum()
+    }
+
+    /// Shares `total` agents among the groups in their present proportions.
+    ///
+    /// No group is emptied while there are enough to go round, and none outgrows its points file.
+    pub fn set_agents(&mut self, total: usize) -> Result<(), SceneError> {
+        let most = |group| self.rows(group).map_or(crate::limits::MAX_AGENTS, <[Point]>::len);
+        let caps: Vec<usize> = self.groups.iter().map(most).collect();
+        let room = caps.iter().sum::<usize>().min(crate::limits::MAX_AGENTS);
+        if !(1..=room).contains(&total) {
+            let fault = format!("this scene cannot have {total} agents: ask for 1 to {room}");
+            return Err(SceneError::new(None, fault));
+        }
+        let weights: Vec<f64> =
+            self.groups.iter().map(|group| (self.count(group) as f64).max(1e-9)).collect();
+        for (group, count) in self.groups.iter_mut().zip(apportion(total, &weights, &caps)) {
+            group.set("count", count as f64)?;
+        }
+        Ok(())
+    }
+
+    /// The ground in metres with Y up, if there is one and it is loaded.
+    pub fn ground_mesh(&self) -> Option<Mesh> {
+        let mesh = self.assets.meshes.get(&self.world.ground()?)?;
+        let (scale, up) = (self.world.ground_scale(), self.world.ground_up());
+        let place = |v: &DVec3| scale * if up == UpAxis::Z { DVec3::new(v.x, v.z, -v.y) } else { *v };
+        Some(Mesh { vertices: mesh.vertices.iter().map(place).collect(), triangles: mesh.triangles.clone() })
+    }
+}
+
+/// Whole shares of `total` in proportion to `weights`, each within its cap. The caps must hold the total.
+fn apportion(total: usize, weights: &[f64], caps: &[usize]) -> Vec<usize> {
+    let least = |weight: f64| usize::from(weight >= 1.0 && total >= weights.len());
+    let shares = |scale: f64| {
+        let share = move |(&weight, &cap): (&f64, &usize)| {
+            ((weight * scale).round() as usize).max(least(weight)).min(cap)
+        };
+        weights.iter().zip(caps).map(share)
+    };
+    // Close in on the scale at which the rounded shares pass the total; the first groups win ties.
+    let (mut low, mut high) = (0.0, 1e17);
+    for _ in 0..160 {
+        let middle = (low + high) / 2.0;
+        *(if shares(middle).sum::<usize>() > total { &mut high } else { &mut low }) = middle;
+    }
+    let mut left = total - shares(low).sum::<usize>();
+    let top_up = |(below, above): (usize, usize)| {
+        let extra = (above - below).min(left);
+        left -= extra;
+        below + extra
+    };
+    shares(low).zip(shares(high)).map(top_up).collect()
+}

@@ -1,0 +1,194 @@
+//! What the table of settings says about one setting, and the check of a value against it.
+
+use super::{FileKind, Kind, Value, suggest};
+use crate::limits::MAX_COORDINATE;
+
+/// The form of a setting's value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Type {
+    /// `true` or `false`.
+    Bool,
+    /// A whole number.
+    Integer,
+    /// A number.
+    Number,
+    /// A name.
+    Text,
+    /// One of these names. The list only ever grows at its end.
+    Choice(&'static [&'static str]),
+    /// The path of a file, relative to the scene file.
+    File(FileKind),
+    /// Two whole numbers: the first and last frame.
+    Span,
+    /// Two numbers, `[x, z]`.
+    Pair,
+    /// Three numbers, `[x, y, z]`.
+    Vector,
+    /// Any number of values of one form.
+    List(&'static Type),
+}
+
+/// What a setting is when it is not given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fallback {
+    /// No value: the feature is off, or the value is worked out, as the words say.
+    Absent(&'static str),
+    /// It must be given.
+    Required,
+    /// This truth value.
+    Bool(bool),
+    /// This number.
+    Number(f64),
+    /// This name.
+    Text(&'static str),
+    /// These numbers.
+    Numbers(&'static [f64]),
+    /// One number for each of [`Kind::ALL`].
+    ByKind([f64; 4]),
+}
+
+/// One row of the table of settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setting {
+    /// The key in a scene file. A dot puts it in an inline table.
+    pub name: &'static str,
+    /// The form of its value.
+    pub value_type: Type,
+    /// Its unit, or nothing for a plain number or name.
+    pub unit: &'static str,
+    /// The least and greatest value of each number in it.
+    pub range: [f64; 2],
+    /// Its default, which is part of the format and never changes.
+    pub fallback: Fallback,
+    /// The kinds of group that it affects. Others ignore it.
+    pub kinds: &'static [Kind],
+    /// One line of help.
+    pub help: &'static str,
+}
+
+impl Setting {
+    pub(super) const fn new(value_type: Type, unit: &'static str, min: f64, max: f64) -> Self {
+        let fallback = Fallback::Absent("none");
+        Self { name: "", value_type, unit, range: [min, max], fallback, kinds: Kind::ALL, help: "" }
+    }
+
+    /// A setting that holds no numbers.
+    pub(super) const fn plain(value_type: Type) -> Self {
+        Self::new(value_type, "", 0.0, 0.0)
+    }
+
+    /// A setting that holds world coordinates.
+    pub(super) const fn place(value_type: Type) -> Self {
+        Self::new(value_type, "m", -MAX_COORDINATE, MAX_COORDINATE)
+    }
+
+    pub(super) const fn or(self, fallback: Fallback) -> Self {
+        Self { fallback, ..self }
+    }
+
+    pub(super) const fn is(self, number: f64) -> Self {
+        self.or(Fallback::Number(number))
+    }
+
+    /// Defaults for walkers, soldiers, birds and fish.
+    pub(super) const fn by_kind(self, numbers: [f64; 4]) -> Self {
+        self.or(Fallback::ByKind(numbers))
+    }
+
+    pub(super) const fn unless_given(self, words: &'static str) -> Self {
+        self.or(Fallback::Absent(words))
+    }
+
+    pub(super) const fn only(self, kinds: &'static [Kind]) -> Self {
+        Self { kinds, ..self }
+    }
+
+    pub(super) const fn key(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    pub(super) const fn described(self, name: &'static str, help: &'static str) -> Self {
+        Self { name: if self.name.is_empty() { name } else { self.name }, help: help.trim_ascii(), ..self }
+    }
+
+    /// The default for a group of this kind; outside a group any kind gives the same.
+    pub fn default_for(&self, kind: Kind) -> Option<Value> {
+        match self.fallback {
+            Fallback::Absent(_) | Fallback::Required => None,
+            Fallback::Bool(on) => Some(on.into()),
+            Fallback::Number(number) => Some(number.into()),
+            Fallback::Text(text) => Some(text.into()),
+            Fallback::Numbers(numbers) => Some(Value::List(numbers.iter().map(|&n| n.into()).collect())),
+            Fallback::ByKind(numbers) => Some(numbers[kind as usize].into()),
+        }
+    }
+
+    /// Says what is wrong with `value`, naming this setting and the cure.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        self.check_as(self.value_type, value).map_err(|fault| format!("`{}` {fault}", self.name))
+    }
+
+    fn check_as(&self, value_type: Type, value: &Value) -> Result<(), String> {
+        let each = |item_type, items: &[Value]| items.iter().try_for_each(|v| self.check_as(item_type, v));
+        match (value_type, value) {
+            (Type::Bool, Value::Bool(_)) => Ok(()),
+            (Type::Integer, Value::Number(n)) if n.fract() == 0.0 => self.check_range(*n),
+            (Type::Number, Value::Number(n)) => self.check_range(*n),
+            (Type::Text | Type::File(_), Value::Text(text)) => check_text(text),
+            (Type::Choice(names), Value::Text(text)) if names.contains(&text.as_str()) => Ok(()),
+            (Type::Choice(names), Value::Text(text)) => {
+                Err(format!("cannot be {}: {}", brief(value), suggest(text, names.iter().copied())))
+            }
+            (Type::Span, Value::List(items)) if items.len() == 2 => each(Type::Integer, items),
+            (Type::Pair, Value::List(items)) if items.len() == 2 => each(Type::Number, items),
+            (Type::Vector, Value::List(items)) if items.len() == 3 => each(Type::Number, items),
+            (Type::List(item_type), Value::List(items)) => each(*item_type, items),
+            _ => Err(format!("has {} where it needs {}", brief(value), value_type.in_words())),
+        }
+    }
+
+    fn check_range(&self, number: f64) -> Result<(), String> {
+        let [min, max] = self.range;
+        if (min..=max).contains(&number) {
+            return Ok(());
+        }
+        let cure = format!("give a value from {min} to {max} {}", self.unit);
+        Err(format!("cannot be {}: {}", Value::Number(number), cure.trim_end()))
+    }
+}
+
+impl Type {
+    /// The form in words, for messages and the manual.
+    pub fn in_words(self) -> String {
+        match self {
+            Type::Bool => "true or false".into(),
+            Type::Integer => "a whole number".into(),
+            Type::Number => "a number".into(),
+            Type::Text => "a name in quotes".into(),
+            Type::Choice(names) => format!("one of \"{}\"", names.join("\", \"")),
+            Type::File(_) => "a file's path in quotes".into(),
+            Type::Span => "[first, last]".into(),
+            Type::Pair => "[x, z]".into(),
+            Type::Vector => "[x, y, z]".into(),
+            Type::List(item) => format!("a list in brackets, each item {}", item.in_words()),
+        }
+    }
+}
+
+fn check_text(text: &str) -> Result<(), String> {
+    if text.trim().is_empty() {
+        Err("is empty: fill it in or leave it out".into())
+    } else if text.len() > 4096 {
+        Err("is longer than 4096 bytes: shorten it".into())
+    } else if text.chars().any(char::is_control) {
+        Err("holds a control character: write a path with / or in 'single quotes'".into())
+    } else {
+        Ok(())
+    }
+}
+
+/// A value cut short enough for a message.
+fn brief(value: &Value) -> String {
+    let text = value.to_string();
+    text.char_indices().nth(48).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
+}

@@ -1,0 +1,254 @@
+//! The one table of settings. The scene file, Maya's attributes and the reference page all come from it.
+//!
+//! Names and defaults are part of the format: add to them, never change them.
+
+use glam::{DVec2, DVec3};
+
+use super::section::section;
+use super::{Fallback, FileKind, Setting, Table, Type, choices};
+use crate::limits::{MAX_AGENTS, MAX_FRAME_NUMBER, MAX_SPEED};
+
+/// Every kind of section, in the order in which a scene file is written.
+pub const TABLES: &[&Table] = &[Shot::TABLE, World::TABLE, Obstacle::TABLE, Group::TABLE];
+
+choices! {
+    /// What the agents of a group are.
+    Kind {
+        /// A pedestrian.
+        Walker = "walker",
+        /// A fighter on foot.
+        Soldier = "soldier",
+        /// A flyer that cannot hover.
+        Bird = "bird",
+        /// A swimmer.
+        Fish = "fish",
+    }
+}
+
+impl Kind {
+    /// Whether it stands on the ground.
+    pub fn walks(self) -> bool {
+        matches!(self, Kind::Walker | Kind::Soldier)
+    }
+}
+
+choices! {
+    /// How a group is placed at the start.
+    Layout {
+        /// Ranks and files.
+        Ranks = "ranks",
+        /// Random cells of a grid.
+        Grid = "grid",
+        /// Evenly round a circle.
+        Circle = "circle",
+        /// Random places in an ellipsoid, or on the ground an ellipse.
+        Volume = "volume",
+    }
+}
+
+choices! {
+    /// The part of a layout that stands on the group's place.
+    Anchor {
+        /// Its middle.
+        Centre = "centre",
+        /// The middle of its front edge.
+        Front = "front",
+    }
+}
+
+choices! {
+    /// What an agent does at its goal.
+    OnArrival {
+        /// It stays there.
+        Stay = "stay",
+        /// It leaves the shot.
+        Leave = "leave",
+    }
+}
+
+choices! {
+    /// The axis that points up in a mesh file.
+    UpAxis {
+        /// Y, as in crowdSim.
+        Y = "y",
+        /// Z.
+        Z = "z",
+    }
+}
+
+const WALKING: &[Kind] = &[Kind::Walker, Kind::Soldier];
+const FLYING: &[Kind] = &[Kind::Bird, Kind::Fish];
+const SOLDIERS: &[Kind] = &[Kind::Soldier];
+const TEXT: Setting = Setting::plain(Type::Text);
+const POINT: Setting = Setting::place(Type::Vector);
+const WEIGHT: Setting = number("", 0.0, 100.0);
+const SIZE: Setting = Setting::new(Type::Vector, "m", 0.0, 100_000.0);
+
+const fn number(unit: &'static str, min: f64, max: f64) -> Setting {
+    Setting::new(Type::Number, unit, min, max)
+}
+
+const fn integer(min: f64, max: f64) -> Setting {
+    Setting::new(Type::Integer, "", min, max)
+}
+
+const fn switch(on: bool) -> Setting {
+    Setting::plain(Type::Bool).or(Fallback::Bool(on))
+}
+
+/// A choice whose default is the first.
+const fn choice(names: &'static [&'static str]) -> Setting {
+    Setting::plain(Type::Choice(names)).or(Fallback::Text(names[0]))
+}
+
+const fn frames(value_type: Type) -> Setting {
+    Setting::new(value_type, "frame", -MAX_FRAME_NUMBER as f64, MAX_FRAME_NUMBER as f64)
+}
+
+section! {
+    /// The shot's time and randomness, at the top of the file.
+    Shot("", repeats: false) {
+        /// The version of the scene format.
+        version: u32 = integer(1.0, 1.0).is(1.0);
+        /// Picks one of the many possible crowds. The same seed always gives the same one.
+        seed: u64 = integer(0.0, u32::MAX as f64).is(1.0);
+        /// The frame rate. It says when frames are taken, and does not change the motion.
+        fps: f64 = number("1/s", 1.0, 1000.0).is(24.0);
+        /// The first and last frame. Agents stand at their start positions on the first.
+        frames: [i64; 2] = frames(Type::Span).or(Fallback::Numbers(&[1.0, 240.0]));
+        /// Simulation steps a second. More cost more time, and suit very fast agents.
+        step_rate: f64 = number("1/s", 6.0, 480.0).is(24.0);
+    }
+}
+
+section! {
+    /// The ground.
+    World("world", repeats: false) {
+        /// A mesh to stand on: OBJ, FBX, glTF or a Moving AI map.
+        ground: Option<String> = Setting::plain(Type::File(FileKind::Mesh)).unless_given("flat, at height 0");
+        /// Metres per unit of the ground mesh: 0.01 for an OBJ in centimetres.
+        ground_scale: f64 = number("", 1e-6, 1e6).is(1.0);
+        /// The axis that points up in the ground mesh.
+        ground_up: UpAxis = choice(UpAxis::NAMES);
+        /// Makes an endless plane: x and z run from 0 to these, and who leaves one side enters the other.
+        wrap: Option<DVec2> = Setting::new(Type::Pair, "m", 1.0, 50_000.0);
+    }
+}
+
+section! {
+    /// Something in the way: a wall or a pillar.
+    Obstacle("obstacle", repeats: true) {
+        /// A wall of no thickness through these points.
+        wall: Vec<DVec2> = Setting::place(Type::List(&Type::Pair));
+        /// The centre of a round pillar.
+        pillar_at: Option<DVec2> = Setting::place(Type::Pair).key("pillar.at");
+        /// The pillar's radius.
+        pillar_radius: f32 = number("m", 0.01, 1000.0).is(0.5).key("pillar.radius");
+        /// How far it rises above the ground.
+        height: f32 = number("m", 0.1, 10_000.0).is(3.0);
+    }
+}
+
+section! {
+    /// Agents that are placed and behave alike. Only `kind` and one of `count` or `points` are required.
+    Group("group", repeats: true) {
+        /// What other settings and the exports call it.
+        name: Option<String> = TEXT.unless_given("its kind and number, as `bird1`");
+        /// What its agents are.
+        kind: Kind = choice(Kind::NAMES).or(Fallback::Required);
+        /// Soldiers of different teams fight. Others flock only with their own team.
+        team: Option<String> = TEXT.unless_given("the group's name");
+        /// How many agents. With `points`, only that many rows are used.
+        count: Option<usize> = integer(0.0, MAX_AGENTS as f64).unless_given("one for each row of `points`");
+        /// A CSV file of start positions, used in place of a layout.
+        points: Option<String> = Setting::plain(Type::File(FileKind::Points));
+        /// Where the layout stands. On ground of several floors, the height picks the nearest.
+        at: DVec3 = POINT.or(Fallback::Numbers(&[0.0; 3]));
+        /// The way that the agents face at the start: 0 is +Z and 90 is +X.
+        facing: Option<f32> = number("degrees", -360.0, 360.0).unless_given("the goal, path or enemy");
+        /// How the agents are placed.
+        layout: Option<Layout> = choice(Layout::NAMES).unless_given("`ranks` on the ground, else `volume`");
+        /// The part of the layout that stands on `at`. With `front`, more agents add to the rear.
+        anchor: Anchor = choice(Anchor::NAMES);
+        /// The width, height and depth of a `grid`, `circle` or `volume`.
+        size: Option<DVec3> = SIZE.unless_given("enough for `spacing`");
+        /// How many stand side by side in `ranks`.
+        files: Option<usize> = integer(1.0, MAX_AGENTS as f64).unless_given("a square block");
+        /// The distance between neighbours in the layout, and the room that each wants in a flock.
+        spacing: f32 = number("m", 0.0, 1000.0).by_kind([1.2, 1.2, 1.5, 0.6]);
+        /// How ragged the layout is. At 1 neighbours may just touch.
+        jitter: f32 = number("", 0.0, 1.0).by_kind([0.5, 0.4, 1.0, 1.0]);
+        /// Half the width of an agent's body.
+        radius: f32 = number("m", 0.01, 100.0).by_kind([0.25, 0.3, 0.25, 0.12]);
+        /// The share by which radii differ either way.
+        radius_spread: f32 = number("", 0.0, 0.9).is(0.0);
+        /// The preferred speed.
+        speed: f32 = number("m/s", 0.0, MAX_SPEED).by_kind([1.34, 1.4, 8.0, 1.2]);
+        /// The share by which speeds differ either way.
+        speed_spread: Option<f32> = number("", 0.0, 0.9).unless_given("0 where a speed is given, else 0.15");
+        /// The speed limit, used to catch up, chase and flee.
+        max_speed: Option<f32> = number("m/s", 0.0, MAX_SPEED).unless_given("1.5 times `speed`; soldiers 2.5");
+        /// The greatest acceleration of steering. Too little gives wide turns. Dodging a collision may take more.
+        max_force: f32 = number("m/s^2", 0.01, 1000.0).by_kind([6.0, 6.0, 14.0, 3.0]);
+        /// The fastest turn of the body.
+        turn_rate: f32 = number("degrees/s", 1.0, 3600.0).by_kind([240.0, 240.0, 120.0, 150.0]);
+        /// The steepest climb or dive.
+        max_pitch: f32 = number("degrees", 0.0, 85.0).is(35.0).only(FLYING);
+        /// How far the body leans into a turn. At 1 it leans as an aircraft does.
+        banking: f32 = number("", 0.0, 4.0).by_kind([0.0, 0.0, 1.0, 0.5]).only(FLYING);
+        /// Time kept behind the walker ahead. It slows a dense crowd as people do; 0 is pure avoidance.
+        time_gap: f32 = number("s", 0.0, 10.0).by_kind([0.7, 0.0, 0.0, 0.0]).only(WALKING);
+        /// How early a collision is foreseen. Longer is smoother and more timid.
+        look_ahead: f32 = number("s", 0.1, 10.0).is(2.0).only(WALKING);
+        /// The angle within which neighbours count for cohesion and alignment.
+        field_of_view: f32 = number("degrees", 10.0, 360.0).is(300.0);
+        /// The weight of keeping `spacing` from neighbours.
+        separation: f32 = WEIGHT.by_kind([0.0, 0.0, 1.0, 1.0]);
+        /// The weight of moving to the middle of the neighbours.
+        cohesion: f32 = WEIGHT.by_kind([0.0, 0.0, 1.0, 1.0]);
+        /// The weight of matching the neighbours' velocity.
+        alignment: f32 = WEIGHT.by_kind([0.0, 0.0, 1.0, 1.0]);
+        /// The weight of aimless turning.
+        wander: f32 = WEIGHT.by_kind([0.0, 0.0, 0.3, 0.3]);
+        /// Where agents go that have no goal of their own. A walker with none stands.
+        goal: Option<DVec3> = POINT;
+        /// The weight of seeking the goal.
+        goal_weight: f32 = WEIGHT.is(1.0);
+        /// What an agent does at its goal, or at the end of its path.
+        on_arrival: OnArrival = choice(OnArrival::NAMES);
+        /// A curve through these points is followed, before the goal.
+        path: Vec<DVec3> = Setting::place(Type::List(&Type::Vector));
+        /// The width over which agents spread along the path.
+        path_width: f32 = number("m", 0.0, 1000.0).is(3.0);
+        /// Closes the path, and follows it for ever.
+        path_loop: bool = switch(false);
+        /// The weight of following the path.
+        path_weight: f32 = WEIGHT.is(1.0);
+        /// A group whose first agent is followed. It may be this group.
+        leader: Option<String> = TEXT;
+        /// The weight of following the leader.
+        leader_weight: f32 = WEIGHT.is(1.0);
+        /// A group whose nearest agent is chased.
+        pursue: Option<String> = TEXT;
+        /// The weight of the chase.
+        pursue_weight: f32 = WEIGHT.is(1.0);
+        /// A group whose nearest agent is run from.
+        evade: Option<String> = TEXT;
+        /// The weight of running from that group.
+        evade_weight: f32 = WEIGHT.is(3.0);
+        /// A place that is run from.
+        flee: Option<DVec3> = POINT;
+        /// The weight of running from that place.
+        flee_weight: f32 = WEIGHT.is(3.0);
+        /// How near a threat must be for `evade` and `flee`.
+        alarm_distance: f32 = number("m", 0.1, 10_000.0).by_kind([8.0, 8.0, 12.0, 4.0]);
+        /// The width, height and depth of a box to stay in. All zero is no box.
+        container: Option<DVec3> = SIZE.unless_given("room to wheel in, for a flock with nowhere to go");
+        /// The centre of that box.
+        container_at: Option<DVec3> = POINT.unless_given("`at`, or the middle of `points`");
+        /// A soldier wins a duel in proportion to this.
+        strength: f32 = number("", 0.001, 1000.0).is(1.0).only(SOLDIERS);
+        /// The gap between bodies across which a blow lands.
+        reach: f32 = number("m", 0.1, 10.0).is(0.7).only(SOLDIERS);
+    }
+}

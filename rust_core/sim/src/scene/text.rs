@@ -1,0 +1,156 @@
+//! Scenes as TOML.
+
+use std::fmt::Write;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{Scene, SceneError, Section, Shot, TABLES, Table, Value};
+use crate::limits::MAX_SCENE_BYTES;
+
+impl Scene {
+    /// Reads a scene and checks each setting by itself. [`Scene::check`] checks them together.
+    pub fn from_toml(text: &str) -> Result<Scene, SceneError> {
+        if text.len() > MAX_SCENE_BYTES {
+            let fault = format!("the scene is over {} MB: move long lists to files", MAX_SCENE_BYTES >> 20);
+            return Err(SceneError::new(None, fault));
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let reader = Reader { line_ends: text.match_indices('\n').map(|(at, _)| at).collect() };
+        let root = DeTable::parse(text).map_err(|error| {
+            let line = error.span().map(|span| reader.line(span.start));
+            let source = line.and_then(|line| text.lines().nth(line as usize - 1)).unwrap_or("");
+            SceneError::new(line, syntax_message(error.message(), source))
+        })?;
+        reader.scene(root.get_ref())
+    }
+
+    /// The given settings as TOML, which reads back as an equal scene, less its assets.
+    pub fn to_toml(&self) -> String {
+        let mut text = format!("version = {}\n", self.shot.version());
+        for section in self.sections() {
+            let table = section.table();
+            let given = table.settings.iter().filter_map(|s| Some((s.name, section.given(s.name)?)));
+            let given: Vec<_> = given.filter(|(name, _)| *name != "version").collect();
+            if table.repeats || !(given.is_empty() || table.name.is_empty()) {
+                let _ = writeln!(text, "\n{}", table.header());
+            }
+            for (name, value) in given {
+                let _ = writeln!(text, "{name} = {value}");
+            }
+        }
+        text
+    }
+}
+
+/// The parser's complaint, with the line and a cure for the slips that people make most.
+fn syntax_message(complaint: &str, source: &str) -> String {
+    let cure = if source.contains(['“', '”', '‘', '’']) {
+        ": use straight quotes (\")"
+    } else if source.contains('\\') {
+        ": write a path with / or in 'single quotes'"
+    } else if source.contains(['\u{a0}', '\u{2212}']) {
+        ": retype the line, which holds a typographic space or minus"
+    } else {
+        ""
+    };
+    let source: String = source.trim().chars().filter(|c| !c.is_control()).take(60).collect();
+    format!("`{source}` is not TOML ({}){cure}", complaint.trim())
+}
+
+struct Reader {
+    line_ends: Vec<usize>,
+}
+
+impl Reader {
+    fn line(&self, offset: usize) -> u32 {
+        self.line_ends.partition_point(|&end| end < offset) as u32 + 1
+    }
+
+    fn error<T>(&self, at: &Spanned<T>, fault: String) -> SceneError {
+        SceneError::new(Some(self.line(at.span().start)), fault)
+    }
+
+    fn scene(&self, root: &DeTable) -> Result<Scene, SceneError> {
+        let mut scene = Scene::default();
+        // A later format is told as such, not as a list of unknown settings.
+        if let Some(version) = root.get("version")
+            && let Ok(Value::Number(number)) = self.value(version)
+            && number > f64::from(scene.shot.version())
+        {
+            return Err(self.error(version, format!("`version` {number} needs a newer crowdSim: update it")));
+        }
+        for (key, item) in root {
+            match TABLES.iter().find(|table| *table != &Shot::TABLE && table.name == key.get_ref()) {
+                Some(table) => self.sections(table, item, &mut scene)?,
+                None => self.setting(&mut scene.shot, key.get_ref(), item)?,
+            }
+        }
+        scene.shot.unset("version");
+        Ok(scene)
+    }
+
+    fn sections(
+        &self,
+        table: &'static Table,
+        item: &Spanned<DeValue>,
+        scene: &mut Scene,
+    ) -> Result<(), SceneError> {
+        let misspelt = || self.error(item, format!("write this header as {}", table.header()));
+        let entries = match (item.get_ref(), table.repeats) {
+            (DeValue::Array(entries), true) => &entries[..],
+            (DeValue::Table(_), false) => std::slice::from_ref(item),
+            _ => return Err(misspelt()),
+        };
+        for entry in entries {
+            let mut section = Section::new(table);
+            section.starts_at(self.line(entry.span().start));
+            for (key, item) in entry.get_ref().as_table().ok_or_else(misspelt)? {
+                self.setting(&mut section, key.get_ref(), item)?;
+            }
+            section.check_required()?;
+            scene.add(section);
+        }
+        Ok(())
+    }
+
+    fn setting(&self, section: &mut Section, name: &str, item: &Spanned<DeValue>) -> Result<(), SceneError> {
+        let line = Some(self.line(item.span().start));
+        let prefix = format!("{name}.");
+        let parts = section.table().settings.iter().filter_map(|s| s.name.strip_prefix(&prefix));
+        let parts: Vec<_> = parts.map(|part| format!("{part} = ...")).collect();
+        match item.get_ref() {
+            DeValue::Table(inner) if !parts.is_empty() => inner.iter().try_for_each(|(key, item)| {
+                self.setting(section, &format!("{prefix}{}", key.get_ref()), item)
+            }),
+            _ if !parts.is_empty() => {
+                Err(self.error(item, format!("write {name} = {{ {} }}", parts.join(", "))))
+            }
+            // An unknown name is the fault to report, whatever its value.
+            _ if section.table().setting(name).is_none() => section.set_at(name, false.into(), line),
+            _ => {
+                let value =
+                    self.value(item).map_err(|fault| self.error(item, format!("`{name}` {fault}")))?;
+                section.set_at(name, value, line)
+            }
+        }
+    }
+
+    fn value(&self, item: &Spanned<DeValue>) -> Result<Value, &'static str> {
+        const TOO_LARGE: &str = "holds a number that is too large";
+        Ok(match item.get_ref() {
+            DeValue::Boolean(on) => Value::Bool(*on),
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Integer(n) => {
+                Value::Number(i128::from_str_radix(n.as_str(), n.radix()).or(Err(TOO_LARGE))? as f64)
+            }
+            // Adding zero turns -0 into 0, which is how it would be written back.
+            DeValue::Float(n) => Value::Number(n.as_str().parse::<f64>().or(Err(TOO_LARGE))? + 0.0),
+            DeValue::Array(items) => {
+                Value::List(items.iter().map(|item| self.value(item)).collect::<Result<_, _>>()?)
+            }
+            DeValue::Datetime(_) => return Err("cannot be a date or a time of day"),
+            DeValue::Table(_) => return Err("cannot hold a table: give a plain value"),
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! A crowd that steps forward.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::event::Log;
+use crate::plan::Plan;
+use crate::state::State;
+use crate::step::Scratch;
+use crate::workers::CHUNK;
+use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Warning, Workers};
+
+/// The names of a step's phases, in order.
+pub const PHASES: [&str; 5] = ["perceive", "decide", "steer", "avoid", "move"];
+
+/// A crowd at one step.
+pub struct Simulation {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) state: State,
+    scratch: Scratch,
+    /// What the last step, or else the set-up, had to tell.
+    pub(crate) log: Log,
+    workers: Workers,
+    times: [Duration; PHASES.len()],
+}
+
+impl Simulation {
+    /// Checks a scene whose assets are loaded, and places its agents.
+    pub fn new(scene: &Scene, workers: Workers) -> Result<Self, SceneError> {
+        let mut log = Log::default();
+        let (plan, state) = Plan::new(scene, &mut log)?;
+        let workers = if plan.bodies.len() <= 2 * CHUNK { workers.alone() } else { workers };
+        Ok(Self {
+            scratch: Scratch::new(&plan),
+            plan: Arc::new(plan),
+            state,
+            log,
+            workers,
+            times: Default::default(),
+        })
+    }
+
+    /// Runs one step.
+    pub fn step(&mut self) {
+        let Self { plan, state, scratch, log, workers, times } = self;
+        *log = Log::default();
+        workers.enter(|| {
+            let (mut times, mut started) = (times.iter_mut(), Instant::now());
+            let mut lap = || {
+                let now = Instant::now();
+                times.next().into_iter().for_each(|time| *time += now - started);
+                started = now;
+            };
+            scratch.perceive(plan, state, workers);
+            lap();
+            scratch.decide(plan, state, workers, log);
+            lap();
+            scratch.steer(plan, state, workers);
+            lap();
+            scratch.avoid(plan, state, workers);
+            lap();
+            scratch.move_agents(plan, state, workers);
+            lap();
+        });
+        state.step += 1;
+    }
+
+    /// How many steps have been run.
+    pub fn steps(&self) -> u32 {
+        self.state.step
+    }
+
+    /// The crowd as it stands.
+    pub fn frame(&self) -> Frame {
+        let poses = &self.state.poses;
+        Frame::between(self.plan.clock.frame_of(self.state.step), &self.plan.world, poses, poses, 0.0)
+    }
+
+    /// A hash of all that frames show of this step.
+    pub fn state_hash(&self) -> u64 {
+        self.state.poses.hash()
+    }
+
+    /// The time spent so far in each of [`PHASES`].
+    pub fn phase_times(&self) -> &[Duration] {
+        &self.times
+    }
+
+    /// The events of the last step.
+    pub fn events(&self) -> &[Event] {
+        &self.log.events
+    }
+
+    /// The warnings of the last step, or before the first, of the set-up.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.log.warnings
+    }
+
+    /// Who is in the scene.
+    pub fn cast(&self) -> &Cast {
+        &self.plan.cast
+    }
+
+    /// The scene's clock.
+    pub fn clock(&self) -> Clock {
+        self.plan.clock
+    }
+}

@@ -1,0 +1,80 @@
+//! Everything that changes from step to step, as arrays by agent id. A checkpoint is a clone of it.
+
+use glam::Vec3;
+
+use crate::Mode;
+use crate::battle::Battle;
+use crate::random::Key;
+use crate::step::Journey;
+
+/// In place of an id where there is nobody.
+pub const NOBODY: i32 = -1;
+
+/// The part of the state that frames show.
+#[derive(Clone, Debug, Default)]
+pub struct Poses {
+    /// Metres from the world's origin.
+    pub position: Vec<Vec3>,
+    pub velocity: Vec<Vec3>,
+    /// Radians about X, Y and Z: pitch, yaw and roll.
+    pub angles: Vec<Vec3>,
+    pub mode: Vec<Mode>,
+    pub since: Vec<u32>,
+    pub target: Vec<i32>,
+    pub present: Vec<bool>,
+}
+
+impl Poses {
+    /// Whether an agent is in the shot and on its feet.
+    pub fn active(&self, id: usize) -> bool {
+        self.present[id] && !self.mode[id].fallen()
+    }
+
+    /// Puts an agent in a mode from `step` on, unless it is in it already.
+    pub fn set_mode(&mut self, id: usize, mode: Mode, step: u32) {
+        if self.mode[id] != mode {
+            (self.mode[id], self.since[id]) = (mode, step);
+        }
+    }
+
+    /// A hash of every bit.
+    pub fn hash(&self) -> u64 {
+        let mut key = Key::new(0);
+        for id in 0..self.position.len() {
+            let numbers = [self.position[id], self.velocity[id], self.angles[id]]
+                .map(|v| v.to_array().map(f32::to_bits));
+            let words =
+                [self.mode[id].0.into(), self.since[id], self.target[id] as u32, self.present[id].into()];
+            key = numbers.as_flattened().iter().chain(&words).fold(key, |key, &word| key.at(word));
+        }
+        key.bits()
+    }
+
+    fn bytes(&self) -> usize {
+        self.position.len() * (3 * size_of::<Vec3>() + 10)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    /// How many steps have been run.
+    pub step: u32,
+    pub poses: Poses,
+    /// How far the next search for neighbours looks, in metres.
+    pub sight: Vec<f32>,
+    pub journeys: Vec<Journey>,
+    /// How many have come to rest at each goal.
+    pub arrivals: Vec<u32>,
+    pub battle: Battle,
+}
+
+impl State {
+    /// About how much memory a clone takes.
+    pub fn bytes(&self) -> usize {
+        self.poses.bytes()
+            + size_of_val(&self.sight[..])
+            + size_of_val(&self.journeys[..])
+            + size_of_val(&self.arrivals[..])
+            + self.battle.bytes()
+    }
+}

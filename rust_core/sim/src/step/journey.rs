@@ -1,0 +1,162 @@
+//! The decide phase for those who are going somewhere: progress along the path, arrival, and whom to chase or flee.
+
+use glam::Vec3;
+
+use crate::math::flat;
+use crate::plan::{Body, Plan, Profile};
+use crate::point_tree::PointTree;
+use crate::scene::OnArrival;
+use crate::state::{NOBODY, State};
+use crate::workers::CHUNK;
+use crate::{Kind, Mode, Workers};
+
+/// Metres from a free goal that count as on it.
+const ON_THE_SPOT: f32 = 0.03;
+/// Metres that one who has arrived can be pushed before walking back.
+const DISLODGED: f32 = 0.4;
+/// The share of the ground that a crowd round one goal covers.
+const PACKING: f32 = 0.55;
+/// Seconds without progress after which one who is near the goal settles for that.
+const PATIENCE: f32 = 1.5;
+
+/// How far an agent has got.
+#[derive(Clone, Copy, Debug)]
+pub struct Journey {
+    /// Metres along the group's path.
+    pub along: f32,
+    /// The nearest it has been to its goal, or after arriving, how far off it stopped.
+    nearest: f32,
+    /// The id that it is running from.
+    pub threat: i32,
+    /// Steps since it last got nearer.
+    stalled: u16,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    OnPath,
+    ToGoal,
+    Arrived,
+    /// Pushed off after arriving, and going back.
+    Returning,
+}
+
+impl Journey {
+    /// A group joins its path at the point nearest to its `middle`.
+    pub fn new(profile: &Profile, middle: Vec3) -> Self {
+        let along = profile
+            .path
+            .as_ref()
+            .map_or(0.0, |path| path.nearest(profile.on_its_plane(middle), 0.0, path.length()));
+        let stage = if profile.path.is_some() { Stage::OnPath } else { Stage::ToGoal };
+        Self { along, nearest: f32::MAX, threat: NOBODY, stalled: 0, stage }
+    }
+
+    fn follow_path(&mut self, profile: &Profile, body: &Body, position: Vec3, dt: f32) {
+        let Some(path) = &profile.path else { return };
+        // It only ever moves on, and by little, so a path may cross itself.
+        let window = 2.0 * body.max_speed * dt + 0.5;
+        self.along = path.nearest(profile.on_its_plane(position), self.along, self.along + window);
+        if profile.path_loop {
+            self.along %= path.length().max(1e-3);
+        } else if self.along + profile.path_foresight(body.speed) >= path.length() {
+            self.stage = Stage::ToGoal;
+        }
+    }
+
+    /// Whether one who stays at its goal is there. A shared goal is a disc that grows as the crowd `arrived` does.
+    fn settles(&mut self, distance: f32, radius: f32, arrived: u32, patience: u32) -> bool {
+        if distance < self.nearest - 0.05 {
+            (self.nearest, self.stalled) = (distance, 0);
+        } else {
+            self.stalled = self.stalled.saturating_add(1);
+        }
+        let others = arrived.saturating_sub(u32::from(self.stage == Stage::Returning));
+        let disc = if others == 0 { ON_THE_SPOT } else { radius * (1.0 + (others as f32 / PACKING).sqrt()) };
+        distance <= disc || (u32::from(self.stalled) > patience && distance <= 2.0 * disc + 4.0 * radius)
+    }
+}
+
+/// Moves every journey on.
+pub fn advance(plan: &Plan, state: &mut State, workers: &Workers) {
+    let State { step, poses, journeys, arrivals, .. } = state;
+    let patience = plan.clock.steps_in(PATIENCE);
+    let jobs = journeys
+        .chunks_mut(CHUNK)
+        .zip(poses.present.chunks_mut(CHUNK))
+        .zip(poses.mode.chunks_mut(CHUNK).zip(poses.since.chunks_mut(CHUNK)));
+    let arrived = workers.map(jobs.enumerate(), |(job, ((journeys, present), (modes, since)))| {
+        let mut arrived = Vec::new();
+        for (index, journey) in journeys.iter_mut().enumerate() {
+            let id = job * CHUNK + index;
+            let (body, profile, position) = (&plan.bodies[id], plan.profile(id), poses.position[id]);
+            if profile.kind == Kind::Soldier || !present[index] || *step < body.start {
+                continue;
+            }
+            if journey.stage == Stage::OnPath {
+                journey.follow_path(profile, body, position, plan.dt);
+            }
+            let goal = plan.goal(id).filter(|_| journey.stage != Stage::OnPath);
+            if let Some(goal) = goal {
+                let offset = plan.world.offset_to_goal(position, goal);
+                let distance = if profile.kind.walks() { flat(offset).length() } else { offset.length() };
+                if profile.on_arrival == OnArrival::Leave {
+                    let turning = if profile.kind.walks() { 0.0 } else { profile.turning_radius(body.speed) };
+                    present[index] = distance > (2.0 * body.radius).max(body.speed * plan.dt).max(turning);
+                } else if journey.stage == Stage::Arrived {
+                    if distance > journey.nearest + DISLODGED {
+                        (journey.stage, journey.nearest) = (Stage::Returning, f32::MAX);
+                    }
+                } else if profile.kind.walks()
+                    && journey.settles(distance, body.radius, arrivals[body.goal as usize], patience)
+                {
+                    arrived.extend((journey.stage == Stage::ToGoal).then_some(body.goal));
+                    (journey.stage, journey.nearest) = (Stage::Arrived, distance);
+                }
+            }
+            if profile.kind == Kind::Walker && matches!(modes[index], Mode::IDLE | Mode::WALK) {
+                let going = goal.is_some() && journey.stage != Stage::Arrived;
+                let mode = if going || poses.velocity[id].length_squared() > 0.3 * 0.3 {
+                    Mode::WALK
+                } else {
+                    Mode::IDLE
+                };
+                if mode != modes[index] {
+                    (modes[index], since[index]) = (mode, *step + 1);
+                }
+            }
+        }
+        arrived
+    });
+    arrived.into_iter().flatten().for_each(|goal| arrivals[goal as usize] += 1);
+}
+
+/// Picks the nearest quarry and the nearest threat of everybody who has them.
+pub fn pick_others(plan: &Plan, state: &mut State, workers: &Workers) {
+    let mut trees: Vec<Option<PointTree>> = plan.profiles.iter().map(|_| None).collect();
+    for profile in &plan.profiles {
+        for (group, chases) in [(profile.pursue, true), (profile.evade, false)] {
+            let Some(group) = group else { continue };
+            let poses = &state.poses;
+            let members = plan.profiles[group].ids.clone().filter(|&id| poses.active(id));
+            let tree = trees[group]
+                .get_or_insert_with(|| PointTree::new(members.map(|id| (id as u32, poses.position[id]))));
+            let reach = if chases { f32::MAX } else { 1.5 * profile.alarm_distance };
+            let nearest = |id: usize| {
+                tree.nearest(poses.position[id], reach, |other| other as usize != id)
+                    .map_or(NOBODY, |found| found.0 as i32)
+            };
+            let jobs =
+                profile.ids.clone().step_by(CHUNK).map(|first| first..profile.ids.end.min(first + CHUNK));
+            let picks = workers.map(jobs, |ids| ids.map(nearest).collect::<Vec<_>>());
+            for (id, pick) in profile.ids.clone().zip(picks.into_iter().flatten()) {
+                if !chases {
+                    state.journeys[id].threat = pick;
+                } else if profile.kind != Kind::Soldier {
+                    state.poses.target[id] = pick;
+                }
+            }
+        }
+    }
+}

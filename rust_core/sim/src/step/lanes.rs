@@ -1,0 +1,237 @@
+//! Eight agents at a time.
+//!
+//! Only exactly rounded operations are used, so every instruction set gives the same bits. Everything is inlined,
+//! so that it is compiled for the instruction set that the caller was dispatched to; closures would not be.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::ops::{Add, Mul, Sub};
+
+pub use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, mask32x8, u32x8};
+
+pub const LANES: usize = 8;
+
+/// A number in each lane.
+pub type F<S> = f32x8<S>;
+pub type U<S> = u32x8<S>;
+pub type Mask<S> = mask32x8<S>;
+/// A number for each lane, in memory.
+pub type Row = [f32; LANES];
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, number: f32) -> F<S> {
+    F::splat(simd, number)
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, row: &Row) -> F<S> {
+    F::load_array_ref(simd, row)
+}
+
+/// The library's own `min` and `max` differ between instruction sets on the sign of zero. These do not.
+#[inline(always)]
+pub fn least<S: Simd>(a: F<S>, b: impl SimdInto<F<S>, S>) -> F<S> {
+    let b = b.simd_into(a.simd);
+    a.simd_lt(b).select(a, b)
+}
+
+#[inline(always)]
+pub fn most<S: Simd>(a: F<S>, b: impl SimdInto<F<S>, S>) -> F<S> {
+    let b = b.simd_into(a.simd);
+    a.simd_gt(b).select(a, b)
+}
+
+#[inline(always)]
+pub fn within<S: Simd>(value: F<S>, limit: F<S>) -> F<S> {
+    least(most(value, -limit), limit)
+}
+
+/// `value` in the lanes of `mask`, and zero in the others.
+#[inline(always)]
+pub fn only<S: Simd>(mask: Mask<S>, value: F<S>) -> F<S> {
+    mask.select(value, splat(value.simd, 0.0))
+}
+
+/// Zero in place of a number that has decayed to nothing. Denormal numbers are slow, and hosts flush them or not.
+#[inline(always)]
+pub fn settled<S: Simd>(value: F<S>) -> F<S> {
+    only(value.abs().simd_gt(1e-6), value)
+}
+
+/// Turns the four-number records at `indices` into four rows. It is several times faster than a gather.
+#[inline(always)]
+pub fn transpose<S: Simd>(simd: S, records: &[[f32; 4]], indices: &[u32; LANES]) -> [F<S>; 4] {
+    let mut pairs = [splat(simd, 0.0); 4];
+    for lane in 0..4 {
+        let low = f32x4::load_array_ref(simd, &records[indices[lane] as usize]);
+        pairs[lane] = low.combine(f32x4::load_array_ref(simd, &records[indices[lane + 4] as usize]));
+    }
+    let (a, b) = (zip_halves(pairs[0], pairs[2]), zip_halves(pairs[1], pairs[3]));
+    let (first, second) = (zip_halves(a.0, b.0), zip_halves(a.1, b.1));
+    [first.0, first.1, second.0, second.1]
+}
+
+/// Interleaves two rows within each half, which the compiler makes two unpack instructions of.
+#[inline(always)]
+fn zip_halves<S: Simd>(a: F<S>, b: F<S>) -> (F<S>, F<S>) {
+    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    (
+        a_low.zip_low(b_low).combine(a_high.zip_low(b_high)),
+        a_low.zip_high(b_low).combine(a_high.zip_high(b_high)),
+    )
+}
+
+/// The same angle, from -π to π.
+#[inline(always)]
+pub fn shortest_turn<S: Simd>(angle: F<S>) -> F<S> {
+    // Adding and taking away 1.5 x 2^23 rounds to a whole number.
+    let turns = (angle * (1.0 / TAU) + 12_582_912.0) - 12_582_912.0;
+    angle - turns * TAU
+}
+
+/// The angle whose sine and cosine are as `sin` to `cos`, to 1e-5 radians. Zero when both are.
+#[inline(always)]
+pub fn atan2<S: Simd>(sin: F<S>, cos: F<S>) -> F<S> {
+    let (up, across) = (sin.abs(), cos.abs());
+    let t = least(up, across) / most(most(up, across), 1e-20);
+    let t2 = settled(t) * t;
+    // Abramowitz and Stegun, 4.4.47.
+    let angle = t * ((((t2 * 0.020_835_1 - 0.085_133) * t2 + 0.180_141) * t2 - 0.330_299_5) * t2 + 0.999_866);
+    let angle = up.simd_gt(across).select(-angle + FRAC_PI_2, angle);
+    let angle = cos.simd_lt(0.0).select(-angle + PI, angle);
+    sin.simd_lt(0.0).select(-angle, angle)
+}
+
+/// The sine and cosine of any angle, to 1e-5.
+#[inline(always)]
+pub fn sin_cos<S: Simd>(angle: F<S>) -> (F<S>, F<S>) {
+    let half = settled(shortest_turn(angle) * 0.5);
+    let h2 = half * half;
+    let sin =
+        half * ((((h2 * (1.0 / 362_880.0) - 1.0 / 5040.0) * h2 + 1.0 / 120.0) * h2 - 1.0 / 6.0) * h2 + 1.0);
+    let cos = ((((h2 * (-1.0 / 3_628_800.0) + 1.0 / 40_320.0) * h2 - 1.0 / 720.0) * h2 + 1.0 / 24.0) * h2
+        - 0.5)
+        * h2
+        + 1.0;
+    (sin * cos * 2.0, cos * cos - sin * sin)
+}
+
+macro_rules! vector {
+    ($(#[$doc:meta])* $name:ident { $first:ident $(, $axis:ident)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $name<S: Simd> {
+            pub $first: F<S>,
+            $(pub $axis: F<S>,)+
+        }
+
+        impl<S: Simd> $name<S> {
+            #[inline(always)]
+            pub fn zero(simd: S) -> Self {
+                Self { $first: splat(simd, 0.0), $($axis: splat(simd, 0.0),)+ }
+            }
+
+            #[inline(always)]
+            pub fn dot(self, other: Self) -> F<S> {
+                self.$first * other.$first $(+ self.$axis * other.$axis)+
+            }
+
+            /// Never quite zero, so it can be divided by.
+            #[inline(always)]
+            pub fn length(self) -> F<S> {
+                (self.dot(self) + 1e-18).sqrt()
+            }
+
+            /// Shortened, where need be, to `limit`.
+            #[inline(always)]
+            pub fn at_most(self, limit: F<S>) -> Self {
+                self * least(limit / self.length(), 1.0)
+            }
+        }
+
+        impl<S: Simd> Add for $name<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn add(self, other: Self) -> Self {
+                Self { $first: self.$first + other.$first, $($axis: self.$axis + other.$axis,)+ }
+            }
+        }
+
+        impl<S: Simd> Sub for $name<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn sub(self, other: Self) -> Self {
+                Self { $first: self.$first - other.$first, $($axis: self.$axis - other.$axis,)+ }
+            }
+        }
+
+        impl<S: Simd> Mul<F<S>> for $name<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn mul(self, scale: F<S>) -> Self {
+                Self { $first: self.$first * scale, $($axis: self.$axis * scale,)+ }
+            }
+        }
+    };
+}
+
+vector! {
+    /// A vector on the ground in each lane.
+    V2 { x, z }
+}
+
+vector! {
+    /// A vector in space in each lane.
+    V3 { x, y, z }
+}
+
+impl<S: Simd> V2<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, vector: glam::Vec2) -> Self {
+        Self { x: splat(simd, vector.x), z: splat(simd, vector.y) }
+    }
+
+    /// This in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        Self { x: mask.select(self.x, other.x), z: mask.select(self.z, other.z) }
+    }
+
+    /// A quarter turn to the right.
+    #[inline(always)]
+    pub fn right(self) -> Self {
+        Self { x: -self.z, z: self.x }
+    }
+
+    /// How far `other` points to the right of this.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> F<S> {
+        self.x * other.z - self.z * other.x
+    }
+
+    #[inline(always)]
+    pub fn level(self) -> V3<S> {
+        V3 { x: self.x, y: splat(self.x.simd, 0.0), z: self.z }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn angles_agree_with_libm() {
+        let simd = fearless_simd::Fallback::new();
+        for degrees in -1000..1000 {
+            let angle = (degrees as f32 * 0.73).to_radians();
+            let (sin, cos) = libm::sincosf(angle);
+            let ours = sin_cos(splat(simd, angle));
+            assert!((ours.0[0] - sin).abs() < 2e-5 && (ours.1[0] - cos).abs() < 2e-5, "{angle}");
+            let back = atan2(splat(simd, 3.0 * sin), splat(simd, 3.0 * cos))[0];
+            assert!((back - libm::atan2f(sin, cos)).abs() < 2e-5, "{angle}");
+        }
+    }
+}

@@ -1,0 +1,330 @@
+//! Each agent's nearest few neighbours.
+//!
+//! Agents are sorted into *slots*, and eight slots make a *packet* that one set of lanes works on. The lists last
+//! for a few steps. On an endless plane, agents near an edge also fill *ghost* slots beyond the opposite one.
+
+use fearless_simd::dispatch;
+use glam::{UVec3, Vec2, Vec3};
+
+use super::lanes::*;
+use super::strips::Strips;
+use crate::Workers;
+use crate::math::{flat, level};
+use crate::plan::Plan;
+use crate::state::State;
+use crate::workers::CHUNK;
+
+/// In place of the slot of an agent that is in none.
+pub const NO_SLOT: u32 = u32::MAX;
+/// Where the empty slot is: far enough to be ignored, near enough to square.
+const FAR: f32 = 1e8;
+/// The low bits of a candidate's sort key hold its number, and the rest its squared distance.
+const NUMBER: u32 = (1 << 12) - 1;
+/// The most candidates taken from one strip, so that a heap on one point costs no more than a crowd.
+const STRIP_LIMIT: usize = 128;
+
+/// The slots of each lane's neighbours, nearest first. A short list ends in the empty slot.
+pub type List<const K: usize> = [[u32; LANES]; K];
+
+/// The agents of the ground or of the air, each with its `K` nearest.
+#[derive(Default)]
+pub struct Neighbours<const K: usize> {
+    /// Whether these agents walk. If so, distances are level, and those on other floors do not count.
+    walks: bool,
+    /// How far anybody looks, and how far everybody does, in metres.
+    sight: [f32; 2],
+    /// The least and greatest radius.
+    radii: [f32; 2],
+    /// The id in each slot. The last packet is filled up with copies of its last agent.
+    pub ids: Vec<u32>,
+    /// By id.
+    pub slot_of: Vec<u32>,
+    /// By packet.
+    pub lists: Vec<List<K>>,
+    /// By slot: x, y and z at the search, and the head start that a wide body gets in the ranking.
+    places: Vec<[f32; 4]>,
+    /// By packet: how far each lane looks, and after the search, how far it should next time.
+    sights: Vec<Row>,
+    /// How many slots hold an agent or a ghost.
+    used: usize,
+    strips: Strips,
+    unsorted: Vec<[f32; 4]>,
+    /// The id of each of `unsorted`.
+    unsorted_ids: Vec<u32>,
+}
+
+/// A shift of under a millimetre, different for each agent, so that those on one point have a way to part.
+#[inline(always)]
+fn nudge(id: u32) -> Vec3 {
+    let bits = id.wrapping_mul(0x9e37_79b9);
+    let bits = (bits ^ bits >> 15).wrapping_mul(0x85eb_ca6b);
+    Vec3::new(
+        (bits as i32 >> 22) as f32,
+        ((bits << 10) as i32 >> 22) as f32,
+        ((bits << 20) as i32 >> 22) as f32,
+    ) * 1e-6
+}
+
+impl<const K: usize> Neighbours<K> {
+    pub fn new(plan: &Plan, walks: bool) -> Self {
+        let (mut radii, mut sight) = ([f32::MAX, 0.0f32], [0.0f32; 2]);
+        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() == walks) {
+            for body in &plan.bodies[profile.ids.clone()] {
+                radii = [radii[0].min(body.radius), radii[1].max(body.radius)];
+                let closing = 2.0 * body.max_speed * plan.dt * plan.search_every as f32;
+                let furthest =
+                    if walks { (2.0 * body.speed).max(5.0) + closing / 2.0 } else { 6.0 * profile.spacing };
+                sight = [
+                    sight[0].max(2.0 * body.radius + 0.1),
+                    sight[1].max(furthest).max(4.0 * body.radius + closing),
+                ];
+            }
+        }
+        let slot_of = vec![NO_SLOT; if sight[1] > 0.0 { plan.bodies.len() } else { 0 }];
+        Self { walks, sight, radii, slot_of, ..Self::default() }
+    }
+
+    /// The slot that stands for nobody.
+    pub fn empty_slot(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// The ids in one packet.
+    #[inline(always)]
+    pub fn packet(&self, packet: usize) -> &[u32; LANES] {
+        &self.ids.as_chunks().0[packet]
+    }
+
+    /// The ids of an agent's neighbours at the last search, nearest first.
+    pub fn of(&self, id: usize) -> impl Iterator<Item = usize> {
+        let slot = self.slot_of[id] as usize;
+        let list = self.lists.get(slot / LANES).into_iter().flatten();
+        list.map_while(move |row| Some(*self.ids.get(row[slot % LANES] as usize)? as usize))
+    }
+
+    /// Where the others see the agent in a slot now: nudged, and on the side of any edge where it was found.
+    #[inline(always)]
+    pub fn seen_at(&self, slot: usize, plan: &Plan, state: &State) -> Vec3 {
+        let id = self.ids[slot];
+        let position = state.poses.position[id as usize] + nudge(id);
+        if !state.poses.present[id as usize] {
+            return Vec3::splat(-FAR);
+        }
+        match plan.world.wrap {
+            None => position,
+            Some(_) => {
+                let found = Vec3::from_slice(&self.places[slot]);
+                found + plan.world.offset(found, position)
+            }
+        }
+    }
+
+    /// A record that puts the empty slot out of everybody's way.
+    pub const EMPTY_RECORD: [f32; 4] = [FAR, FAR, 0.0, 0.0];
+
+    /// Finds everybody's neighbours afresh.
+    pub fn search(&mut self, plan: &Plan, state: &mut State, workers: &Workers) {
+        if self.slot_of.is_empty() {
+            return;
+        }
+        let agents = self.sort(plan, state);
+        let (mut lists, mut sights) = (std::mem::take(&mut self.lists), std::mem::take(&mut self.sights));
+        lists.resize(self.ids.len() / LANES, [[0; LANES]; K]);
+        sights.resize(lists.len(), [0.0; LANES]);
+        let jobs = lists.chunks_mut(CHUNK / LANES).zip(sights.chunks_mut(CHUNK / LANES)).enumerate();
+        workers.map(jobs, |(job, (lists, sights))| {
+            let first = job * CHUNK / LANES;
+            for (sight, &id) in sights.as_flattened_mut().iter_mut().zip(&self.ids[first * LANES..]) {
+                *sight = state.sight[id as usize].min(self.sight[1]);
+            }
+            dispatch!(workers.level(), simd => self.search_packets(simd, first, lists, sights));
+        });
+        for &id in &self.unsorted_ids[..agents] {
+            state.sight[id as usize] = sights.as_flattened()[self.slot_of[id as usize] as usize];
+        }
+        (self.lists, self.sights) = (lists, sights);
+    }
+
+    /// Fills the slots, and returns how many hold agents rather than ghosts.
+    fn sort(&mut self, plan: &Plan, state: &State) -> usize {
+        self.unsorted.clear();
+        self.unsorted_ids.clear();
+        // In whole millimetres, which add up faster than floats in order.
+        let mut total_sight = 0u64;
+        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() == self.walks) {
+            self.slot_of[profile.ids.clone()].fill(NO_SLOT);
+            for id in profile
+                .ids
+                .clone()
+                .filter(|&id| state.poses.present[id] && state.poses.mode[id] != crate::Mode::DEAD)
+            {
+                let place = state.poses.position[id] + nudge(id as u32);
+                self.unsorted.push([place.x, place.y, place.z, self.head_start(plan.cast.radii[id])]);
+                self.unsorted_ids.push(id as u32);
+                total_sight += (state.sight[id].min(self.sight[1]) * 1000.0) as u64;
+            }
+        }
+        let agents = self.unsorted.len();
+        if let Some(size) = plan.world.wrap {
+            self.add_ghosts(size);
+        }
+        self.used = self.unsorted.len();
+        self.ids.clear();
+        self.places.clear();
+        if agents == 0 {
+            return 0;
+        }
+        let width = 1.15e-3 * total_sight as f32 / agents as f32;
+        self.strips.sort(&self.unsorted, width.max(self.sight[1] / 8.0), self.walks);
+        self.places.extend(self.strips.order().map(|index| self.unsorted[index]));
+        self.ids.extend(self.strips.order().map(|index| self.unsorted_ids[index]));
+        for (slot, index) in (0..).zip(self.strips.order()).filter(|&(_, index)| index < agents) {
+            self.slot_of[self.unsorted_ids[index] as usize] = slot;
+        }
+        let padded = self.used.next_multiple_of(LANES);
+        self.ids.resize(padded, self.ids[self.used - 1]);
+        self.places.resize(padded, self.places[self.used - 1]);
+        agents
+    }
+
+    /// What to take off a body's squared distance, so that a wide one ranks by its edge and not its middle.
+    fn head_start(&self, radius: f32) -> f32 {
+        (radius - self.radii[0]) * (radius + 3.0 * self.radii[0])
+    }
+
+    fn add_ghosts(&mut self, size: Vec2) {
+        let margin = Vec2::splat(self.sight[1]).min(size / 2.0);
+        for index in 0..self.unsorted.len() {
+            let (record, id) = (self.unsorted[index], self.unsorted_ids[index]);
+            let place = Vec3::from_slice(&record);
+            let near = |side: bool| if side { 1.0 } else { 0.0 };
+            let shift = |axis: usize| {
+                let at = flat(place)[axis];
+                size[axis] * (near(at < margin[axis]) - near(at >= size[axis] - margin[axis]))
+            };
+            let (x, z) = (shift(0), shift(1));
+            for (wanted, by) in [(x != 0.0, (x, 0.0)), (z != 0.0, (0.0, z)), (x != 0.0 && z != 0.0, (x, z))] {
+                if wanted {
+                    self.unsorted.push((place + level(by.into())).extend(record[3]).to_array());
+                    self.unsorted_ids.push(id);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn search_packets<S: Simd>(&self, simd: S, first: usize, lists: &mut [List<K>], sights: &mut [Row]) {
+        let mut found = Candidates {
+            keys: vec![[0; LANES]; NUMBER as usize + 1],
+            slots: vec![0; NUMBER as usize + 1],
+            count: 0,
+            guesses: [0; 64],
+        };
+        found.slots[NUMBER as usize] = self.empty_slot() as u32;
+        for (index, (list, sights)) in lists.iter_mut().zip(sights).enumerate() {
+            let sight = load(simd, sights);
+            let bound: U<S> = (sight * sight).bitcast::<U<S>>() | NUMBER;
+            self.gather_candidates(simd, (first + index) * LANES, sight, bound, &mut found);
+
+            // Each candidate sinks through the sorted list, with no branch.
+            let mut best = [bound; K];
+            for key in &found.keys[..found.count] {
+                let mut key = U::load_array_ref(simd, key);
+                for kept in &mut best {
+                    (*kept, key) = (kept.min(key), kept.max(key));
+                }
+            }
+            for (row, kept) in list.iter_mut().zip(best) {
+                let numbers = (kept & NUMBER).to_array();
+                for lane in 0..LANES {
+                    row[lane] = found.slots[numbers[lane] as usize];
+                }
+            }
+            let full = best[K - 1].simd_lt(bound);
+            let next = full.select(best[K - 1].bitcast::<F<S>>().sqrt() * 1.12, sight * 1.3);
+            least(most(next, self.sight[0]), self.sight[1]).store_array(sights);
+        }
+    }
+
+    /// Lists those within sight of any lane of the packet that starts at slot `base`.
+    #[inline(always)]
+    fn gather_candidates<S: Simd>(
+        &self,
+        simd: S,
+        base: usize,
+        sight: F<S>,
+        bound: U<S>,
+        found: &mut Candidates,
+    ) {
+        let own: [u32; LANES] = std::array::from_fn(|lane| (base + lane) as u32);
+        let [x, y, z, _] = transpose(simd, &self.places, &own);
+        let own = U::load_array(simd, own);
+        let reach = (sight * sight + self.head_start(self.radii[1])).sqrt();
+        let storey = (4.0 * self.radii[1]).max(1.9);
+        let (end, never) = ((base + LANES).min(self.used), U::splat(simd, u32::MAX));
+        found.count = 0;
+        // A packet may span the end of a strip or a gap in it. Each unbroken run looks round itself.
+        let mut from = base;
+        while from < end {
+            let to = (from + 1..end).find(|&slot| !self.strips.adjoin(slot - 1, slot)).unwrap_or(end);
+            let in_run = own.simd_ge(from as u32) & own.simd_lt(to as u32);
+            let reach = in_run.select(reach, splat(simd, -FAR));
+            let low = self.strips.cell(Vec3::new(
+                (x - reach).reduce_min(),
+                (y - reach).reduce_min(),
+                (z - reach).reduce_min(),
+            ));
+            let high = self.strips.cell(Vec3::new(
+                (x + reach).reduce_max(),
+                (y + reach).reduce_max(),
+                (z + reach).reduce_max(),
+            ));
+            for strip_y in low.y..=high.y {
+                for strip_z in low.z..=high.z {
+                    let guess = &mut found.guesses[(strip_y % 8 * 8 + strip_z % 8) as usize];
+                    let stretch = self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x, *guess);
+                    *guess = stretch.start.saturating_sub(4);
+                    let stretch = limited(stretch, from, NUMBER as usize - found.count);
+                    let mut count = found.count;
+                    for (slot, other) in (stretch.start as u32..).zip(&self.places[stretch]) {
+                        let (dx, dy, dz) = (x - other[0], y - other[1], z - other[2]);
+                        let (mut squared, mut counts) = (dx * dx + dz * dz, in_run & !own.simd_eq(slot));
+                        if self.walks {
+                            counts &= dy.abs().simd_lt(storey);
+                        } else {
+                            squared += dy * dy;
+                        }
+                        let rank: U<S> = most(squared - other[3], 0.0).bitcast();
+                        let key = counts.select(rank & !NUMBER | count as u32, never);
+                        key.store_array(&mut found.keys[count]);
+                        found.slots[count] = slot;
+                        count += usize::from(key.simd_lt(bound).any_true());
+                    }
+                    found.count = count;
+                }
+            }
+            from = to;
+        }
+    }
+}
+
+/// Those who might be among a packet's neighbours.
+struct Candidates {
+    keys: Vec<[u32; LANES]>,
+    slots: Vec<u32>,
+    count: usize,
+    /// Where the last packet's stretch began, by strip.
+    guesses: [usize; 64],
+}
+
+/// A stretch cut to the limit and to the `room` left, round the slot `own` if it holds that, else round its middle.
+#[inline(always)]
+fn limited(stretch: std::ops::Range<usize>, own: usize, room: usize) -> std::ops::Range<usize> {
+    let most = STRIP_LIMIT.min(room);
+    if stretch.len() <= most {
+        return stretch;
+    }
+    let centre = if stretch.contains(&own) { own } else { stretch.start.midpoint(stretch.end) };
+    let start = centre.saturating_sub(most / 2).clamp(stretch.start, stretch.end - most);
+    start..start + most
+}

@@ -1,0 +1,228 @@
+//! The steer phase: the velocity that each agent wants, as a weighted blend of behaviours (Reynolds, 1999).
+
+use glam::{Vec2, Vec3};
+
+use super::Intent;
+use super::journey::Stage;
+use crate::Kind;
+use crate::math::{flat, heading, level, right_of};
+use crate::plan::{Body, Container, Plan, Profile, Weights};
+use crate::scene::OnArrival;
+use crate::state::State;
+
+/// The braking with which one on foot comes to a stop, in metres a second squared.
+const BRAKING: f32 = 2.0;
+
+/// The velocity that comes to rest at `offset`, going no faster than `speed`.
+#[inline]
+pub fn arrive(offset: Vec3, speed: f32, dt: f32) -> Vec3 {
+    let distance = offset.length();
+    offset * (speed.min((2.0 * BRAKING * distance).sqrt()) / distance.max(1e-6)).min(5.0).min(0.5 / dt)
+}
+
+/// What one agent wants.
+#[inline]
+pub fn intent(plan: &Plan, state: &State, id: usize) -> Intent {
+    let (body, profile) = (&plan.bodies[id], plan.profile(id));
+    if state.step < body.start {
+        return Intent { top: if profile.kind.walks() { body.speed } else { 0.0 }, ..Intent::STILL };
+    }
+    if profile.kind == Kind::Soldier {
+        return state.battle.intent(plan, state, id);
+    }
+    blend(plan, state, id, &profile.weights)
+}
+
+/// The blend of an agent's behaviours by these weights.
+#[inline]
+pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent {
+    let (body, profile) = (&plan.bodies[id], plan.profile(id));
+    let (position, velocity) = (state.poses.position[id], state.poses.velocity[id]);
+    let mut agent =
+        Steering { plan, state, id, body, profile, position, velocity, sum: Vec3::ZERO, pull: 0.0 };
+    // Followers leave the route to a leader of their own group.
+    if !profile
+        .leader
+        .is_some_and(|leader| leader != id && profile.ids.contains(&leader) && state.poses.present[leader])
+    {
+        match state.journeys[id].stage {
+            Stage::OnPath => agent.follow_path(weights.path),
+            Stage::ToGoal | Stage::Returning => agent.seek_goal(weights.goal),
+            Stage::Arrived => {}
+        }
+    }
+    if profile.blends {
+        agent.wander(weights.wander);
+        agent.follow_leader(weights.leader);
+        agent.pursue(weights.pursue);
+        agent.escape(weights);
+        profile.container.inspect(|container| agent.stay_inside(container));
+    }
+    let want = agent.sum / agent.pull.max(1e-9);
+    let top =
+        if profile.kind.walks() { want.length().max(body.speed).min(body.max_speed) } else { body.max_speed };
+    Intent {
+        want,
+        top,
+        pull: agent.pull,
+        herding: [weights.separation, weights.cohesion, weights.alignment],
+        ..Intent::STILL
+    }
+}
+
+/// One agent, and the weighted sum of the velocities that its behaviours have asked for.
+struct Steering<'a> {
+    plan: &'a Plan,
+    state: &'a State,
+    id: usize,
+    body: &'a Body,
+    profile: &'a Profile,
+    position: Vec3,
+    velocity: Vec3,
+    sum: Vec3,
+    pull: f32,
+}
+
+impl Steering<'_> {
+    #[inline]
+    fn add(&mut self, velocity: Vec3, weight: f32) {
+        let velocity = if self.profile.kind.walks() { velocity } else { self.turning(velocity) };
+        self.sum += velocity * weight;
+        self.pull += weight;
+    }
+
+    /// A flyer asked to go backwards or straight up would only brake: it is asked to turn, or to spiral, instead.
+    fn turning(&self, wanted: Vec3) -> Vec3 {
+        let (ahead, across) = (flat(self.velocity), flat(wanted));
+        let steep = wanted.y * wanted.y > across.length_squared();
+        if ahead.dot(across) >= 0.0 && !steep {
+            return wanted;
+        }
+        let ahead = self.forward();
+        let side = right_of(ahead) * if ahead.perp_dot(across) >= 0.0 { 1.0 } else { -1.0 };
+        let way = if ahead.dot(across) < 0.0 { side } else { across.normalize_or(ahead) };
+        let way = if steep { (way + ahead).normalize_or(ahead) } else { way };
+        level(way * across.length().max(wanted.y.abs())).with_y(wanted.y).clamp_length_max(wanted.length())
+    }
+
+    fn forward(&self) -> Vec2 {
+        flat(self.velocity).try_normalize().unwrap_or_else(|| heading(self.state.poses.angles[self.id].y))
+    }
+
+    fn offset_to(&self, point: Vec3) -> Vec3 {
+        self.profile.on_its_plane(self.plan.world.offset(self.position, point))
+    }
+
+    #[inline]
+    fn seek_goal(&mut self, weight: f32) {
+        let Some(goal) = self.plan.goal(self.id) else { return };
+        let offset = self.profile.on_its_plane(self.plan.world.offset_to_goal(self.position, goal));
+        let velocity = if self.profile.on_arrival == OnArrival::Leave || self.profile.kind == Kind::Bird {
+            offset.normalize_or_zero() * self.body.speed
+        } else {
+            arrive(offset, self.body.speed, self.plan.dt)
+        };
+        self.add(velocity, weight);
+    }
+
+    /// Heads for a point further along, in the agent's own lane of the path.
+    fn follow_path(&mut self, weight: f32) {
+        let Some(path) = &self.profile.path else { return };
+        let along = self.state.journeys[self.id].along + self.profile.path_foresight(self.body.speed);
+        let room = if self.profile.ids.len() > 1 {
+            (self.profile.path_width / 2.0 - self.body.radius).max(0.0)
+        } else {
+            0.0
+        };
+        let lane = self.body.key.named("lane").cube() * room;
+        let side = right_of(flat(path.tangent(along)).normalize_or_zero());
+        let offset = self.offset_to(path.point(along) + level(side * lane.x).with_y(lane.y * 0.5));
+        self.add(offset.normalize_or_zero() * self.body.speed, weight);
+    }
+
+    /// Heads for a point that drifts about a circle ahead.
+    fn wander(&mut self, weight: f32) {
+        if weight > 0.0 {
+            let drift = self.body.key.drift(self.state.step as f32 * self.plan.dt * 0.5);
+            let ahead = self.forward();
+            // One on foot takes up a new heading at once, so needs less of a swerve.
+            let swerve = if self.profile.kind.walks() { 0.25 } else { 0.8 };
+            let way = self
+                .profile
+                .on_its_plane(level(ahead + right_of(ahead) * drift.x * swerve).with_y(drift.y * 0.4));
+            self.add(way.normalize_or_zero() * self.body.speed, weight);
+        }
+    }
+
+    /// Keeps pace some way behind the leader, and steps out of its way.
+    fn follow_leader(&mut self, weight: f32) {
+        let poses = &self.state.poses;
+        let Some(leader) = self.profile.leader.filter(|&leader| leader != self.id && poses.active(leader))
+        else {
+            return;
+        };
+        let (spacing, ahead) = (self.profile.spacing, heading(poses.angles[leader].y));
+        let to_leader = self.offset_to(poses.position[leader]);
+        // Followers share a patch that is big enough for them all.
+        let patch = spacing * 0.6 * (self.profile.ids.len() as f32 - 1.0).sqrt();
+        let offset = to_leader - level(ahead) * (spacing + self.plan.bodies[leader].radius + patch);
+        let gap = offset.normalize_or_zero() * (offset.length() - patch).max(0.0);
+        let mut velocity =
+            self.profile.on_its_plane(poses.velocity[leader]) + arrive(gap, self.body.max_speed, 0.5);
+        let (in_front, aside) = (-flat(to_leader).dot(ahead), -flat(to_leader).dot(right_of(ahead)));
+        if (0.0..2.0 * poses.velocity[leader].length()).contains(&in_front) && aside.abs() < spacing {
+            velocity = level(right_of(ahead) * self.body.speed.copysign(aside));
+        }
+        self.add(velocity.clamp_length_max(self.body.max_speed), weight);
+    }
+
+    /// The way to where another will be by the time this agent could be there, looking at most 2 s ahead.
+    fn intercept(&self, other: i32) -> Option<Vec3> {
+        let other = usize::try_from(other).ok().filter(|&other| self.state.poses.active(other))?;
+        let offset = self.offset_to(self.state.poses.position[other]);
+        let theirs = self.profile.on_its_plane(self.state.poses.velocity[other]);
+        // Never so far that one who is closing in seems to have passed.
+        let time = (offset.length() / (self.body.max_speed + theirs.length()).max(1e-3)).min(2.0);
+        Some(offset + theirs * time)
+    }
+
+    fn pursue(&mut self, weight: f32) {
+        if let Some(offset) =
+            self.profile.pursue.and_then(|_| self.intercept(self.state.poses.target[self.id]))
+        {
+            self.add(offset.normalize_or_zero() * self.body.max_speed, weight);
+        }
+    }
+
+    /// Flees a place and evades a threat, the harder the nearer they are.
+    fn escape(&mut self, weights: &Weights) {
+        let place = self.profile.flee.map(|place| self.offset_to(place));
+        for (offset, weight) in
+            [(place, weights.flee), (self.intercept(self.state.journeys[self.id].threat), weights.evade)]
+        {
+            let Some(offset) = offset else { continue };
+            let alarm = 1.0 - offset.length() / self.profile.alarm_distance;
+            if alarm > 0.0 {
+                let away = (-offset).normalize_or(level(self.forward()));
+                self.add(away * self.body.max_speed * (4.0 * alarm).min(1.0), weight * alarm);
+            }
+        }
+    }
+
+    /// Turns away from the walls of the box, early enough to miss them.
+    fn stay_inside(&mut self, container: &Container) {
+        let turn = self.profile.turning_radius(self.body.speed).max(self.profile.spacing);
+        let margin = (container.half * 0.6).min(Vec3::new(4.0, 2.0, 4.0) * turn).max(Vec3::splat(1e-3));
+        let from_centre =
+            self.position + self.velocity * (turn / self.body.speed.max(1e-3)) - container.centre;
+        let depth =
+            self.profile.on_its_plane(((from_centre.abs() - container.half) / margin + 1.0).max(Vec3::ZERO));
+        let urgency = depth.length();
+        if urgency > 0.0 {
+            let inward = -depth.copysign(from_centre) / urgency;
+            // Bend the present course, as a wall would, and only in the end head straight in.
+            let way = (level(self.forward()) + inward * (0.5 + 1.5 * urgency)).normalize_or(inward);
+            self.add(way * self.body.speed, (3.0 * urgency * urgency).min(20.0));
+        }
+    }
+}

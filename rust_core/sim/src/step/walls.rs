@@ -1,0 +1,113 @@
+//! Keeping ground agents clear of walls and pillars.
+//!
+//! A wall lies wholly beyond the line through its nearest point, so a step that stays on this side of that line
+//! cannot cross it, however thin the wall and however long the step.
+
+use glam::Vec3;
+
+use super::ground::allowed_share;
+use super::lanes::*;
+use super::orca::HalfPlane;
+use crate::math::flat;
+use crate::plan::Plan;
+use crate::state::State;
+use crate::world::{Wall, Walls};
+
+/// How many walls each agent steers by. All that are near can stop it.
+pub const NEAREST_WALLS: usize = 3;
+/// Seconds over which an agent closes the gap to a wall.
+pub const WALL_FORESIGHT: f32 = 0.2;
+
+/// Lists, in order, the walls that any of these agents could reach before the next search.
+pub fn find_near(walls: &Walls, positions: [Vec3; LANES], near: &mut Vec<u32>) {
+    near.clear();
+    let cells = positions.map(|position| walls.cell_of(flat(position)));
+    for (lane, cell) in cells.iter().enumerate() {
+        if !cells[..lane].contains(cell) {
+            near.extend(walls.near(*cell));
+        }
+    }
+    near.sort_unstable();
+    near.dedup();
+    near.retain(|&index| {
+        let wall = &walls.all[index as usize];
+        let reach = walls.reach + wall.radius;
+        positions
+            .iter()
+            .any(|&position| wall.nearest(flat(position)).distance_squared(flat(position)) < reach * reach)
+    });
+}
+
+/// Eight agents and the walls near them.
+pub struct Near<'a, S: Simd> {
+    all: &'a [Wall],
+    near: &'a [u32],
+    position: V2<S>,
+    height: F<S>,
+    radius: F<S>,
+    dt: f32,
+}
+
+impl<'a, S: Simd> Near<'a, S> {
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        plan: &'a Plan,
+        state: &State,
+        ids: &[u32; LANES],
+        near: &'a [u32],
+        radius: &Row,
+    ) -> Self {
+        let at = ids.map(|id| state.poses.position[id as usize]);
+        let position = V2 { x: load(simd, &at.map(|at| at.x)), z: load(simd, &at.map(|at| at.z)) };
+        let (height, radius) = (load(simd, &at.map(|at| at.y)), load(simd, radius));
+        Self { all: &plan.world.walls.all, near, position, height, radius, dt: plan.dt }
+    }
+
+    /// The way out from a wall, and the gap between it and the body.
+    #[inline(always)]
+    fn gap(&self, index: u32) -> (V2<S>, F<S>) {
+        let (wall, simd) = (&self.all[index as usize], self.radius.simd);
+        let from_start = self.position - V2::splat(simd, wall.start);
+        let along = least(most(from_start.dot(V2::splat(simd, wall.inverse)), 0.0), 1.0);
+        let out = from_start - V2::splat(simd, wall.span) * along;
+        let distance = out.length();
+        // One placed exactly on the line leaves by its right side.
+        let side = V2::splat(simd, wall.span.perp().normalize_or(glam::Vec2::X));
+        let normal = (out * distance.recip()).or(distance.simd_gt(1e-7), side);
+        let applies = self.height.simd_ge(wall.heights[0]) & self.height.simd_le(wall.heights[1]);
+        (normal, applies.select(distance - self.radius - wall.radius, splat(simd, 1e5)))
+    }
+
+    /// Fills `planes` with the velocities that the nearest walls allow, nearest first.
+    #[inline(always)]
+    pub fn nearest(&self, planes: &mut [HalfPlane<S>]) {
+        for &index in self.near {
+            let (normal, gap) = self.gap(index);
+            let mut plane = HalfPlane { normal, least: -gap * (1.0 / WALL_FORESIGHT.max(self.dt)) };
+            for kept in planes.iter_mut() {
+                let (nearer, old) = (plane.least.simd_gt(kept.least), *kept);
+                *kept = HalfPlane {
+                    normal: plane.normal.or(nearer, old.normal),
+                    least: nearer.select(plane.least, old.least),
+                };
+                plane = HalfPlane {
+                    normal: old.normal.or(nearer, plane.normal),
+                    least: nearer.select(old.least, plane.least),
+                };
+            }
+        }
+    }
+
+    /// The share of a velocity that takes no body into a wall, or further into one.
+    #[inline(always)]
+    pub fn allowed_share(&self, velocity: V2<S>) -> F<S> {
+        let mut share = splat(self.radius.simd, 1.0);
+        for &index in self.near {
+            let (normal, gap) = self.gap(index);
+            let plane = HalfPlane { normal, least: -most(gap + self.radius * 0.01, 0.0) * (1.0 / self.dt) };
+            share = least(share, allowed_share(&plane, velocity));
+        }
+        share
+    }
+}

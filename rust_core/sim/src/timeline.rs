@@ -1,0 +1,136 @@
+//! Any frame, in any order.
+
+use std::collections::BTreeMap;
+
+use crate::event::Log;
+use crate::state::{Poses, State};
+use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Simulation, Warning, Workers};
+
+/// Steps between checkpoints until memory runs short. A multiple of every interval between searches for
+/// neighbours, so the lists need not be saved: the first step after a checkpoint rebuilds them.
+const FIRST_INTERVAL: u32 = 8;
+
+/// A simulation with checkpoints. It gives the same frame however that frame is come to.
+pub struct Timeline {
+    simulation: Simulation,
+    /// A step before the simulation's own, kept for frames that fall between the two.
+    earlier: Option<(u32, Poses)>,
+    checkpoints: BTreeMap<u32, State>,
+    interval: u32,
+    budget: usize,
+    /// All that was told up to the step `furthest`.
+    log: Log,
+    furthest: u32,
+}
+
+impl Timeline {
+    /// Bytes of checkpoints kept unless [`Timeline::set_budget`] says otherwise.
+    pub const DEFAULT_BUDGET: usize = 512 << 20;
+
+    /// Checks a scene whose assets are loaded, and places its agents.
+    pub fn new(scene: &Scene, workers: Workers) -> Result<Self, SceneError> {
+        let simulation = Simulation::new(scene, workers)?;
+        Ok(Self {
+            checkpoints: BTreeMap::from([(0, simulation.state.clone())]),
+            log: simulation.log.clone(),
+            simulation,
+            earlier: None,
+            interval: FIRST_INTERVAL,
+            budget: Self::DEFAULT_BUDGET,
+            furthest: 0,
+        })
+    }
+
+    /// Limits the memory of checkpoints. The start is always kept, so 0 suits a run that only goes forward.
+    pub fn set_budget(&mut self, bytes: usize) {
+        self.budget = bytes;
+        self.thin_out();
+    }
+
+    /// The memory that checkpoints take now, in bytes.
+    pub fn checkpoint_bytes(&self) -> usize {
+        self.checkpoints.values().map(State::bytes).sum()
+    }
+
+    /// The crowd at any frame, whole or not. Before the start it stands at the start; past the end it goes on.
+    pub fn frame(&mut self, frame: f64) -> Frame {
+        while !self.approach(frame) {}
+        let (_, part) = self.clock().locate(frame);
+        let to = &self.simulation.state.poses;
+        let from = self.earlier.as_ref().filter(|_| part > 0.0).map_or(to, |(_, poses)| poses);
+        Frame::between(frame, &self.simulation.plan.world, from, to, part)
+    }
+
+    /// Runs at most one step toward a frame, and says whether [`Timeline::frame`] now needs none.
+    ///
+    /// Between calls the caller can show progress, stop, or let go of a lock.
+    pub fn approach(&mut self, frame: f64) -> bool {
+        let (first, last) = (self.clock().locate(frame).0, self.clock().steps_for(frame));
+        let ready = |this: &Self| {
+            this.simulation.steps() == last
+                && (first == last || this.earlier.as_ref().is_some_and(|e| e.0 == first))
+        };
+        if ready(self) {
+            return true;
+        }
+        if let Some((&step, checkpoint)) = self.checkpoints.range(..=first).next_back()
+            && !(step..=first).contains(&self.simulation.steps())
+        {
+            self.simulation.state = checkpoint.clone();
+        }
+        if self.simulation.steps() < last {
+            if self.simulation.steps() == first {
+                self.earlier = Some((first, self.simulation.state.poses.clone()));
+            }
+            self.step();
+        }
+        ready(self)
+    }
+
+    /// The simulation, at the last step that the last frame needed.
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// Who is in the scene.
+    pub fn cast(&self) -> &Cast {
+        self.simulation.cast()
+    }
+
+    /// The scene's clock.
+    pub fn clock(&self) -> Clock {
+        self.simulation.clock()
+    }
+
+    /// Every event up to the furthest frame asked for, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.log.events
+    }
+
+    /// Every warning up to the furthest frame asked for, in order.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.log.warnings
+    }
+
+    fn step(&mut self) {
+        self.simulation.step();
+        let step = self.simulation.steps();
+        if step > self.furthest {
+            self.furthest = step;
+            self.log.events.extend(self.simulation.events());
+            self.log.warnings.extend_from_slice(self.simulation.warnings());
+        }
+        if step.is_multiple_of(self.interval) && !self.checkpoints.contains_key(&step) {
+            self.checkpoints.insert(step, self.simulation.state.clone());
+            self.thin_out();
+        }
+    }
+
+    /// Drops every other checkpoint until they fit, which keeps them evenly spread.
+    fn thin_out(&mut self) {
+        while self.checkpoints.len() > 1 && self.checkpoint_bytes() > self.budget {
+            self.interval *= 2;
+            self.checkpoints.retain(|step, _| step.is_multiple_of(self.interval));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The threads and the instruction set that a simulation runs on. Neither changes a result.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use fearless_simd::Level;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Agents in one job: enough to hide the cost of handing it out. A multiple of the eight lanes.
+pub(crate) const CHUNK: usize = 512;
+
+/// A private pool of threads. Clones share it, and dropping the last one joins every thread.
+#[derive(Clone)]
+pub struct Workers {
+    pool: Option<Arc<Pool>>,
+    level: Level,
+}
+
+struct Pool {
+    // Dropped first, which tells the threads to end.
+    rayon: ThreadPool,
+    _threads: Threads,
+}
+
+struct Threads(Vec<JoinHandle<()>>);
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        for thread in self.0.drain(..) {
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Workers {
+    /// That many threads, or one for each core when 0. `CROWDSIM_SIMD=scalar` forces the plain path.
+    pub fn new(threads: usize) -> Self {
+        let threads =
+            if threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { threads };
+        let scalar =
+            std::env::var_os("CROWDSIM_SIMD").is_some_and(|name| name.eq_ignore_ascii_case("scalar"));
+        // Where threads cannot be had, the caller's own does the work.
+        let pool = if threads > 1 { Pool::new(threads).map(Arc::new) } else { None };
+        Self { pool, level: if scalar { Level::fallback() } else { Level::new() } }
+    }
+
+    /// These threads on each instruction set that this CPU has, the plain path first.
+    pub fn on_each_instruction_set(&self) -> Vec<Workers> {
+        let best = Level::new();
+        let mut levels = vec![Level::fallback()];
+        #[cfg(target_arch = "x86_64")]
+        {
+            levels.extend(best.as_sse2().map(Level::Sse2));
+            levels.extend(best.as_sse4_2().map(Level::Sse4_2));
+            levels.extend(best.as_avx2().map(Level::Avx2));
+        }
+        levels.push(best);
+        levels.into_iter().map(|level| Workers { pool: self.pool.clone(), level }).collect()
+    }
+
+    /// How many threads do the work.
+    pub fn threads(&self) -> usize {
+        self.pool.as_ref().map_or(1, |pool| pool.rayon.current_num_threads())
+    }
+
+    /// The name of the instruction set in use, such as `avx2`, or `scalar` for the plain path.
+    pub fn instruction_set(&self) -> String {
+        let name = format!("{:?}", self.level).to_lowercase().replace("fallback", "scalar");
+        name.split('(').next().unwrap_or_default().to_owned()
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        self.level
+    }
+
+    /// The same instruction set on the caller's thread alone, for work too small to share.
+    pub(crate) fn alone(&self) -> Workers {
+        Workers { pool: None, level: self.level }
+    }
+
+    /// Runs `work` on one of the threads, so that the jobs it hands out need wake nobody.
+    pub(crate) fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match &self.pool {
+            Some(pool) => pool.rayon.install(work),
+            None => work(),
+        }
+    }
+
+    /// Does each job on some thread, and returns the results in the jobs' order.
+    pub fn map<J: Send, R: Send>(
+        &self,
+        jobs: impl Iterator<Item = J>,
+        work: impl Fn(J) -> R + Sync,
+    ) -> Vec<R> {
+        let Some(pool) = &self.pool else { return jobs.map(work).collect() };
+        let jobs: Vec<J> = jobs.collect();
+        pool.rayon.install(|| jobs.into_par_iter().map(&work).collect())
+    }
+}
+
+impl Pool {
+    fn new(count: usize) -> Option<Pool> {
+        let mut threads = Threads(Vec::new());
+        let rayon = ThreadPoolBuilder::new()
+            .num_threads(count)
+            .spawn_handler(|thread| {
+                threads.0.push(std::thread::Builder::new().name("crowdsim".into()).spawn(|| thread.run())?);
+                Ok(())
+            })
+            .build()
+            .ok()?;
+        Some(Pool { rayon, _threads: threads })
+    }
+}
