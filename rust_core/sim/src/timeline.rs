@@ -107,6 +107,11 @@ impl Timeline {
         &self.log.events
     }
 
+    /// Hands over the events so far and forgets them, so that a long run's memory does not grow.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.log.events)
+    }
+
     /// Every warning up to the furthest frame asked for, in order.
     pub fn warnings(&self) -> &[Warning] {
         &self.log.warnings
