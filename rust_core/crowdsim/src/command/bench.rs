@@ -1,0 +1,58 @@
+//! `crowdsim bench`: the time that each phase of a scene's steps takes.
+
+use std::time::{Duration, Instant};
+
+use crowdsim_sim::{PHASES, Simulation, Workers};
+
+use super::source::{self, Source};
+use super::{Outcome, terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+}
+
+pub fn run(Args { source }: &Args) -> Outcome {
+    let (scene, [_, last]) = source.load()?;
+    let workers = Workers::new(source.threads.into());
+    let started = Instant::now();
+    let mut simulation = Simulation::new(&scene, workers.clone()).map_err(|error| source.fault(error))?;
+    let set_up = started.elapsed();
+
+    let clock = simulation.clock();
+    let steps = clock.steps_for(last as f64);
+    let bar = terminal::progress("simulating", steps.into());
+    loop {
+        for warning in simulation.warnings() {
+            bar.suspend(|| terminal::warn(source::describe(warning, clock)));
+        }
+        if simulation.steps() == steps {
+            break;
+        }
+        simulation.step();
+        bar.inc(1);
+    }
+    drop(bar);
+
+    let (agents, threads, simd) = (scene.agents(), workers.threads(), workers.instruction_set());
+    terminal::say(format!("agents: {agents}\nsteps: {steps}\nthreads: {threads}\nsimd: {simd}"))?;
+    terminal::say(format!("set-up: {:.1} ms", set_up.as_secs_f64() * 1e3))?;
+    if steps > 0 {
+        terminal::say(table(simulation.phase_times(), steps, agents))?;
+    }
+    source::say_state(simulation.state_hash())
+}
+
+fn table(times: &[Duration], steps: u32, agents: usize) -> String {
+    let total: Duration = times.iter().sum();
+    let whole = total.as_secs_f64().max(1e-9);
+    let mut text = format!("\n{:10} {:>10} {:>14} {:>6}\n", "phase", "ms/step", "ns/agent-step", "share");
+    for (name, time) in PHASES.iter().zip(times).chain([(&"total", &total)]) {
+        let seconds = time.as_secs_f64() / f64::from(steps);
+        let (ms, ns, share) =
+            (seconds * 1e3, seconds * 1e9 / agents as f64, 100.0 * time.as_secs_f64() / whole);
+        text += &format!("{name:10} {ms:10.3} {ns:14.1} {share:5.0}%\n");
+    }
+    text + &format!("\nsteps a second: {:.1}", f64::from(steps) / whole)
+}

@@ -1,0 +1,58 @@
+//! One module for each command, and what they share.
+
+pub mod bench;
+pub mod export;
+pub mod info;
+pub mod new;
+pub mod preview;
+pub mod run;
+mod source;
+pub mod terminal;
+mod values;
+
+use std::fs;
+use std::path::Path;
+
+use crowdsim_formats::{Cache, Error};
+use values::Frames;
+
+/// Why a command stopped.
+pub enum Failure {
+    /// It could not be done: exit code 1.
+    Failed(String),
+    /// The arguments do not go together: exit code 2.
+    Usage(String),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// What a command, or a part of one, comes to.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// Refuses to write `output` if it is `input`, by that name or through a link.
+fn protect(input: &Path, output: &Path) -> Outcome {
+    if fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(output).is_ok_and(|output| input == output))
+    {
+        let message = format!("is the input {}, and was left alone; choose another name", input.display());
+        return Err(Error::new(output, message).into());
+    }
+    Ok(())
+}
+
+/// The frames of a cache that `--frames` picks; all of them without it.
+fn pick_frames(cache: &Cache, wanted: Option<Frames>) -> Outcome<[i64; 2]> {
+    let [first, last] = cache.range();
+    let Some(Frames([from, to])) = wanted else { return Ok([first, last]) };
+    let held = Error::new(cache.path(), format!("holds frames {first} to {last} only"));
+    if to < first || from > last {
+        return Err(Failure::Failed(format!("{held}; pick from those")));
+    }
+    if from < first || to > last {
+        terminal::warn(held);
+    }
+    Ok([from.max(first), to.min(last)])
+}

@@ -1,0 +1,100 @@
+//! `crowdsim preview`: pictures of a cache.
+
+use std::path::{Path, PathBuf};
+
+use crowdsim_formats::{AtomicFile, Cache, Error, extension};
+use glam::DVec3;
+
+use super::values::{self, Frames};
+use super::{Failure, Outcome, pick_frames, protect, terminal};
+use crate::preview::{self, Subject, View};
+
+/// The formats of a preview.
+pub const EXTENSIONS: &[&str] = &["png", "gif"];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The .crowd file to draw
+    cache: PathBuf,
+    /// The picture to write: .png or .gif
+    #[arg(short, long, value_name = "FILE", value_parser = values::output(EXTENSIONS))]
+    output: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// Draws this frame only [default for a PNG: the middle one]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = values::frame, conflicts_with = "frames")]
+    frame: Option<i64>,
+    /// Draws these frames only
+    #[arg(long, value_name = "A:B", allow_hyphen_values = true)]
+    frames: Option<Frames>,
+    /// Draws every Nth frame, and plays them in real time [default: at most 200 pictures, sped up if need be]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    every: Option<u32>,
+    /// The size in pixels [default: 1280x720 for a PNG, 800x450 for a GIF]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[usize; 2]>,
+    /// Follows the agent with this id, close up
+    #[arg(long, value_name = "ID", conflicts_with = "at")]
+    agent: Option<usize>,
+    /// Looks at this place, close up
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::place)]
+    at: Option<DVec3>,
+    /// Metres from the camera to what it looks at
+    #[arg(long, value_name = "METRES", value_parser = values::distance)]
+    distance: Option<f32>,
+    /// Where the camera stands: degrees round from +Z towards +X, and up from level
+    #[arg(long, value_name = "ROUND,UP", allow_hyphen_values = true, value_parser = values::angles)]
+    angle: Option<[f32; 2]>,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    protect(&args.cache, &args.output)?;
+    draw(&args.cache, AtomicFile::create(&args.output)?, &args.options)
+}
+
+/// Draws the sound frames of a cache into `file`. Damage that is met on the way then fails the command.
+pub fn draw(cache: &Path, mut file: AtomicFile, options: &Options) -> Outcome {
+    let mut cache = Cache::open(cache)?;
+    cache.verify()?;
+    let [first, last] =
+        pick_frames(&cache, options.frame.map(|frame| Frames([frame; 2])).or(options.frames))?;
+    let frames: Vec<i64> = cache.frame_numbers().filter(|frame| (first..=last).contains(frame)).collect();
+    if frames.is_empty() {
+        cache.require_sound()?;
+        return Err(Error::new(cache.path(), "holds none of those frames").into());
+    }
+    let path = file.path().to_owned();
+    let is_gif = extension(&path) == "gif";
+    let view = options.view(cache.cast().agents(), if is_gif { [800, 450] } else { [1280, 720] })?;
+    if is_gif {
+        let bar = terminal::progress("drawing", 0);
+        preview::write_gif(&mut cache, &frames, options.every, &view, &mut file, &bar)?;
+    } else {
+        preview::write_png(&mut cache, frames[frames.len() / 2], &view, &mut file)?;
+    }
+    let bytes = file.commit()?;
+    terminal::say(format!("wrote {}: {}", path.display(), terminal::size(bytes)))?;
+    Ok(cache.require_sound()?)
+}
+
+impl Options {
+    fn view(&self, agents: usize, usual_size: [usize; 2]) -> Outcome<View> {
+        let subject = match (self.agent, self.at) {
+            (Some(id), _) if id >= agents => {
+                return Err(Failure::Usage(format!(
+                    "--agent {id}: the ids run from 0 to {}",
+                    agents.max(1) - 1
+                )));
+            }
+            (Some(id), _) => Subject::Agent(id),
+            (None, Some(place)) => Subject::Place(place),
+            (None, None) => Subject::Crowd,
+        };
+        let angles = self.angle.map(|degrees| degrees.map(f32::to_radians));
+        Ok(View { size: self.size.unwrap_or(usual_size), subject, distance: self.distance, angles })
+    }
+}

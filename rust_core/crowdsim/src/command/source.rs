@@ -1,0 +1,90 @@
+//! The scene that `run` and `bench` simulate, with their flags applied.
+
+use std::path::{Path, PathBuf};
+
+use crowdsim_formats::{Error, asset_path, read_scene};
+use crowdsim_sim::limits::MAX_AGENTS;
+use crowdsim_sim::scene::{EXAMPLES, suggest};
+use crowdsim_sim::{Clock, Scene, SceneError, Warning};
+
+use super::values::Frames;
+use super::{Failure, Outcome, protect, terminal};
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// A scene file, or the name of a built-in example (`crowdsim new --help` lists them)
+    pub scene: PathBuf,
+    /// The total of agents, shared among the groups in proportion
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_AGENTS as i64))]
+    agents: Option<u32>,
+    /// Replaces the scene's seed
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// The frames wanted. The simulation still starts on the scene's first frame
+    #[arg(long, value_name = "A:B", allow_hyphen_values = true)]
+    frames: Option<Frames>,
+    /// How many threads simulate; 0 is one for each core
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1024))]
+    pub threads: u16,
+}
+
+impl Source {
+    /// The checked scene, and the first and last frame wanted.
+    pub fn load(&self) -> Outcome<(Scene, [i64; 2])> {
+        let mut scene = self.read()?;
+        let [start, end] = scene.shot.frames();
+        let Frames([first, last]) = self.frames.unwrap_or(Frames([start, end]));
+        if first < start {
+            let message =
+                format!("starts on frame {start}, and --frames cannot move that; ask for {start} or later");
+            return Err(Error::new(&self.scene, message).into());
+        }
+        self.adjust(&mut scene, last).map_err(|error| self.fault(error))?;
+        Ok((scene, [first, last]))
+    }
+
+    fn read(&self) -> Outcome<Scene> {
+        let is_a_name = |name: &&str| !self.scene.is_file() && !name.contains(['.', '/', '\\']);
+        let Some(name) = self.scene.to_str().filter(is_a_name) else { return Ok(read_scene(&self.scene)?) };
+        if EXAMPLES.iter().any(|example| example.name == name) {
+            return Scene::example(name).map_err(|error| self.fault(error));
+        }
+        let cure = suggest(name, EXAMPLES.iter().map(|example| example.name));
+        Err(Error::new(&self.scene, format!("is neither a scene file nor a built-in example; {cure}")).into())
+    }
+
+    fn adjust(&self, scene: &mut Scene, last: i64) -> Result<(), SceneError> {
+        if let Some(seed) = self.seed {
+            scene.shot.set("seed", f64::from(seed))?;
+        }
+        if let Some(agents) = self.agents {
+            scene.set_agents(agents as usize)?;
+        }
+        let [start, end] = scene.shot.frames();
+        if last > end {
+            scene.shot.set("frames", [start as f64, last as f64])?;
+        }
+        scene.check()
+    }
+
+    /// Puts the scene file's name to a fault.
+    pub fn fault(&self, error: SceneError) -> Failure {
+        Error::in_scene(&self.scene, error).into()
+    }
+
+    /// Refuses to write over the scene file or any file that it names.
+    pub fn protect(&self, scene: &Scene, output: &Path) -> Outcome {
+        protect(&self.scene, output)?;
+        scene.files().iter().try_for_each(|file| protect(&asset_path(&self.scene, &file.name), output))
+    }
+}
+
+/// A warning, after the frame on which it arose.
+pub fn describe(warning: &Warning, clock: Clock) -> String {
+    format!("frame {}: {}", clock.frame_of(warning.step).ceil() + 0.0, warning.message)
+}
+
+/// Prints the line by which two runs are compared.
+pub fn say_state(hash: u64) -> Outcome {
+    terminal::say(format!("state: {hash:016x}"))
+}

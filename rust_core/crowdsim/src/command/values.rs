@@ -1,0 +1,70 @@
+//! The forms of value that flags take.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use crowdsim_formats::extension;
+use crowdsim_sim::limits::{MAX_COORDINATE, MAX_FRAME_NUMBER};
+use glam::DVec3;
+
+/// The first and last of some frames.
+#[derive(Clone, Copy)]
+pub struct Frames(pub [i64; 2]);
+
+impl FromStr for Frames {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (first, last) = text.split_once(':').unwrap_or((text, text));
+        let [first, last] = [frame(first)?, frame(last)?];
+        if first > last {
+            return Err(format!("it ends before it starts; did you mean {last}:{first}?"));
+        }
+        Ok(Self([first, last]))
+    }
+}
+
+pub fn frame(text: &str) -> Result<i64, String> {
+    let number = text.trim().parse().ok().filter(|n| (-MAX_FRAME_NUMBER..=MAX_FRAME_NUMBER).contains(n));
+    number
+        .ok_or(format!("a frame is a whole number within {MAX_FRAME_NUMBER} of 0, and a range is like 1:240"))
+}
+
+/// `N` values with `separators` between them, each from `least` to `most`.
+fn several<T: FromStr + PartialOrd, const N: usize>(
+    text: &str,
+    separators: &[char],
+    [least, most]: [T; 2],
+) -> Option<[T; N]> {
+    let one = |part: &str| part.trim().parse().ok().filter(|value| (&least..=&most).contains(&value));
+    text.split(separators).map(one).collect::<Option<Vec<T>>>()?.try_into().ok()
+}
+
+pub fn size(text: &str) -> Result<[usize; 2], &'static str> {
+    several(text, &['x', 'X'], [64, 4096]).ok_or("give a width and a height from 64 to 4096, like 1280x720")
+}
+
+pub fn place(text: &str) -> Result<DVec3, &'static str> {
+    let place = several(text, &[','], [-MAX_COORDINATE, MAX_COORDINATE]);
+    place.map(DVec3::from_array).ok_or("give three numbers in metres, like 10,0,-5")
+}
+
+pub fn distance(text: &str) -> Result<f32, &'static str> {
+    several(text, &[], [0.1, 100_000.0]).map(|[metres]| metres).ok_or("give 0.1 to 100000 metres")
+}
+
+pub fn angles(text: &str) -> Result<[f32; 2], &'static str> {
+    let angles = several(text, &[','], [-360.0_f32, 360.0]).filter(|[_, up]: &[f32; 2]| up.abs() <= 90.0);
+    angles.ok_or("give degrees round (-360 to 360) and up (-90 to 90), like 20,30")
+}
+
+/// The path of a file to write, with one of these extensions.
+pub fn output(extensions: &'static [&'static str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(move |path| {
+        if extensions.contains(&extension(&path).as_str()) {
+            return Ok(path);
+        }
+        Err(format!("the extension selects the format; end the name with .{}", extensions.join(" or .")))
+    })
+}

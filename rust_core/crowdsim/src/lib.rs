@@ -1,0 +1,135 @@
+//! Crowd simulation for animation: flocks, walkers and battles.
+//!
+//! A [`Shot`] gives the agents at any frame, in any order, with the same bits on any machine.
+//! Units are metres and seconds; Y is up, and an agent at rest faces +Z.
+//!
+//! ```
+//! let mut shot = crowdsim::Shot::example("flock")?;
+//! let late = shot.agents(24.5)?;
+//! let early = shot.agents(1.0)?;
+//! assert_ne!(early[0].position, late[0].position);
+//! assert_eq!(shot.agents(24.5)?, late);
+//! # Ok::<(), crowdsim::Error>(())
+//! ```
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use crowdsim_formats::{Cache, extension, read_scene};
+use crowdsim_sim::{Cast, Scene, SceneError, Timeline, Workers};
+
+/// A scene that is simulated as it is needed, or a cache of one.
+pub struct Shot {
+    source: Source,
+    frames: [i64; 2],
+    fps: f64,
+}
+
+enum Source {
+    Live(Box<Timeline>),
+    Cached(Box<Cache>),
+}
+
+/// One agent at one moment. The fields are the columns of the CSV export.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Agent {
+    /// Counts from 0 in scene order, and holds for the whole shot.
+    pub id: usize,
+    /// The name of its group.
+    pub group: Arc<str>,
+    /// The name of what it is doing, such as `march`, `duel` or `dead`.
+    pub mode: Arc<str>,
+    /// The id that it fights or chases.
+    pub target: Option<usize>,
+    /// Of the feet, or of the middle of a bird or a fish.
+    pub position: [f64; 3],
+    /// A quaternion: x, y, z, w.
+    pub rotation: [f32; 4],
+    /// Metres a second.
+    pub velocity: [f32; 3],
+}
+
+/// What went wrong. It displays as the file, the line, the cause and the cure.
+#[derive(Clone, Debug)]
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Not `From`, which would make the internal errors part of this API.
+fn error(cause: impl fmt::Display) -> Error {
+    Error(cause.to_string())
+}
+
+impl Shot {
+    /// Opens a `.crowd` cache, or else a scene file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if extension(path) == "crowd" {
+            let cache = Box::new(Cache::open(path).map_err(error)?);
+            return Ok(Self { frames: cache.range(), fps: cache.clock().fps, source: Source::Cached(cache) });
+        }
+        Self::live(&read_scene(path).map_err(error)?)
+            .map_err(|cause| error(crowdsim_formats::Error::in_scene(path, cause)))
+    }
+
+    /// Opens a built-in example, such as `flock` or `battle`.
+    pub fn example(name: &str) -> Result<Self, Error> {
+        Scene::example(name).and_then(|scene| Self::live(&scene)).map_err(error)
+    }
+
+    fn live(scene: &Scene) -> Result<Self, SceneError> {
+        let source = Source::Live(Box::new(Timeline::new(scene, Workers::new(0))?));
+        Ok(Self { source, frames: scene.shot.frames(), fps: scene.shot.fps() })
+    }
+
+    /// The first frame to the last.
+    pub fn frames(&self) -> RangeInclusive<i64> {
+        self.frames[0]..=self.frames[1]
+    }
+
+    /// Frames a second.
+    pub fn fps(&self) -> f64 {
+        self.fps
+    }
+
+    /// The agents present at a frame within [`frames`](Self::frames), by id. A scene also gives the moments
+    /// between frames; a cache holds whole frames only.
+    pub fn agents(&mut self, frame: f64) -> Result<Vec<Agent>, Error> {
+        let [first, last] = self.frames;
+        if !(first as f64..=last as f64).contains(&frame) {
+            return Err(Error(format!("there is no frame {frame}; the shot runs from {first} to {last}")));
+        }
+        match &mut self.source {
+            Source::Live(timeline) => Ok(present(&timeline.frame(frame), timeline.cast())),
+            Source::Cached(_) if frame.fract() != 0.0 => {
+                Err(Error(format!("a cache holds whole frames only; for frame {frame}, open the scene")))
+            }
+            Source::Cached(cache) => Ok(present(&cache.frame(frame as i64).map_err(error)?, cache.cast())),
+        }
+    }
+}
+
+fn present(frame: &crowdsim_sim::Frame, cast: &Cast) -> Vec<Agent> {
+    let groups: Vec<Arc<str>> = cast.groups.iter().map(|group| group.name.as_str().into()).collect();
+    let modes: Vec<Arc<str>> =
+        (0..=u8::MAX).map(|mode| cast.mode_name(crowdsim_sim::Mode(mode)).into()).collect();
+    let agent = |(id, agent): (usize, &crowdsim_sim::Agent)| Agent {
+        id,
+        group: groups[cast.group_of(id)].clone(),
+        mode: modes[usize::from(agent.mode.0)].clone(),
+        target: agent.target.try_into().ok(),
+        position: frame.world_position(agent).to_array(),
+        rotation: agent.rotation().to_array(),
+        velocity: agent.velocity.to_array(),
+    };
+    frame.agents.iter().enumerate().filter(|(_, agent)| agent.present).map(agent).collect()
+}

@@ -1,0 +1,51 @@
+//! The `crowdsim` command. `docs/command-line.md` is its manual.
+
+mod command;
+mod preview;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use command::{Failure, bench, export, info, new, run, terminal};
+
+/// Simulates flocks, crowds and battles for animation.
+#[derive(Parser)]
+#[command(version, after_help = "Try: crowdsim run battle --preview battle.gif")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulates a scene into a cache
+    Run(run::Args),
+    /// Simulates a scene, writes nothing, and prints the time of each phase
+    Bench(bench::Args),
+    /// Writes a commented scene to start from
+    New(new::Args),
+    /// Says what a cache holds, and checks every byte of it
+    Info(info::Args),
+    /// Writes a cache's frames or events as CSV
+    Export(export::Args),
+    /// Draws a cache as a PNG or a GIF
+    Preview(command::preview::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::New(args) => new::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Export(args) => export::run(&args),
+        Command::Preview(args) => command::preview::run(&args),
+    };
+    let (code, message) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Failed(message)) => (1, message),
+        Err(Failure::Usage(message)) => (2, message),
+    };
+    terminal::note(format!("error: {message}"));
+    ExitCode::from(code)
+}

@@ -1,0 +1,121 @@
+//! Putting a picture together: the camera, the set, the crowd and the captions.
+
+use crowdsim_formats::{Cache, Result};
+use crowdsim_sim::Frame;
+use glam::{DVec3, Mat3};
+
+use super::camera::Camera;
+use super::canvas::Canvas;
+use super::colours::Weather;
+use super::crowd::{Crowd, positions};
+use super::picture::{Corner, Picture};
+use super::set::Set;
+use super::{Subject, View, framing};
+
+/// Seconds of playback over which the camera changes course.
+const CAMERA_EASE: f64 = 0.6;
+
+/// One picture to draw.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub frame: i64,
+    camera: Camera,
+}
+
+/// What all the pictures of a preview share.
+pub struct Stage {
+    set: Set,
+    crowd: Crowd,
+    weather: Weather,
+    size: [usize; 2],
+    /// The width of the ground's squares, in metres.
+    square: f32,
+    /// Frames of the shot in a second of playback.
+    pace: f64,
+    /// How many times faster than life it plays.
+    speed: f64,
+}
+
+impl Stage {
+    /// Looks through `frames`, of which there is at least one, and gives each its camera.
+    pub fn plan(cache: &mut Cache, frames: &[i64], view: &View, speed: f64) -> Result<(Self, Vec<Moment>)> {
+        let crowd = Crowd::of(cache.cast());
+        let axes = axes(cache, &crowd, view, frames[0])?;
+        let (mut best, mut lowest) = (Vec::new(), 0.0_f64);
+        for &number in frames {
+            let frame = cache.frame(number)?;
+            let points = positions(&frame);
+            lowest = points.iter().fold(lowest, |lowest, point| lowest.min(point.y));
+            // With nothing to look at, the camera stays where it was.
+            best.push(aim(&crowd, &frame, &points, view, axes).or(best.last().copied().flatten()));
+        }
+        let opening = best.iter().flatten().next().copied();
+        let opening = opening.unwrap_or(Camera { target: DVec3::ZERO, distance: 20.0, axes });
+        let best: Vec<_> = best.into_iter().map(|camera| camera.unwrap_or(opening)).collect();
+
+        let pace = cache.clock().fps * speed;
+        let stride = frames.get(1).map_or(1, |second| second - frames[0]) as f64;
+        let ease = CAMERA_EASE * if matches!(view.subject, Subject::Agent(_)) { 0.25 } else { 1.0 };
+        let cameras = framing::follow(&best, (ease * pace / stride).max(0.5) as f32);
+        let moment = |(&frame, camera): (&i64, Camera)| Moment {
+            frame,
+            camera: Camera { distance: view.distance.unwrap_or(camera.distance), ..camera },
+        };
+        let moments: Vec<_> = frames.iter().zip(cameras).map(moment).collect();
+
+        let distance = moments[moments.len() / 2].camera.distance;
+        // Nothing stops a bird or a fish at height 0, so the floor gives way. Damage may have taken the scene.
+        let floor = if crowd.walks() || lowest >= 0.0 { 0.0 } else { lowest - 2.0 };
+        let stage = Self {
+            set: Set::of(&cache.scene().unwrap_or_default(), floor),
+            weather: if crowd.swims() { Weather::UNDER_WATER } else { Weather::DAY },
+            crowd,
+            size: view.size,
+            square: [1.0, 5.0, 10.0, 50.0].into_iter().find(|side| side * 20.0 > distance).unwrap_or(100.0),
+            pace,
+            speed,
+        };
+        Ok((stage, moments))
+    }
+
+    /// Draws a picture, with `fineness` by `fineness` samples in each pixel.
+    pub fn draw(&self, moment: &Moment, frame: &Frame, fineness: usize) -> Picture {
+        let mut canvas = Canvas::new(moment.camera, self.size, fineness);
+        self.set.draw(&mut canvas);
+        // Limbs keep playback's time, so that they do not flicker when the shot is sped up.
+        self.crowd.draw(&mut canvas, frame, moment.frame as f64 / self.pace);
+        let mut picture = canvas.finish(&self.weather, self.square);
+        if self.size[0] >= 320 {
+            picture.panel(Corner::TopLeft, &self.crowd.legend(frame));
+        }
+        let speed = if self.speed > 1.05 { format!(", {:.1}x speed", self.speed) } else { String::new() };
+        picture.panel(Corner::BottomLeft, &[vec![(None, format!("frame {}{speed}", moment.frame))]]);
+        picture
+    }
+}
+
+/// The camera's direction. It comes from the cache's first frame, so that all its previews agree.
+fn axes(cache: &mut Cache, crowd: &Crowd, view: &View, fallback: i64) -> Result<Mat3> {
+    if let Some([azimuth, elevation]) = view.angles {
+        return Ok(Camera::axes(azimuth, elevation));
+    }
+    let first = cache.frame_numbers().next().unwrap_or(fallback);
+    let azimuth = framing::azimuth(&positions(&cache.frame(first)?));
+    let degrees: f32 = match view.subject {
+        _ if !crowd.walks() => 11.0,
+        Subject::Crowd => 32.0,
+        Subject::Agent(_) | Subject::Place(_) => 26.0,
+    };
+    Ok(Camera::axes(azimuth, degrees.to_radians()))
+}
+
+/// The best camera for one frame, if its subject is there.
+fn aim(crowd: &Crowd, frame: &Frame, points: &[DVec3], view: &View, axes: Mat3) -> Option<Camera> {
+    match view.subject {
+        Subject::Crowd => framing::fit(points, axes, view.size[0] as f32 / view.size[1] as f32),
+        Subject::Place(target) => Some(Camera { target, distance: 16.0, axes }),
+        Subject::Agent(id) => {
+            crowd.close_up(frame, id).map(|(target, distance)| Camera { target, distance, axes })
+        }
+    }
+}

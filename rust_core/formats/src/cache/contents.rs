@@ -1,0 +1,200 @@
+//! The kinds of chunk, and how each is laid out in fields. A decoder gives `None` for nonsense.
+
+use crowdsim_geometry::Mesh;
+use crowdsim_sim::limits::{MAX_FRAME_NUMBER, MAX_FRAMES};
+use crowdsim_sim::scene::Point;
+use crowdsim_sim::{Agent, Cast, Clock, Event, EventKind, Frame, Kind, Mode, Troupe, Warning};
+use glam::DVec3;
+
+use super::container::Tag;
+use super::fields::{FieldWriter, Fields};
+
+pub(super) const SHOT: Tag = *b"SHOT";
+pub(super) const SCENE: Tag = *b"SCEN";
+pub(super) const MESH: Tag = *b"MESH";
+pub(super) const POINTS: Tag = *b"PNTS";
+pub(super) const FRAME: Tag = *b"FRAM";
+pub(super) const EVENTS: Tag = *b"EVNT";
+pub(super) const OUTCOME: Tag = *b"DONE";
+
+/// What holds for the whole cache, and is needed to make sense of a frame.
+#[derive(Clone)]
+pub(super) struct Shot {
+    pub written_by: String,
+    /// The first and last frame written.
+    pub range: [i64; 2],
+    pub clock: Clock,
+    pub cast: Cast,
+}
+
+pub(super) fn encode_shot(shot: &Shot) -> FieldWriter {
+    let Shot { written_by, range, clock, cast } = shot;
+    let mut fields = FieldWriter::default();
+    fields
+        .text("written_by", written_by)
+        .array("frames", range.map(|frame| frame as i32))
+        .array("clock", [clock.first_frame, clock.fps, clock.step_rate])
+        .texts("group", cast.groups.iter().map(|group| &group.name))
+        .texts("kind", cast.groups.iter().map(|group| group.kind.name()))
+        .array("group_team", cast.groups.iter().map(|group| group.team as u32))
+        .array("count", cast.groups.iter().map(|group| group.ids.len() as u32))
+        .texts("team", &cast.teams)
+        .texts("mode", &cast.modes)
+        .array("radius", cast.radii.iter().copied());
+    fields
+}
+
+pub(super) fn decode_shot(fields: &Fields) -> Option<Shot> {
+    let range @ [first, last] = <[i32; 2]>::try_from(fields.array("frames")?).ok()?.map(i64::from);
+    let [first_frame, fps, step_rate] = fields.array::<f64>("clock")?.try_into().ok()?;
+    let sensible = (0..MAX_FRAMES).contains(&(last - first))
+        && first.abs() <= MAX_FRAME_NUMBER
+        && [fps, step_rate].iter().all(|rate| (1.0..=1e6).contains(rate));
+    let (written_by, clock) = (fields.text("written_by")?, Clock { first_frame, fps, step_rate });
+    sensible.then_some(Shot { written_by, range, clock, cast: decode_cast(fields)? })
+}
+
+fn decode_cast(fields: &Fields) -> Option<Cast> {
+    let (names, kinds, teams) = (fields.texts("group"), fields.texts("kind"), fields.texts("team"));
+    let team_of = fields.column::<u32>("group_team", names.len())?;
+    let counts = fields.column::<u32>("count", names.len())?;
+    let (mut groups, mut agents) = (Vec::new(), 0);
+    for (i, name) in names.into_iter().enumerate() {
+        let (team, ids) = (team_of[i] as usize, agents..agents + counts[i] as usize);
+        teams.get(team)?;
+        agents = ids.end;
+        // A kind from a later version is drawn as a walker.
+        groups.push(Troupe { name, kind: Kind::named(kinds.get(i)?).unwrap_or(Kind::Walker), team, ids });
+    }
+    Some(Cast { groups, teams, modes: fields.texts("mode"), radii: fields.column("radius", agents)? })
+}
+
+/// A frame's channels of floats, and where each lives in an agent.
+type Channel = (&'static str, fn(&mut Agent) -> &mut f32);
+const FLOATS: [Channel; 9] = [
+    ("x", |agent| &mut agent.position.x),
+    ("y", |agent| &mut agent.position.y),
+    ("z", |agent| &mut agent.position.z),
+    ("vx", |agent| &mut agent.velocity.x),
+    ("vy", |agent| &mut agent.velocity.y),
+    ("vz", |agent| &mut agent.velocity.z),
+    ("yaw", |agent| &mut agent.yaw),
+    ("pitch", |agent| &mut agent.pitch),
+    ("roll", |agent| &mut agent.roll),
+];
+
+pub(super) fn encode_frame(frame: &Frame) -> FieldWriter {
+    let agents = || frame.agents.iter().copied();
+    let mut fields = FieldWriter::default();
+    fields.array("origin", frame.origin.to_array());
+    for (name, channel) in FLOATS {
+        fields.array(name, agents().map(|mut agent| *channel(&mut agent)));
+    }
+    fields
+        .array("mode", agents().map(|agent| agent.mode.0))
+        .array("since", agents().map(|agent| agent.since))
+        .array("target", agents().map(|agent| agent.target))
+        .array("present", agents().map(|agent| u8::from(agent.present)));
+    fields
+}
+
+pub(super) fn decode_frame(fields: &Fields, number: i64, count: usize) -> Option<Frame> {
+    let (mode, since) = (fields.column("mode", count)?, fields.column("since", count)?);
+    let (target, present) = (fields.column("target", count)?, fields.column::<u8>("present", count)?);
+    let agent = |id: usize| Agent {
+        mode: Mode(mode[id]),
+        since: since[id],
+        target: target[id],
+        present: present[id] != 0,
+        ..Agent::default()
+    };
+    let mut agents: Vec<_> = (0..count).map(agent).collect();
+    for (name, channel) in FLOATS {
+        for (agent, value) in agents.iter_mut().zip(fields.column(name, count)?) {
+            *channel(agent) = value;
+        }
+    }
+    Some(Frame { number: number as f64, origin: DVec3::from_slice(&fields.column("origin", 3)?), agents })
+}
+
+fn vectors(fields: &Fields, name: &str) -> Option<Vec<DVec3>> {
+    Some(fields.array::<f64>(name)?.as_chunks().0.iter().copied().map(DVec3::from_array).collect())
+}
+
+pub(super) fn encode_mesh(name: &str, mesh: &Mesh) -> FieldWriter {
+    let mut fields = FieldWriter::default();
+    fields
+        .text("name", name)
+        .array("vertices", mesh.vertices.iter().flat_map(DVec3::to_array))
+        .array("triangles", mesh.triangles.as_flattened().iter().copied());
+    fields
+}
+
+pub(super) fn decode_mesh(fields: &Fields) -> Option<(String, Mesh)> {
+    let vertices = vectors(fields, "vertices")?;
+    let corners = fields.array::<u32>("triangles")?;
+    let whole = corners.iter().all(|&corner| (corner as usize) < vertices.len());
+    whole.then_some((fields.text("name")?, Mesh { vertices, triangles: corners.as_chunks().0.to_vec() }))
+}
+
+/// NaN stands for a value that a row does not give.
+pub(super) fn encode_points(name: &str, points: &[Point]) -> FieldWriter {
+    let mut fields = FieldWriter::default();
+    fields
+        .text("name", name)
+        .array("position", points.iter().flat_map(|point| point.position.to_array()))
+        .array("goal", points.iter().flat_map(|point| point.goal.unwrap_or(DVec3::NAN).to_array()))
+        .array("speed", points.iter().map(|point| point.speed.unwrap_or(f64::NAN)))
+        .array("start", points.iter().map(|point| point.start.unwrap_or(f64::NAN)));
+    fields
+}
+
+pub(super) fn decode_points(fields: &Fields) -> Option<(String, Vec<Point>)> {
+    let (positions, goals) = (vectors(fields, "position")?, vectors(fields, "goal")?);
+    let (speeds, starts) = (fields.array::<f64>("speed")?, fields.array::<f64>("start")?);
+    let given = |value: f64| (!value.is_nan()).then_some(value);
+    let point = |(i, position)| {
+        let goal = Some(*goals.get(i)?).filter(|goal: &DVec3| !goal.is_nan());
+        Some(Point { position, goal, speed: given(*speeds.get(i)?), start: given(*starts.get(i)?) })
+    };
+    Some((fields.text("name")?, positions.into_iter().enumerate().map(point).collect::<Option<_>>()?))
+}
+
+pub(super) fn encode_events(events: &[Event]) -> FieldWriter {
+    let mut fields = FieldWriter::default();
+    fields
+        .array("step", events.iter().map(|event| event.step))
+        .array("kind", events.iter().map(|event| event.kind as u8))
+        .array("place", events.iter().flat_map(|event| event.place.to_array()))
+        .array("agent", events.iter().map(|event| event.agent))
+        .array("other", events.iter().map(|event| event.other));
+    fields
+}
+
+/// Events of kinds from a later version are left out.
+pub(super) fn decode_events(fields: &Fields) -> Option<Vec<Event>> {
+    let places = vectors(fields, "place")?;
+    let count = places.len();
+    let (steps, kinds) = (fields.column("step", count)?, fields.column::<u8>("kind", count)?);
+    let (agents, others) = (fields.column("agent", count)?, fields.column("other", count)?);
+    let event = |i: usize| {
+        let kind = *EventKind::ALL.get(usize::from(kinds[i]))?;
+        Some(Event { step: steps[i], kind, place: places[i], agent: agents[i], other: others[i] })
+    };
+    Some((0..count).filter_map(event).collect())
+}
+
+pub(super) fn encode_outcome(state: u64, warnings: &[Warning]) -> FieldWriter {
+    let mut fields = FieldWriter::default();
+    fields
+        .value("state", state)
+        .texts("warning", warnings.iter().map(|warning| &warning.message))
+        .array("warning_step", warnings.iter().map(|warning| warning.step));
+    fields
+}
+
+pub(super) fn decode_outcome(fields: &Fields) -> Option<(u64, Vec<Warning>)> {
+    let steps = fields.array("warning_step")?.into_iter();
+    let warnings = steps.zip(fields.texts("warning")).map(|(step, message)| Warning { step, message });
+    Some((fields.value("state")?, warnings.collect()))
+}

@@ -1,0 +1,204 @@
+//! Reading a cache, or as much of it as is sound.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use crowdsim_sim::{Cast, Clock, Event, Frame, Scene, Warning};
+
+use super::container::{Chunk, ChunkReader, Tag};
+use super::contents::{self, EVENTS, FRAME, MESH, OUTCOME, POINTS, SCENE, SHOT, Shot};
+use super::fields::Fields;
+use crate::{Error, Result};
+
+const CURE: &str = "copy it again from where it came, or simulate it again";
+
+/// An open cache. Damage does not stop the sound parts being read: it is noted as it is met, and
+/// [`require_sound`](Self::require_sound) reports it.
+pub struct Cache {
+    file: ChunkReader,
+    shot: Shot,
+    /// The frames that are not known to be lost.
+    frames: BTreeMap<i64, Chunk>,
+    /// What has been found damaged, other than frames.
+    damage: BTreeSet<String>,
+}
+
+impl Cache {
+    /// Opens a cache, and reads no frame.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut file = ChunkReader::open(path)?;
+        let mut damage: BTreeSet<_> = std::mem::take(&mut file.damage).into_iter().collect();
+        let mut shot = None;
+        for chunk in file.tagged(SHOT) {
+            let copy = file.read(&chunk)?.and_then(|bytes| contents::decode_shot(&Fields::parse(&bytes)?));
+            damage.extend(copy.is_none().then(|| describe(&chunk)));
+            shot = shot.or(copy);
+        }
+        let shot: Shot = shot.ok_or_else(|| Error::new(path, format!("is too damaged to read; {CURE}")))?;
+        let in_range = |chunk: &Chunk| (shot.range[0]..=shot.range[1]).contains(&chunk.key);
+        let frames =
+            file.tagged(FRAME).into_iter().filter(in_range).map(|chunk| (chunk.key, chunk)).collect();
+        Ok(Self { file, shot, frames, damage })
+    }
+
+    /// The file's path.
+    pub fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    /// The version of the format, and of the crowdSim that wrote it.
+    pub fn versions(&self) -> (u32, &str) {
+        (self.file.version, &self.shot.written_by)
+    }
+
+    /// The bytes that the file takes, and those that its frames take.
+    pub fn sizes(&self) -> (u64, u64) {
+        (self.file.size, self.frames.values().map(Chunk::length).sum())
+    }
+
+    /// Who is in the shot.
+    pub fn cast(&self) -> &Cast {
+        &self.shot.cast
+    }
+
+    /// The shot's start, frame rate and step rate.
+    pub fn clock(&self) -> Clock {
+        self.shot.clock
+    }
+
+    /// The first and last frame that were written.
+    pub fn range(&self) -> [i64; 2] {
+        self.shot.range
+    }
+
+    /// The frames that are not known to be lost, in order. After [`verify`](Self::verify) all are sound.
+    pub fn frame_numbers(&self) -> impl ExactSizeIterator<Item = i64> {
+        self.frames.keys().copied()
+    }
+
+    /// A frame, exactly as the simulation gave it. No other frame is read.
+    pub fn frame(&mut self, number: i64) -> Result<Frame> {
+        let [first, last] = self.range();
+        if !(first..=last).contains(&number) {
+            return Err(Error::new(
+                self.path(),
+                format!("has no frame {number}; it holds {first} to {last}"),
+            ));
+        }
+        self.sound_frame(number)?
+            .ok_or_else(|| Error::new(self.path(), format!("frame {number} is damaged; {CURE}")))
+    }
+
+    /// A frame, or `None` if it is absent or damaged.
+    pub fn sound_frame(&mut self, number: i64) -> Result<Option<Frame>> {
+        let Some(chunk) = self.frames.get(&number).copied() else { return Ok(None) };
+        let count = self.cast().agents();
+        self.decode(&chunk, |fields| contents::decode_frame(fields, number, count))
+    }
+
+    /// The scene, with those of its assets that are sound.
+    pub fn scene(&mut self) -> Result<Scene> {
+        let text = self.decode_all(SCENE, |fields| fields.text("toml"))?.pop();
+        let text = text.ok_or_else(|| Error::new(self.path(), format!("its scene is damaged; {CURE}")))?;
+        let mut scene = Scene::from_toml(&text).map_err(|error| {
+            Error::new(
+                self.path(),
+                format!("its scene needs a newer crowdSim ({}); update it", error.message),
+            )
+        })?;
+        for (name, mesh) in self.decode_all(MESH, contents::decode_mesh)? {
+            scene.assets.meshes.insert(name, Arc::new(mesh));
+        }
+        for (name, points) in self.decode_all(POINTS, contents::decode_points)? {
+            scene.assets.points.insert(name, Arc::new(points));
+        }
+        Ok(scene)
+    }
+
+    /// Visits, in order, each sound event that first shows within `frames`, with the frame that shows it.
+    pub fn each_event(
+        &mut self,
+        frames: [i64; 2],
+        mut visit: impl FnMut(i64, &Event) -> Result<()>,
+    ) -> Result<()> {
+        for chunk in
+            self.file.tagged(EVENTS).iter().filter(|chunk| (frames[0]..=frames[1]).contains(&chunk.key))
+        {
+            for event in self.decode(chunk, contents::decode_events)?.unwrap_or_default() {
+                visit(chunk.key, &event)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The hash of the last step and the simulation's warnings, unless they are lost.
+    pub fn outcome(&mut self) -> Result<Option<(u64, Vec<Warning>)>> {
+        Ok(self.decode_all(OUTCOME, contents::decode_outcome)?.pop())
+    }
+
+    /// Reads every byte, and notes what is damaged.
+    pub fn verify(&mut self) -> Result<()> {
+        for chunk in self.file.chunks.clone() {
+            if self.file.read_packed(&chunk)?.is_none() {
+                self.lose(&chunk);
+            }
+        }
+        Ok(())
+    }
+
+    /// The damage found so far, in words.
+    pub fn damage(&self) -> Vec<String> {
+        let [first, last] = self.range();
+        let bounds: Vec<_> = [first - 1].into_iter().chain(self.frame_numbers()).chain([last + 1]).collect();
+        let gaps = bounds.windows(2).filter_map(|pair| match (pair[0] + 1, pair[1] - 1) {
+            (from, to) if from == to => Some(format!("frame {from} is lost")),
+            (from, to) => (from < to).then(|| format!("frames {from} to {to} are lost")),
+        });
+        gaps.chain(self.damage.iter().cloned()).collect()
+    }
+
+    /// Fails if any damage has been found so far.
+    pub fn require_sound(&self) -> Result<()> {
+        let mut damage = self.damage();
+        if damage.is_empty() {
+            return Ok(());
+        }
+        if damage.len() > 6 {
+            damage.splice(5.., ["and more".to_owned()]);
+        }
+        Err(Error::new(self.path(), format!("is damaged ({}); {CURE}", damage.join(", "))))
+    }
+
+    fn decode<T>(&mut self, chunk: &Chunk, decode: impl Fn(&Fields) -> Option<T>) -> Result<Option<T>> {
+        let decoded = self.file.read(chunk)?.and_then(|bytes| decode(&Fields::parse(&bytes)?));
+        if decoded.is_none() {
+            self.lose(chunk);
+        }
+        Ok(decoded)
+    }
+
+    fn decode_all<T>(&mut self, tag: Tag, decode: impl Fn(&Fields) -> Option<T>) -> Result<Vec<T>> {
+        self.file.tagged(tag).iter().filter_map(|chunk| self.decode(chunk, &decode).transpose()).collect()
+    }
+
+    fn lose(&mut self, chunk: &Chunk) {
+        if chunk.tag == FRAME {
+            self.frames.remove(&chunk.key);
+        } else {
+            self.damage.insert(describe(chunk));
+        }
+    }
+}
+
+/// Says that a chunk other than a frame is lost.
+fn describe(chunk: &Chunk) -> String {
+    match chunk.tag {
+        SCENE => "the scene is lost".into(),
+        MESH => "a mesh is lost".into(),
+        POINTS => "a points file is lost".into(),
+        EVENTS => format!("the events of frame {} are lost", chunk.key),
+        OUTCOME => "the warnings are lost".into(),
+        other => format!("a chunk {} is lost", other.escape_ascii()),
+    }
+}

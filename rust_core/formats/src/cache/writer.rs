@@ -1,0 +1,93 @@
+//! Writing a cache, a frame at a time.
+
+use std::path::Path;
+
+use crowdsim_sim::limits::MAX_FRAMES;
+use crowdsim_sim::{Cast, Clock, Event, Frame, Scene, Warning};
+
+use super::container::ChunkWriter;
+use super::contents::{self, EVENTS, FRAME, MESH, OUTCOME, POINTS, SCENE, SHOT, Shot};
+use super::fields::FieldWriter;
+use crate::{Error, Result};
+
+/// A cache being written. It keeps no frame in memory, and nothing appears at its path until
+/// [`finish`](Self::finish): dropping it cancels the write.
+pub struct CacheWriter {
+    chunks: ChunkWriter,
+    shot: Shot,
+    /// The frame that is due.
+    next: i64,
+    /// Events that no frame so far has shown.
+    waiting: Vec<Event>,
+}
+
+impl CacheWriter {
+    /// Starts a cache of the frames `range` of a checked scene, with the scene and its assets.
+    pub fn create(path: &Path, scene: &Scene, range: [i64; 2]) -> Result<Self> {
+        if !(0..MAX_FRAMES).contains(&range[1].saturating_sub(range[0])) {
+            return Err(Error::new(
+                path,
+                format!("a cache holds 1 to {MAX_FRAMES} frames; change the range"),
+            ));
+        }
+        let written_by = env!("CARGO_PKG_VERSION").to_owned();
+        let shot = Shot { written_by, range, clock: Clock::new(scene), cast: Cast::new(scene) };
+        let mut chunks = ChunkWriter::create(path)?;
+        chunks.write(SHOT, 0, contents::encode_shot(&shot).bytes())?;
+        chunks.write(SCENE, 0, FieldWriter::default().text("toml", &scene.to_toml()).bytes())?;
+        for ((name, mesh), key) in scene.assets.meshes.iter().zip(0..) {
+            chunks.write(MESH, key, contents::encode_mesh(name, mesh).bytes())?;
+        }
+        for ((name, points), key) in scene.assets.points.iter().zip(0..) {
+            chunks.write(POINTS, key, contents::encode_points(name, points).bytes())?;
+        }
+        Ok(Self { chunks, shot, next: range[0], waiting: Vec::new() })
+    }
+
+    /// Adds events, in order and before the frames that show them. Those outside the range are left out.
+    pub fn add_events(&mut self, events: &[Event]) {
+        let is_due = |event: &&Event| first_showing(self.shot.clock, event) >= self.next;
+        self.waiting.extend(events.iter().filter(is_due));
+    }
+
+    /// Adds the next frame of the range.
+    pub fn add_frame(&mut self, frame: &Frame) -> Result<()> {
+        let number = self.next;
+        if frame.number != number as f64
+            || number > self.shot.range[1]
+            || frame.agents.len() != self.shot.cast.agents()
+        {
+            return Err(Error::writing(
+                self.chunks.path(),
+                format!("frame {} does not belong next", frame.number),
+            ));
+        }
+        self.chunks.write(FRAME, number, contents::encode_frame(frame).bytes())?;
+        let shown = self.waiting.partition_point(|event| first_showing(self.shot.clock, event) <= number);
+        if shown > 0 {
+            self.chunks.write(
+                EVENTS,
+                number,
+                contents::encode_events(self.waiting.drain(..shown).as_slice()).bytes(),
+            )?;
+        }
+        self.next += 1;
+        Ok(())
+    }
+
+    /// Adds the hash of the last step and the warnings, puts the file in place, and gives its size in bytes.
+    pub fn finish(mut self, state: u64, warnings: &[Warning]) -> Result<u64> {
+        if self.next <= self.shot.range[1] {
+            return Err(Error::writing(self.chunks.path(), format!("frame {} is missing", self.next)));
+        }
+        self.chunks.write(OUTCOME, 0, contents::encode_outcome(state, warnings).bytes())?;
+        // A second copy, because no frame can be used without one.
+        self.chunks.write(SHOT, 1, contents::encode_shot(&self.shot).bytes())?;
+        self.chunks.finish()
+    }
+}
+
+/// The first whole frame at or after an event.
+fn first_showing(clock: Clock, event: &Event) -> i64 {
+    (clock.frame_of(event.step) - 1e-6).ceil() as i64
+}

@@ -1,0 +1,22 @@
+//! Everything in crowdSim that touches a file: scenes, meshes, points, the cache and exports.
+//! `docs/formats.md` describes the formats.
+//!
+//! Internal to crowdSim: this API may change in any release.
+
+mod cache;
+mod error;
+mod export;
+mod input;
+mod mesh;
+mod output;
+mod points;
+mod scene;
+
+pub use cache::{Cache, CacheWriter};
+pub use error::{Error, Result};
+pub use export::CsvWriter;
+pub use input::extension;
+pub use mesh::read_mesh;
+pub use output::AtomicFile;
+pub use points::read_points;
+pub use scene::{asset_path, load_assets, read_scene};

@@ -1,0 +1,94 @@
+//! glTF 2.0, as text or binary. The format is always in metres with Y up.
+
+use std::path::Path;
+
+use base64::Engine;
+use crowdsim_geometry::Mesh;
+use glam::{DMat4, Mat4, Vec3};
+use gltf::accessor::{DataType, Dimensions};
+use gltf::mesh::{Mode, Semantic};
+
+use super::{MAX_BYTES, append, check_size};
+use crate::error::{Fault, Parsed};
+use crate::input::read_bytes;
+
+/// Reads the file's default scene. Buffers kept in other files are looked for in `folder`.
+pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    // The library trusts some of a file's indices and sizes, and panics when they are wrong.
+    std::panic::catch_unwind(|| read(bytes, folder))
+        .unwrap_or_else(|_| Err(damaged("its parts do not agree")))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Fault {
+    format!("cannot be read as glTF ({cause}); export it again, without mesh compression").into()
+}
+
+fn read(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
+    let gltf::Gltf { document, mut blob } = gltf::Gltf::from_slice(bytes).map_err(damaged)?;
+    let load = |buffer: gltf::Buffer| match buffer.source() {
+        gltf::buffer::Source::Bin => blob.take().ok_or_else(|| damaged("its binary part is missing")),
+        gltf::buffer::Source::Uri(uri) => read_buffer(uri, folder),
+    };
+    let buffers = document.buffers().map(load).collect::<Parsed<Vec<_>>>()?;
+    let scene = document.default_scene().or_else(|| document.scenes().next());
+    let mut pending: Vec<_> =
+        scene.iter().flat_map(|s| s.nodes()).map(|node| (node, DMat4::IDENTITY)).collect();
+    let mut seen = vec![false; document.nodes().len()];
+    let mut mesh = Mesh::default();
+    while let Some((node, parent)) = pending.pop() {
+        if std::mem::replace(&mut seen[node.index()], true) {
+            return Err(damaged("a node has two parents, or is its own ancestor"));
+        }
+        let to_world = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
+        for primitive in node.mesh().iter().flat_map(|part| part.primitives()) {
+            add_primitive(&mut mesh, &primitive, &buffers, to_world)?;
+        }
+        pending.extend(node.children().map(|child| (child, to_world)));
+    }
+    Ok(mesh)
+}
+
+fn read_buffer(uri: &str, folder: &Path) -> Parsed<Vec<u8>> {
+    if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+        return base64::engine::general_purpose::STANDARD.decode(data).map_err(damaged);
+    }
+    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    read_bytes(&folder.join(&*name), MAX_BYTES).map_err(|error| format!("needs its buffer {error}").into())
+}
+
+fn add_primitive(
+    mesh: &mut Mesh,
+    primitive: &gltf::Primitive,
+    buffers: &[Vec<u8>],
+    to_world: DMat4,
+) -> Parsed<()> {
+    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(()) };
+    if (positions.data_type(), positions.dimensions()) != (DataType::F32, Dimensions::Vec3) {
+        return Err(damaged("its positions are not three floats each"));
+    }
+    let indices = primitive.indices();
+    let corner_count = indices.as_ref().map_or(positions.count(), |indices| indices.count());
+    if positions.count() == 0 || corner_count == 0 {
+        return Ok(());
+    }
+    check_size(positions.count(), corner_count / 3)?;
+    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
+    let short = || damaged("a buffer is too short");
+    let vertices: Vec<_> =
+        reader.read_positions().ok_or_else(short)?.map(|p| Vec3::from(p).as_dvec3()).collect();
+    let order: Vec<u32> = match indices {
+        Some(_) => reader.read_indices().ok_or_else(short)?.into_u32().collect(),
+        None => (0..vertices.len() as u32).collect(),
+    };
+    let runs = order.windows(3);
+    let corners = match primitive.mode() {
+        Mode::Triangles => order,
+        Mode::TriangleStrip => {
+            runs.enumerate().flat_map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect()
+        }
+        Mode::TriangleFan => runs.flat_map(|run| [order[0], run[1], run[2]]).collect(),
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => return Ok(()),
+    };
+    append(mesh, &vertices, &corners, to_world)
+}

@@ -1,0 +1,67 @@
+//! Reading a file of any mesh format as one triangle mesh.
+
+mod fbx;
+mod gltf;
+mod map;
+mod obj;
+
+use std::path::Path;
+
+use crowdsim_geometry::Mesh;
+use glam::{DMat4, DVec3};
+
+use crate::error::Parsed;
+use crate::input::{MEGABYTE, extension, read_bytes, read_text};
+use crate::{Error, Result};
+
+/// The largest mesh file, in bytes.
+const MAX_BYTES: u64 = 1024 * MEGABYTE;
+/// The most triangles in a mesh, counting every instance.
+const MAX_TRIANGLES: usize = 20_000_000;
+
+/// Reads every mesh in a file, each where its node places it.
+///
+/// FBX and glTF say what their units and axes are, and come back in metres with Y up. OBJ does not, and
+/// comes back as written. A Moving AI map becomes its passable cells, 1 m square.
+pub fn read_mesh(path: &Path) -> Result<Mesh> {
+    let parsed = match extension(path).as_str() {
+        "obj" => obj::parse(&read_text(path, MAX_BYTES)?),
+        "fbx" => fbx::parse(&read_bytes(path, MAX_BYTES)?, ufbx::FileFormat::Fbx),
+        "gltf" | "glb" => gltf::parse(&read_bytes(path, MAX_BYTES)?, path.parent().unwrap_or(Path::new(""))),
+        "map" => map::parse(&read_text(path, 64 * MEGABYTE)?),
+        _ => Err("is not a known kind of mesh; use .obj, .fbx, .gltf, .glb or .map".into()),
+    };
+    let mesh = parsed.map_err(|fault| fault.in_file(path))?;
+    if mesh.triangles.is_empty() {
+        return Err(Error::new(path, "holds no faces; export polygons, not curves, points or NURBS"));
+    }
+    Ok(mesh)
+}
+
+/// Refuses a mesh that is about to grow past the limit.
+fn check_size(vertices: usize, triangles: usize) -> Parsed<()> {
+    if triangles > MAX_TRIANGLES || vertices > 3 * MAX_TRIANGLES {
+        return Err(format!("has over {MAX_TRIANGLES} triangles, the limit; export a lighter mesh").into());
+    }
+    Ok(())
+}
+
+/// Adds a part to `mesh`, moved by `to_world`. Every three `corners` index one triangle's `vertices`.
+fn append(mesh: &mut Mesh, vertices: &[DVec3], corners: &[u32], to_world: DMat4) -> Parsed<()> {
+    check_size(mesh.vertices.len() + vertices.len(), mesh.triangles.len() + corners.len() / 3)?;
+    if corners.iter().any(|&corner| corner as usize >= vertices.len()) {
+        return Err("has a face that uses a vertex it does not hold; export it again".into());
+    }
+    let first = mesh.vertices.len() as u32;
+    for &vertex in vertices {
+        let vertex = to_world.transform_point3(vertex);
+        if !vertex.is_finite() {
+            return Err("has a vertex or a transform that is not a finite number; export it again".into());
+        }
+        mesh.vertices.push(vertex);
+    }
+    // A mirroring transform would turn the faces inside out.
+    let order = if to_world.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+    mesh.triangles.extend(corners.chunks_exact(3).map(|corners| order.map(|i| first + corners[i])));
+    Ok(())
+}

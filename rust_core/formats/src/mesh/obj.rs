@@ -1,0 +1,88 @@
+//! Wavefront OBJ. ufbx builds the triangles, but it names no lines and forgives bad numbers, so the
+//! vertices and faces are checked here first and handed to it clean.
+
+use std::fmt::Write;
+
+use crowdsim_geometry::Mesh;
+
+use crate::error::{Fault, Parsed, excerpt};
+
+pub(super) fn parse(text: &str) -> Parsed<Mesh> {
+    let mut clean = String::with_capacity(text.len());
+    let mut vertices = 0;
+    // The largest index and its line: a face may come before its vertices.
+    let mut highest = (0, 0);
+    for (line, statement) in statements(text) {
+        let mut words = statement.split_whitespace();
+        match words.next() {
+            Some("v" | "V") => {
+                let [x, y, z] = vertex(words).map_err(|message| Fault::at(line, message))?;
+                let _ = writeln!(clean, "v {x} {y} {z}");
+                vertices += 1;
+            }
+            Some("f" | "F") => {
+                let corners = face(words, vertices).map_err(|message| Fault::at(line, message))?;
+                clean.push('f');
+                for corner in corners {
+                    highest = highest.max((corner, line));
+                    let _ = write!(clean, " {corner}");
+                }
+                clean.push('\n');
+            }
+            _ => {}
+        }
+    }
+    match highest {
+        (0, _) => Ok(Mesh::default()),
+        (corner, line) if corner > vertices => Err(Fault::at(
+            line,
+            format!("this face uses vertex {corner}, but the file has {vertices}; export it again"),
+        )),
+        _ => {
+            // ufbx wants every vertex before the face that uses it.
+            let of_kind = |kind| clean.split_inclusive('\n').filter(move |line| line.starts_with(kind));
+            let ordered: String = of_kind('v').chain(of_kind('f')).collect();
+            super::fbx::parse(ordered.as_bytes(), ufbx::FileFormat::Obj)
+        }
+    }
+}
+
+/// Each statement and its first line, without comments, and joined where a line ends in a backslash.
+fn statements(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let mut lines = text.lines().map(|line| line.split('#').next().unwrap_or("").trim_end()).zip(1..);
+    std::iter::from_fn(move || {
+        let (first, number) = lines.next()?;
+        let mut statement = first.to_owned();
+        while statement.ends_with('\\') {
+            statement.pop();
+            statement.push(' ');
+            statement.push_str(lines.next().map_or("", |(line, _)| line));
+        }
+        Some((number, statement))
+    })
+}
+
+fn vertex<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<[&'a str; 3], String> {
+    let mut coordinate = || {
+        let word = words.next().ok_or("a vertex needs three numbers, as in `v 1.5 0 2`")?;
+        match word.parse::<f64>() {
+            Ok(number) if number.is_finite() => Ok(word),
+            _ => Err(format!("{} is not a finite number; write it as in `v 1.5 0 2`", excerpt(word))),
+        }
+    };
+    Ok([coordinate()?, coordinate()?, coordinate()?])
+}
+
+/// A face's vertices, counted from 1. Negative indices count back from the `vertices` read so far.
+fn face<'a>(words: impl Iterator<Item = &'a str>, vertices: i64) -> Result<Vec<i64>, String> {
+    let corner = |word: &str| match word.split('/').next().unwrap_or("").parse::<i64>() {
+        Ok(index) if index > 0 => Ok(index),
+        Ok(index) if index < 0 && index >= -vertices => Ok(vertices + 1 + index),
+        _ => Err(format!("{} names no vertex; a face counts them from 1, as in `f 1 2 3`", excerpt(word))),
+    };
+    let corners = words.map(corner).collect::<Result<Vec<_>, _>>()?;
+    if corners.len() < 3 {
+        return Err("a face needs at least three vertices, as in `f 1 2 3`".into());
+    }
+    Ok(corners)
+}

@@ -1,0 +1,100 @@
+//! Points files: one agent a row, as a script writes them or a spreadsheet saves them.
+
+mod header;
+mod number;
+
+use std::path::Path;
+
+use crowdsim_sim::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_SPEED};
+use crowdsim_sim::scene::Point;
+use glam::DVec3;
+
+use crate::Result;
+use crate::error::{Fault, Parsed};
+use crate::input::{MEGABYTE, read_text};
+use header::{COLUMNS, Header};
+use number::Numbers;
+
+/// The largest points file, in bytes.
+const MAX_BYTES: u64 = 1024 * MEGABYTE;
+
+/// Reads a points file. Anything that could be read in two ways is an error.
+pub fn read_points(path: &Path) -> Result<Vec<Point>> {
+    parse(&read_text(path, MAX_BYTES)?).map_err(|fault| fault.in_file(path))
+}
+
+fn parse(text: &str) -> Parsed<Vec<Point>> {
+    let header = Header::find(text)?;
+    let proved = rows(text, &header)
+        .find_map(|(_, row)| header.places.iter().find_map(|&place| Numbers::proved_by(row.get(place?)?)));
+    let numbers = proved.unwrap_or_else(|| Numbers::implied_by(header.separator));
+    let mut points = Vec::new();
+    for (line, row) in rows(text, &header) {
+        if points.len() == MAX_AGENTS {
+            return Err(Fault::at(line, format!("there are over {MAX_AGENTS} points, the limit; use fewer")));
+        }
+        points.push(point(&row, &header, &numbers).map_err(|message| Fault::at(line, message))?);
+    }
+    if points.is_empty() {
+        return Err(Fault::at(header.line, "there are no points below the header; add a row for each agent"));
+    }
+    Ok(points)
+}
+
+/// The rows below the header, with their lines, less empty rows, comments and repeats of the header.
+fn rows(text: &str, header: &Header) -> impl Iterator<Item = (usize, csv::StringRecord)> {
+    let body = text.splitn(header.line + 1, '\n').nth(header.line).unwrap_or("");
+    let numbered = move |row: csv::StringRecord| {
+        let (line, byte) = row.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
+        // A row's position is that of the blank lines before it.
+        (header.line + line + body.bytes().skip(byte).take_while(|&b| b == b'\n').count(), row)
+    };
+    // Text in memory, in rows of any length, gives the reader nothing to fail on.
+    let all = header::reader(body, header.separator).into_records().flatten();
+    all.filter(|row| !(row.iter().all(str::is_empty) || is_comment(row) || *row == header.cells))
+        .map(numbered)
+}
+
+/// A line of its own that starts with #. A spreadsheet's `#REF!` has other cells beside it.
+fn is_comment(row: &csv::StringRecord) -> bool {
+    row[0].starts_with("# ") || (row[0].starts_with('#') && row.iter().skip(1).all(str::is_empty))
+}
+
+fn point(row: &csv::StringRecord, header: &Header, numbers: &Numbers) -> std::result::Result<Point, String> {
+    if row.iter().skip(header.cells.len()).any(|cell| !cell.is_empty()) {
+        return Err(format!(
+            "this row has {} cells and the header has {}; with decimal commas, part the cells with semicolons",
+            row.len(),
+            header.cells.len()
+        ));
+    }
+    let mut values = [None; COLUMNS.len()];
+    for ((value, place), (name, _)) in values.iter_mut().zip(header.places).zip(COLUMNS) {
+        if let Some(cell) = place.and_then(|place| row.get(place)).filter(|cell| !cell.is_empty()) {
+            let number = numbers.parse(cell).and_then(|number| in_range(name, number));
+            *value = Some(number.map_err(|fault| format!("column {name}: {fault}"))?);
+        }
+    }
+    let [x, y, z, goal_x, goal_y, goal_z, speed, start] = values;
+    let vector = |[x, y, z]: [Option<f64>; 3]| Some(DVec3::new(x?, y?, z?));
+    let position = vector([x, y, z]).ok_or("this row lacks x, y or z; fill in all three, or remove it")?;
+    let goal = vector([goal_x, goal_y, goal_z]);
+    if goal.is_none() && goal_x.or(goal_y).or(goal_z).is_some() {
+        return Err("this row has part of a goal; fill in all of goal_x, goal_y and goal_z, or none".into());
+    }
+    Ok(Point { position, goal, speed, start })
+}
+
+fn in_range(column: &str, number: f64) -> std::result::Result<f64, String> {
+    let (least, most, unit) = match column {
+        "speed" => (0.0, MAX_SPEED, "m/s"),
+        "start" => (0.0, 1e9, "seconds"),
+        _ => (-MAX_COORDINATE, MAX_COORDINATE, "m"),
+    };
+    if (least..=most).contains(&number) {
+        // Adding zero turns -0 into 0.
+        Ok(number + 0.0)
+    } else {
+        Err(format!("{number:?} is out of range; give {least} to {most} {unit}"))
+    }
+}

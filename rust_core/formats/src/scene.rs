@@ -1,0 +1,55 @@
+//! Scene files, and the meshes and points that they name.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crowdsim_sim::limits::MAX_SCENE_BYTES;
+use crowdsim_sim::scene::FileKind;
+use crowdsim_sim::{Scene, SceneError};
+
+use crate::input::read_text;
+use crate::{Error, Result, read_mesh, read_points};
+
+/// Reads a scene file and every file that it names, and checks the whole.
+pub fn read_scene(path: &Path) -> Result<Scene> {
+    let text = read_text(path, MAX_SCENE_BYTES as u64)?;
+    let mut scene = Scene::from_toml(&text).map_err(|error| Error::in_scene(path, error))?;
+    load_assets(&mut scene, path)?;
+    scene.check().map_err(|error| Error::in_scene(path, error))?;
+    Ok(scene)
+}
+
+/// Reads the files that `scene` names, from beside the scene file `path`.
+pub fn load_assets(scene: &mut Scene, path: &Path) -> Result<()> {
+    for file in scene.files() {
+        let source = asset_path(path, &file.name);
+        if !source.exists() {
+            let message = format!(
+                "`{}` names {:?}, but there is no file {}; paths are relative to the scene file",
+                file.setting,
+                file.name,
+                source.display()
+            );
+            return Err(Error::in_scene(path, SceneError { line: file.line, message }));
+        }
+        match file.kind {
+            FileKind::Mesh => drop(scene.assets.meshes.insert(file.name, Arc::new(read_mesh(&source)?))),
+            FileKind::Points => drop(scene.assets.points.insert(file.name, Arc::new(read_points(&source)?))),
+        }
+    }
+    Ok(())
+}
+
+/// Where the file is that the scene file `scene` calls `name`. A path written on Windows works elsewhere.
+pub fn asset_path(scene: &Path, name: &str) -> PathBuf {
+    let folder = scene.parent().unwrap_or(Path::new(""));
+    let as_written = folder.join(name);
+    if as_written.exists() { as_written } else { folder.join(name.replace('\\', "/")) }
+}
+
+impl Error {
+    /// A fault of the scene in the file `path`.
+    pub fn in_scene(path: &Path, error: SceneError) -> Self {
+        Self { path: path.to_owned(), line: error.line.map(|line| line as usize), message: error.message }
+    }
+}
