@@ -13,8 +13,8 @@ const FASTEST: f32 = 12.0;
 const MAX_FORCE: f32 = 14.0;
 /// The cosine of half the field of view, which is 300 degrees.
 const VIEW_EDGE: f32 = -0.866;
-/// Weights at which the flock keeps about the density that it starts with.
-const SEPARATION: f32 = 1.0;
+/// The weights of the three rules.
+const SEPARATION: f32 = 0.6;
 const COHESION: f32 = 1.0;
 const ALIGNMENT: f32 = 2.0;
 

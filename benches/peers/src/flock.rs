@@ -11,22 +11,35 @@ use crate::race::{Engine, Failure, race};
 const BIRDS: usize = 10_000;
 /// crowdSim flocks each bird with this many nearest others.
 const NEIGHBOURS: f32 = 20.0;
-const SETTLING_STEPS: usize = 240;
+const SETTLING_STEPS: usize = 480;
 /// Few, so that the two flocks stay alike in density although their rules differ.
 const TIMED_STEPS: usize = 48;
 
 pub fn compare(repeats: u32) -> Result<(), Failure> {
     let (_, birds) = settled()?;
-    let sight = sight_for(&birds.iter().map(|bird| bird.position).collect::<Vec<_>>());
-    let runs =
-        race(TIMED_STEPS, repeats, || Ok(vec![Box::new(Boids::new(&birds, sight)), Box::new(settled()?.0)]))?;
+    let sight = sight_for(&birds);
+    let start = || -> Result<Vec<Box<dyn Engine>>, Failure> {
+        Ok(vec![Box::new(Boids::new(&birds, sight)), Box::new(settled()?.0)])
+    };
+    let runs = race(TIMED_STEPS, repeats, start)?;
 
-    println!("| The flock | ns per agent-step | Speed, grid = 1 | Birds within {sight:.2} m |");
+    println!(
+        "| The flock | ns per agent-step | Speed, grid = 1 | Birds within {sight:.2} m, mean (first, last) |"
+    );
     println!("|---|--:|--:|--:|");
     for (name, run) in ["Scalar boids on a cell-sorted grid", "crowdSim"].iter().zip(&runs) {
-        let near = run.frames.iter().map(|frame| neighbours(frame, sight)).sum::<f32>() / TIMED_STEPS as f32;
-        println!("| {name} | {:.0} | {:.2} | {near:.1} |", run.time, runs[0].time / run.time);
+        let near: Vec<_> = run.frames.iter().map(|frame| neighbours(frame, sight)).collect();
+        let (mean, first, last) =
+            (near.iter().sum::<f32>() / near.len() as f32, near[0], near[near.len() - 1]);
+        println!(
+            "| {name} | {:.0} | {:.2} | {mean:.1} ({first:.1}, {last:.1}) |",
+            run.time,
+            runs[0].time / run.time
+        );
     }
+    println!(
+        "\nThe boids flock with all birds within that distance, and crowdSim with the nearest {NEIGHBOURS}."
+    );
     Ok(())
 }
 
@@ -40,14 +53,20 @@ fn settled() -> Result<(CrowdSim, Vec<Bird>), Failure> {
     Ok((flock, birds))
 }
 
-/// The distance within which a bird has `NEIGHBOURS` others on average, by bisection.
-fn sight_for(positions: &[Vec3]) -> f32 {
-    let (mut near, mut far) = (0.0, 16.0);
-    for _ in 0..14 {
-        let middle = (near + far) / 2.0;
-        *(if neighbours(positions, middle) < NEIGHBOURS { &mut near } else { &mut far }) = middle;
+/// The distance at which the boids see `NEIGHBOURS` others on average over their run. Their density drifts,
+/// so it is found by trial runs.
+fn sight_for(birds: &[Bird]) -> f32 {
+    let mut sight = 2.0;
+    for _ in 0..5 {
+        let mut boids = Boids::new(birds, sight);
+        let step = |_| {
+            boids.step();
+            neighbours(&boids.positions(), sight)
+        };
+        let seen = (0..TIMED_STEPS).map(step).sum::<f32>() / TIMED_STEPS as f32;
+        sight *= libm::cbrtf(NEIGHBOURS / seen.max(1.0));
     }
-    far
+    sight
 }
 
 fn neighbours(positions: &[Vec3], sight: f32) -> f32 {
