@@ -31,7 +31,7 @@ pub struct Options {
     /// Draws these frames only
     #[arg(long, value_name = "A:B", allow_hyphen_values = true)]
     frames: Option<Frames>,
-    /// Draws every Nth frame, and plays them in real time [default: at most 200 pictures, sped up if need be]
+    /// Draws every Nth frame, and plays them in real time [default: at most 180 pictures, sped up if need be]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
     /// The size in pixels [default: 1280x720 for a PNG, 800x450 for a GIF]

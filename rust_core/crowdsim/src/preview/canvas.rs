@@ -1,6 +1,6 @@
 //! Shaded triangles in, an anti-aliased picture out: a z-buffer, one sun, shadows on the ground, and haze.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::camera::{Camera, HALF_HEIGHT};
 use super::colours::{Colour, Weather};
@@ -125,9 +125,8 @@ impl Canvas {
     /// Lights each sample, and averages them into pixels. The ground's squares are `square` metres wide.
     pub fn finish(&self, weather: &Weather, square: f32) -> Picture {
         let [width, height] = self.size.map(|samples| samples / self.fineness);
-        let phase = Vec2::new(self.camera.target.x.rem_euclid(2.0 * f64::from(square)) as f32, {
-            self.camera.target.z.rem_euclid(2.0 * f64::from(square)) as f32
-        });
+        let phase =
+            self.camera.target.xz().map(|metres| metres.rem_euclid(2.0 * f64::from(square))).as_vec2();
         let mut pixels = Vec::with_capacity(width * height);
         let mut sums = vec![Vec3::ZERO; width];
         for (y, row) in self.samples.chunks_exact(self.size[0]).enumerate() {
@@ -169,9 +168,11 @@ impl Canvas {
         let colour = if sample.is_ground {
             let point = self.camera.eye() + ray * depth;
             // The offset keeps the cell's number positive, where casting rounds down.
-            let cell = (Vec2::new(point.x, point.z) + phase) / square + 4096.0;
+            let cell = (point.xz() + phase) / square + 4096.0;
             let chequer = ((cell.x as i32 ^ cell.y as i32) & 1) as f32 - 0.5;
-            weather.ground * ((sky + sun * self.shadows.light(point)) * (1.0 + 0.035 * clearness * chequer))
+            // The light from the sky tells how level the ground is.
+            let ground = weather.rock.lerp(weather.ground, ((sky - 0.545) * 40.0).clamp(0.0, 1.0));
+            ground * ((sky + sun * self.shadows.light(point)) * (1.0 + 0.035 * clearness * chequer))
         } else {
             Vec3::from(sample.colour.map(f32::from)) * (sky + sun) * 1.08
         };

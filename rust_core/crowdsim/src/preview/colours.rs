@@ -20,11 +20,11 @@ const TEAMS: [(&str, Colour); 10] = [
     ("brown", [124, 82, 50]),
 ];
 
-/// A colour for each of the distinct `names`.
-pub fn for_teams(names: &[&str]) -> Vec<Colour> {
+/// A colour for each of the distinct `names`. Under water, those that show against blue come first.
+pub fn for_teams(names: &[&str], under_water: bool) -> Vec<Colour> {
     let is_named = |colour: &str, name: &str| name.eq_ignore_ascii_case(colour);
     let is_free = |(colour, _): &&(&str, Colour)| !names.iter().any(|name| is_named(colour, name));
-    let mut free = TEAMS.iter().filter(is_free).chain(TEAMS.iter().cycle());
+    let mut free = TEAMS.iter().skip(usize::from(under_water)).filter(is_free).chain(TEAMS.iter().cycle());
     let mut choose = |name| TEAMS.iter().find(|(colour, _)| is_named(colour, name)).or_else(|| free.next());
     names.iter().filter_map(|name| choose(name)).map(|&(_, colour)| colour).collect()
 }
@@ -49,6 +49,8 @@ pub fn mix(from: Colour, to: Colour, amount: f32) -> Colour {
 /// The look of the surroundings. Colours run from 0 to 255.
 pub struct Weather {
     pub ground: Vec3,
+    /// Ground too steep to stand on.
+    pub rock: Vec3,
     /// The colour of the far distance.
     pub haze: Vec3,
     /// How soon things behind the camera's target fade into the haze.
@@ -59,6 +61,7 @@ pub struct Weather {
 impl Weather {
     pub const DAY: Self = Self {
         ground: Vec3::new(158.0, 176.0, 122.0),
+        rock: Vec3::new(176.0, 166.0, 148.0),
         haze: Vec3::new(222.0, 230.0, 232.0),
         haziness: 0.16,
         overhead: Vec3::new(140.0, 184.0, 230.0),
@@ -66,6 +69,7 @@ impl Weather {
 
     pub const UNDER_WATER: Self = Self {
         ground: Vec3::new(150.0, 178.0, 164.0),
+        rock: Vec3::new(120.0, 140.0, 146.0),
         haze: Vec3::new(104.0, 178.0, 196.0),
         haziness: 0.5,
         overhead: Vec3::new(170.0, 224.0, 232.0),

@@ -26,7 +26,8 @@ pub fn positions(frame: &Frame) -> Vec<DVec3> {
 impl Crowd {
     pub fn of(cast: &Cast) -> Self {
         let names: Vec<_> = cast.teams.iter().map(String::as_str).collect();
-        Self { cast: cast.clone(), colours: colours::for_teams(&names) }
+        let crowd = Self { cast: cast.clone(), colours: Vec::new() };
+        Self { colours: colours::for_teams(&names, crowd.swims()), ..crowd }
     }
 
     /// Whether any agent is on foot.

@@ -44,7 +44,7 @@ impl Figure {
         // Each model's longest side, the radius that it is drawn for, and the fewest pixels it may cover.
         let (length, radius, least) = match self.kind {
             Kind::Walker | Kind::Soldier => (1.8, self.radius.clamp(0.25, 0.4), 4.0),
-            Kind::Bird | Kind::Fish => (1.0, 0.33, 8.0),
+            Kind::Bird | Kind::Fish => (1.0, 0.33, 11.0),
         };
         let scale = self.radius / radius;
         // Shadows fall into the picture from outside it.
@@ -137,7 +137,7 @@ impl Figure {
             Mode::DYING | Mode::DEAD => (0.0, 0.0, 0.0, 0.0, 0.1),
             _ => (0.03, 0.5 * self.stride(0.0), 1.2, 2.8, 1.3),
         };
-        self.body(pen, lean, mix(STEEL, self.colour, 0.25));
+        self.body(pen, lean, mix(STEEL, self.colour, 0.55));
         let hand = self.arm(pen, -1.0, lean, raise, bend);
         pen.solid([hand, hand + hanging(blade) * 0.85], [0.03, 0.045], SPIKE, self.dulled(STEEL));
         let grip = self.arm(pen, 1.0, lean, 0.15 * guard, guard);
@@ -154,8 +154,9 @@ impl Figure {
         for side in [1.0, -1.0] {
             let spread = |angle| vec3(side * libm::cosf(angle), libm::sinf(angle), 0.0);
             let wrist = spread(inner) * 0.23;
-            let (front, rear) = (wrist + Vec3::Z * 0.16, wrist - Vec3::Z * 0.06);
-            pen.sheet(&[Vec3::Z * 0.13, front, rear, Vec3::Z * -0.07], mix(self.colour, DARK, 0.2));
+            // The wing is tilted, so that it never vanishes edge on.
+            let (front, rear) = (wrist + vec3(0.0, 0.03, 0.16), wrist - vec3(0.0, 0.05, 0.06));
+            pen.sheet(&[Vec3::Z * 0.13, front, rear, vec3(0.0, -0.04, -0.07)], mix(self.colour, DARK, 0.2));
             pen.sheet(&[front, wrist + spread(outer) * 0.3 - Vec3::Z * 0.08, rear], back);
         }
     }

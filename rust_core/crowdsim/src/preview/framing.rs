@@ -7,9 +7,9 @@ use super::camera::{Camera, HALF_HEIGHT};
 /// The share of agents that may be out of the picture on each side, so that a stray cannot shrink the rest.
 const STRAYS: f32 = 0.004;
 /// The share of the picture's width and height that the action fills.
-const FILL: f32 = 0.86;
+const FILL: f32 = 0.84;
 /// Metres of room round each agent's position, for its body.
-const HEADROOM: f32 = 1.5;
+const HEADROOM: f32 = 1.7;
 /// A camera that takes in the whole shot is used if it is at most this much further off than a moving one.
 const STILL_WITHIN: f32 = 1.25;
 
@@ -25,7 +25,7 @@ pub fn azimuth(points: &[DVec3]) -> f32 {
     // A round crowd has no long side, and is seen from the front.
     let is_long = libm::hypot(xx - zz, 2.0 * xz) > 0.2 * (xx + zz);
     let long_side = if is_long { 0.5 * libm::atan2(2.0 * xz, xx - zz) } else { 0.0 };
-    0.35 - long_side as f32
+    0.5 - long_side as f32
 }
 
 fn mean(points: &[DVec3]) -> DVec3 {

@@ -25,7 +25,7 @@ use picture::Picture;
 use stage::{Moment, Stage};
 
 /// Unless told otherwise a GIF has at most this many pictures, and a longer shot is sped up to fit.
-const MAX_PICTURES: usize = 200;
+const MAX_PICTURES: usize = 180;
 /// Pictures a second in a GIF: at most, and when sped up.
 const FASTEST: f64 = 30.0;
 const SPED_UP: f64 = 12.0;

@@ -22,8 +22,8 @@ pub struct Set {
     terrain: Option<(Mesh, Vec<Vec3>)>,
     /// The height of the endless floor, drawn when there is no mesh.
     floor: f64,
-    /// Each obstacle's convex outline, and the heights of its foot and its top.
-    blocks: Vec<(Vec<DVec2>, [f64; 2])>,
+    /// The convex pieces of obstacles: the foot and the top of each corner.
+    blocks: Vec<Vec<[DVec3; 2]>>,
 }
 
 impl Set {
@@ -33,16 +33,19 @@ impl Set {
             let normals = vertex_normals(&mesh);
             (mesh, normals)
         });
-        let tree =
+        let heights =
             terrain.as_ref().filter(|_| !scene.obstacles.is_empty()).map(|(mesh, _)| Heights::of(mesh));
         let mut blocks = Vec::new();
         for obstacle in &scene.obstacles {
-            for outline in outlines(obstacle) {
-                let heights = outline.iter().filter_map(|&corner| tree.as_ref()?.at(corner));
-                let [low, high] =
-                    [f64::min, f64::max].map(|pick| heights.clone().reduce(pick).unwrap_or(0.0));
-                blocks.push((outline, [low, high + f64::from(obstacle.height())]));
-            }
+            let post = |corner: DVec2| {
+                let ground = heights.as_ref().and_then(|heights| heights.at(corner)).unwrap_or(0.0);
+                // Sunk a little into uneven ground, so that no gap shows beneath.
+                let foot = if heights.is_some() { ground - 0.3 } else { ground };
+                [foot, ground + f64::from(obstacle.height())].map(|y| DVec3::new(corner.x, y, corner.y))
+            };
+            blocks.extend(
+                outlines(obstacle).into_iter().map(|outline| outline.into_iter().map(post).collect()),
+            );
         }
         Self { terrain, floor, blocks }
     }
@@ -52,8 +55,8 @@ impl Set {
             Some((mesh, normals)) => draw_terrain(canvas, mesh, normals),
             None => draw_floor(canvas, self.floor),
         }
-        for (outline, heights) in &self.blocks {
-            draw_block(canvas, outline, *heights);
+        for posts in &self.blocks {
+            draw_block(canvas, posts);
         }
     }
 }
@@ -101,7 +104,7 @@ fn outlines(obstacle: &Obstacle) -> Vec<Vec<DVec2>> {
     for pair in obstacle.wall().windows(2) {
         let across = (pair[1] - pair[0]).normalize_or_zero().perp() * (WALL_THICKNESS / 2.0);
         // In short lengths, which follow the ground.
-        let count = (pair[0].distance(pair[1]) / 2.0).ceil().clamp(1.0, 256.0);
+        let count = pair[0].distance(pair[1]).ceil().clamp(1.0, 256.0);
         for i in 0..count as u32 {
             let [from, to] = [i, i + 1].map(|i| pair[0].lerp(pair[1], f64::from(i) / count));
             pieces.push(vec![from - across, to - across, to + across, from + across]);
@@ -129,13 +132,10 @@ fn draw_floor(canvas: &mut Canvas, height: f64) {
     canvas.facet(corners, Surface::Ground);
 }
 
-fn draw_block(canvas: &mut Canvas, outline: &[DVec2], heights: [f64; 2]) {
+fn draw_block(canvas: &mut Canvas, posts: &[[DVec3; 2]]) {
     let camera = canvas.camera;
-    let post = |i: usize| {
-        let corner = outline[i % outline.len()];
-        heights.map(|y| camera.relative(DVec3::new(corner.x, y, corner.y)))
-    };
-    for i in 0..outline.len() {
+    let post = |i: usize| posts[i % posts.len()].map(|point| camera.relative(point));
+    for i in 0..posts.len() {
         let ([foot, top], [next_foot, next_top]) = (post(i), post(i + 1));
         canvas.facet([foot, next_foot, next_top], STONE);
         canvas.facet([foot, next_top, top], STONE);

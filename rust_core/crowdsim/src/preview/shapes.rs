@@ -28,7 +28,7 @@ pub struct Pen<'a> {
 impl<'a> Pen<'a> {
     /// A pen for a figure that is `pixels` tall in the picture.
     pub fn new(canvas: &'a mut Canvas, placement: Affine3A, pixels: f32) -> Self {
-        let sides = ((pixels / 10.0) as usize + 3).min(MAX_SIDES);
+        let sides = ((pixels / 20.0) as usize + if pixels < 16.0 { 3 } else { 4 }).min(MAX_SIDES);
         let mut circle = [(0.0, 0.0); MAX_SIDES];
         for (i, point) in circle[..sides].iter_mut().enumerate() {
             *point = libm::sincosf(TAU * (i as f32 + 0.5) / sides as f32);

@@ -104,7 +104,7 @@ fn axes(cache: &mut Cache, crowd: &Crowd, view: &View, fallback: i64) -> Result<
     let degrees: f32 = match view.subject {
         _ if !crowd.walks() => 11.0,
         Subject::Crowd => 32.0,
-        Subject::Agent(_) | Subject::Place(_) => 26.0,
+        Subject::Agent(_) | Subject::Place(_) => 40.0,
     };
     Ok(Camera::axes(azimuth, degrees.to_radians()))
 }
@@ -112,7 +112,14 @@ fn axes(cache: &mut Cache, crowd: &Crowd, view: &View, fallback: i64) -> Result<
 /// The best camera for one frame, if its subject is there.
 fn aim(crowd: &Crowd, frame: &Frame, points: &[DVec3], view: &View, axes: Mat3) -> Option<Camera> {
     match view.subject {
-        Subject::Crowd => framing::fit(points, axes, view.size[0] as f32 / view.size[1] as f32),
+        Subject::Crowd => {
+            let camera = framing::fit(points, axes, view.size[0] as f32 / view.size[1] as f32)?;
+            // Positions are of the feet.
+            Some(Camera {
+                target: camera.target + DVec3::Y * if crowd.walks() { 0.6 } else { 0.0 },
+                ..camera
+            })
+        }
         Subject::Place(target) => Some(Camera { target, distance: 16.0, axes }),
         Subject::Agent(id) => {
             crowd.close_up(frame, id).map(|(target, distance)| Camera { target, distance, axes })
