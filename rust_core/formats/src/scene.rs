@@ -7,11 +7,14 @@ use crowdsim_sim::limits::MAX_SCENE_BYTES;
 use crowdsim_sim::scene::FileKind;
 use crowdsim_sim::{Scene, SceneError};
 
-use crate::input::read_text;
+use crate::input::{extension, read_text};
 use crate::{Error, Result, read_mesh, read_points};
 
 /// Reads a scene file and every file that it names, and checks the whole.
 pub fn read_scene(path: &Path) -> Result<Scene> {
+    if extension(path) == "crowd" {
+        return Err(Error::new(path, "is a cache, not a scene; give the .toml file that it was made from"));
+    }
     let text = read_text(path, MAX_SCENE_BYTES as u64)?;
     let mut scene = Scene::from_toml(&text).map_err(|error| Error::in_scene(path, error))?;
     load_assets(&mut scene, path)?;

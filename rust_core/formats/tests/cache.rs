@@ -126,6 +126,8 @@ fn a_ground_agent_on_terrain_takes_under_32_bytes_a_frame() {
 
 /// How many frames of a damaged cache still read right. The damage must be found, and no frame be wrong.
 fn survivors(path: &Path, bytes: &[u8], frames: &[Frame]) -> usize {
+    // Writing over a file makes some file systems wait for the disk.
+    fs::remove_file(path).unwrap();
     fs::write(path, bytes).unwrap();
     let Ok(mut cache) = Cache::open(path) else { return 0 };
     cache.verify().unwrap();

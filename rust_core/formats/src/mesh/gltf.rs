@@ -15,7 +15,7 @@ use crate::input::read_bytes;
 /// Reads the file's default scene. Buffers kept in other files are looked for in `folder`.
 pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    // The library trusts some of a file's indices and sizes, and panics when they are wrong.
+    // The library trusts some of a file's types and sizes, and panics when they are wrong.
     std::panic::catch_unwind(|| read(bytes, folder))
         .unwrap_or_else(|_| Err(damaged("its parts do not agree")))
 }
@@ -25,7 +25,9 @@ fn damaged(cause: impl std::fmt::Display) -> Fault {
 }
 
 fn read(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
-    let gltf::Gltf { document, mut blob } = gltf::Gltf::from_slice(bytes).map_err(damaged)?;
+    let gltf::Gltf { document, mut blob } =
+        gltf::Gltf::from_slice_without_validation(bytes).map_err(damaged)?;
+    let document = validated(document.into_json())?;
     let load = |buffer: gltf::Buffer| match buffer.source() {
         gltf::buffer::Source::Bin => blob.take().ok_or_else(|| damaged("its binary part is missing")),
         gltf::buffer::Source::Uri(uri) => read_buffer(uri, folder),
@@ -49,6 +51,16 @@ fn read(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
     Ok(mesh)
 }
 
+/// The library's own checks look up each mesh's accessors without checking that they exist.
+fn validated(root: gltf::json::Root) -> Parsed<gltf::Document> {
+    let mut used =
+        root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|part| part.attributes.values());
+    if used.any(|accessor| accessor.value() >= root.accessors.len()) {
+        return Err(damaged("a mesh uses an accessor that is not there"));
+    }
+    gltf::Document::from_json(root).map_err(damaged)
+}
+
 fn read_buffer(uri: &str, folder: &Path) -> Parsed<Vec<u8>> {
     if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
         return base64::engine::general_purpose::STANDARD.decode(data).map_err(damaged);
@@ -68,6 +80,12 @@ fn add_primitive(
         return Err(damaged("its positions are not three floats each"));
     }
     let indices = primitive.indices();
+    if indices
+        .as_ref()
+        .is_some_and(|i| !matches!(i.data_type(), DataType::U8 | DataType::U16 | DataType::U32))
+    {
+        return Err(damaged("its indices are not unsigned whole numbers"));
+    }
     let corner_count = indices.as_ref().map_or(positions.count(), |indices| indices.count());
     if positions.count() == 0 || corner_count == 0 {
         return Ok(());

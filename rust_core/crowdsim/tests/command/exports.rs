@@ -1,0 +1,78 @@
+//! `export`, and the library's view of the same shot.
+
+use crowdsim::Shot;
+
+use crate::{Desk, FIGHT};
+
+#[test]
+fn the_csv_and_the_cache_hold_exactly_the_live_agents() {
+    let desk = Desk::with_fight();
+    desk.ok("export fight.crowd -o fight.csv");
+    let text = desk.text("fight.csv");
+    let mut rows = text.lines();
+    assert_eq!(rows.next(), Some("frame,id,group,mode,target,x,y,z,qx,qy,qz,qw,vx,vy,vz"));
+    let [mut live, mut cached] =
+        ["fight.toml", "fight.crowd"].map(|name| Shot::open(desk.path(name)).unwrap());
+    for frame in live.frames() {
+        let agents = live.agents(frame as f64).unwrap();
+        assert_eq!((agents.len(), &cached.agents(frame as f64).unwrap()), (12, &agents));
+        for agent in agents {
+            let cells: Vec<_> = rows.next().unwrap().split(',').collect();
+            let target = agent.target.map_or(-1, |id| id as i64);
+            assert_eq!(
+                cells[..5].join(","),
+                format!("{frame},{},{},{},{target}", agent.id, agent.group, agent.mode)
+            );
+            assert_eq!([5, 6, 7].map(|i| cells[i].parse::<f64>().unwrap()), agent.position);
+            assert_eq!([8, 9, 10, 11].map(|i| cells[i].parse::<f32>().unwrap()), agent.rotation);
+            assert_eq!([12, 13, 14].map(|i| cells[i].parse::<f32>().unwrap()), agent.velocity);
+        }
+    }
+    assert_eq!(rows.next(), None);
+    assert!(live.agents(f64::NAN).is_err() && cached.agents(1.5).is_err());
+}
+
+#[test]
+fn a_death_is_exported_on_the_frame_where_the_fall_starts() {
+    let desk = Desk::with_fight();
+    desk.ok("export fight.crowd --events -o events.csv");
+    let mut shot = Shot::open(desk.path("fight.crowd")).unwrap();
+    let text = desk.text("events.csv");
+    let rows = text.lines().map(|row| row.split(',').collect::<Vec<_>>());
+    let deaths: Vec<_> = rows.filter(|cells| cells[2] == "death").collect();
+    assert!(!deaths.is_empty() && desk.info("fight.crowd")["events"]["death"] == deaths.len());
+    for cells in deaths {
+        let (frame, id): (f64, usize) = (cells[0].parse().unwrap(), cells[3].parse().unwrap());
+        let is_dying = [frame - 1.0, frame].map(|frame| &*shot.agents(frame).unwrap()[id].mode == "dying");
+        assert_eq!(is_dying, [false, true]);
+    }
+}
+
+#[test]
+fn a_name_stays_text_in_a_spreadsheet() {
+    let desk = Desk::new();
+    desk.write("odd.toml", FIGHT.replace("red", "=SUM(1,\"2\")"));
+    desk.ok("run odd.toml --frames 0");
+    desk.ok("export odd.crowd -o odd.csv");
+    assert!(desk.text("odd.csv").contains("\n0,0,\"'=SUM(1,\"\"2\"\")\","));
+}
+
+#[test]
+fn a_damaged_cache_gives_its_sound_frames_and_exit_code_1() {
+    let desk = Desk::with_fight();
+    desk.ok("export fight.crowd -o sound.csv");
+    let (sound, mut bytes) = (desk.text("sound.csv"), desk.bytes("fight.crowd"));
+    let middle = bytes.len() / 2;
+    desk.write("cut.crowd", &bytes[..middle]);
+    bytes[middle..middle + 2000].fill(0);
+    desk.write("holed.crowd", bytes);
+    for (name, least) in [("cut", 150), ("holed", 400)] {
+        desk.refuses(1, &format!("info {name}.crowd"), "lost");
+        desk.refuses(1, &format!("preview {name}.crowd -o {name}.png --size 64x64"), "damaged");
+        desk.refuses(1, &format!("export {name}.crowd -o {name}.csv"), "damaged");
+        let (saved, mut rest) = (desk.text(&format!("{name}.csv")), sound.lines());
+        assert!(saved.lines().all(|row| rest.any(|other| other == row)));
+        assert!((12 * least..12 * 411).contains(&saved.lines().count()));
+        assert!(desk.path(&format!("{name}.png")).exists());
+    }
+}

@@ -1,0 +1,127 @@
+//! `run`, `bench`, `new` and `info`.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::{Desk, FIGHT};
+
+fn state(output: &str) -> String {
+    output.lines().find_map(|line| line.strip_prefix("state: ")).unwrap().to_owned()
+}
+
+#[test]
+fn run_and_bench_end_in_the_same_state_whatever_the_threads_and_cpu() {
+    let desk = Desk::new();
+    let scene = "battle --agents 1500 --frames 1:20";
+    let hash = state(&desk.ok(&format!("run {scene} --threads 1 -o one.crowd")));
+    assert_eq!(state(&desk.ok(&format!("bench {scene} --threads 2"))), hash);
+    assert_eq!(desk.info("one.crowd")["state"], hash);
+    let mut plain = desk.command(&format!("run {scene} --threads 3 -o three.crowd"));
+    assert!(plain.env("CROWDSIM_SIMD", "scalar").output().unwrap().status.success());
+    assert!(desk.bytes("one.crowd") == desk.bytes("three.crowd"));
+    assert_ne!(state(&desk.ok(&format!("bench {scene} --seed 2"))), hash);
+    assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 2);
+}
+
+#[test]
+fn bench_runs_the_steps_of_run_when_frames_fall_between_steps() {
+    let desk = Desk::new();
+    desk.write("fast.toml", format!("fps = 60\n{FIGHT}"));
+    assert_eq!(
+        state(&desk.ok("run fast.toml --frames 0:3")),
+        state(&desk.ok("bench fast.toml --frames 0:3"))
+    );
+}
+
+#[test]
+fn frames_picks_what_is_written_and_never_moves_the_start() {
+    let desk = Desk::with_fight();
+    desk.ok("run fight.toml --frames -5:20 -o part.crowd");
+    desk.ok("export part.crowd -o part.csv");
+    desk.ok("export fight.crowd -o whole.csv --frames -5:20");
+    assert_eq!(desk.text("part.csv"), desk.text("whole.csv"));
+    desk.refuses(1, "run fight.toml --frames -11:20", "starts on frame -10");
+}
+
+#[test]
+fn each_example_can_be_copied_and_new_replaces_nothing() {
+    let desk = Desk::new();
+    for name in crowdsim_sim::scene::EXAMPLES.iter().map(|example| example.name) {
+        desk.ok(&format!("new {name} -o {name}.toml"));
+        let [copy, built_in] =
+            [".toml", ""].map(|end| state(&desk.ok(&format!("bench {name}{end} --frames 3"))));
+        assert_eq!(copy, built_in);
+    }
+    desk.write("scene.toml", "mine");
+    desk.refuses(1, "new flock", "already exists");
+    assert_eq!(desk.text("scene.toml"), "mine");
+}
+
+#[test]
+fn a_cache_travels_without_the_files_that_made_it() {
+    let desk = Desk::new();
+    desk.write("set/floor.obj", "v -9 2 -9\nv -9 2 9\nv 9 2 9\nv 9 2 -9\nf 1 2 3 4\n");
+    desk.write("set/people.csv", "X;Y;Z\n0,5;2;0\n3;2;0\n");
+    let scene =
+        "frames = [1, 5]\n[world]\nground = 'floor.obj'\n[[group]]\nkind = 'walker'\npoints = 'people.csv'";
+    desk.write("set/walk.toml", scene);
+    desk.ok("run set/walk.toml --preview before.png");
+    desk.refuses(1, "export walk.crowd -o set/people.csv", "points file");
+    fs::remove_dir_all(desk.path("set")).unwrap();
+    desk.ok("preview walk.crowd -o after.png");
+    assert!(desk.bytes("before.png") == desk.bytes("after.png"));
+    let info = desk.info("walk.crowd");
+    assert_eq!((&info["assets"], &info["agents"]), (&json!(["floor.obj", "people.csv"]), &json!(2)));
+}
+
+#[test]
+fn bad_input_names_its_file_and_line_and_bad_usage_exits_2() {
+    let desk = Desk::with_fight();
+    let earlier = desk.bytes("fight.crowd");
+    desk.write("typo.toml", "[[group]]\nkind = 'bird'\ncuont = 3");
+    desk.write("lost.toml", "[[group]]\nkind = 'bird'\npoints = 'lost.csv'");
+    desk.write("bad.toml", "[[group]]\nkind = 'bird'\npoints = 'bad.csv'");
+    desk.write("bad.csv", "x,y,z\n1,2,three\n");
+    for (code, line, cause) in [
+        (1, "run typo.toml -o fight.crowd", "typo.toml:3: "),
+        (1, "run lost.toml", "lost.toml:3: `points`"),
+        (1, "run bad.toml", "bad.csv:2: column z"),
+        (1, "run batle", "battle"),
+        (1, "run fight.crowd", "is a cache"),
+        (1, "run absent.toml", "no such file"),
+        (1, "run fight.toml --seed 5 --preview absent/a.gif", "does not exist"),
+        (1, "run fight.toml --frames 1:9000000", "frames"),
+        (1, "info fight.toml", "not a crowd cache"),
+        (1, "export fight.crowd -o a.csv --frames 500:600", "-10 to 400"),
+        (2, "run fight.toml -o fight.toml", ".crowd"),
+        (2, "run flock --agents 99999999", "--agents"),
+        (2, "run flock --frames 9:1", "1:9"),
+        (2, "export fight.crowd -o a.xls", ".csv"),
+        (2, "preview fight.crowd -o a.png --size 99999x9", "4096"),
+        (2, "preview fight.crowd -o a.png --agent 12", "0 to 11"),
+    ] {
+        desk.refuses(code, line, cause);
+    }
+    assert!(desk.bytes("fight.crowd") == earlier);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_links_to_an_input_is_refused() {
+    let desk = Desk::with_fight();
+    std::os::unix::fs::symlink("fight.toml", desk.path("link.crowd")).unwrap();
+    desk.refuses(1, "run fight.toml -o link.crowd", "is the input");
+    assert_eq!(desk.text("fight.toml"), FIGHT);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let desk = Desk::with_fight();
+    for line in ["info fight.crowd --json", "bench fight.toml", "--help"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = desk.command(line).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{line}: {output:?}");
+    }
+}

@@ -1,0 +1,69 @@
+//! `docs/settings.md` is made from the table of settings. After changing the table, run
+//! `CROWDSIM_WRITE_DOCS=1 cargo test -p crowdsim --test settings_page`.
+
+use std::path::Path;
+
+use crowdsim_sim::scene::{Fallback, Kind, Setting, TABLES, Type};
+
+const REGENERATE: &str = "CROWDSIM_WRITE_DOCS=1 cargo test -p crowdsim --test settings_page";
+
+fn page() -> String {
+    let mut page = format!(
+        "# Settings\n\n\
+         Every key of a scene file. Units are metres, seconds and degrees; Y is up, and agents face +Z.\n\
+         Paths are relative to the scene file. A range holds for each number in the value.\n\n\
+         This page is made from the table of settings by `{REGENERATE}`.\n"
+    );
+    for table in TABLES {
+        let title = if table.name.is_empty() { "Top level".into() } else { format!("`{}`", table.header()) };
+        page += &format!("\n## {title}\n\n{}\n\n", table.help);
+        page += "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
+        for setting in table.settings {
+            let cells = [format!("`{}`", setting.name), value(setting), default(setting), meaning(setting)];
+            page += &format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
+        }
+    }
+    page
+}
+
+fn value(setting: &Setting) -> String {
+    let [least, most] = setting.range;
+    let range = format!("{least} to {most} {}", setting.unit);
+    match setting.value_type {
+        Type::Number => range.trim_end().to_owned(),
+        other if least < most => format!("{}, {}", other.in_words(), range.trim_end()),
+        other => other.in_words(),
+    }
+}
+
+fn default(setting: &Setting) -> String {
+    let of = |kind| setting.default_for(kind).map(|value| format!("`{value}`")).unwrap_or_default();
+    match setting.fallback {
+        Fallback::Absent(words) => words.to_owned(),
+        Fallback::Required => "required".to_owned(),
+        Fallback::ByKind(_) => list(setting.kinds, |kind| format!("{} {}", kind.name(), of(kind))),
+        _ => of(Kind::Walker),
+    }
+}
+
+fn meaning(setting: &Setting) -> String {
+    if setting.kinds == Kind::ALL {
+        return setting.help.to_owned();
+    }
+    format!("{} Only for: {}.", setting.help, list(setting.kinds, |kind| kind.name().to_owned()))
+}
+
+fn list(kinds: &[Kind], describe: impl Fn(Kind) -> String) -> String {
+    kinds.iter().copied().map(describe).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn the_settings_page_is_current() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/settings.md");
+    if std::env::var_os("CROWDSIM_WRITE_DOCS").is_some() {
+        std::fs::write(&path, page()).unwrap();
+    }
+    // Git may check the page out with Windows line ends.
+    let written = std::fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n");
+    assert!(written == page(), "docs/settings.md is out of date; run `{REGENERATE}`");
+}
