@@ -1,0 +1,178 @@
+#include "data.h"
+
+#include <maya/MArrayDataBuilder.h>
+#include <maya/MArrayDataHandle.h>
+#include <maya/MDoubleArray.h>
+#include <maya/MFnArrayAttrsData.h>
+#include <maya/MFnMesh.h>
+#include <maya/MFnMeshData.h>
+#include <maya/MIntArray.h>
+#include <maya/MMatrix.h>
+#include <maya/MPointArray.h>
+#include <maya/MTime.h>
+#include <maya/MVectorArray.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "text.h"
+
+namespace crowdsim {
+namespace {
+
+template <typename T> void append(rust::Vec<T>& to, const T* values, std::size_t count) {
+    to.reserve(to.size() + count);
+    std::copy_n(values, count, std::back_inserter(to));
+}
+
+// Views flat numbers as the rows that Maya's constructors take.
+template <std::size_t Width> auto rows(const double* numbers) {
+    return reinterpret_cast<const double(*)[Width]>(numbers);
+}
+
+template <typename T> unsigned countOf(const rust::Vec<T>& values, std::size_t width = 1) {
+    return static_cast<unsigned>(values.size() / width);
+}
+
+void readMesh(const MObject& object, Datum& datum) {
+    if (object.isNull()) {
+        return;
+    }
+    const MFnMesh mesh(object);
+    MPointArray points;
+    MIntArray trianglesPerFace;
+    MIntArray corners;
+    // A mesh with no geometry refuses these, and counts as no mesh.
+    if (!mesh.getPoints(points) || !mesh.getTriangles(trianglesPerFace, corners)) {
+        return;
+    }
+    std::vector<double> numbers(std::size_t{4} * points.length());
+    std::vector<int> indices(corners.length());
+    points.get(reinterpret_cast<double(*)[4]>(numbers.data()));
+    corners.get(indices.data());
+    append(datum.numbers, numbers.data(), numbers.size());
+    append(datum.corners, indices.data(), indices.size());
+}
+
+void read(const MDataHandle& handle, const Attribute& about, Datum& datum) {
+    if (!about.children.empty()) {
+        const std::size_t count = about.children.size();
+        append<double>(datum.numbers, count == 2 ? &handle.asDouble2()[0] : &handle.asDouble3()[0], count);
+        return;
+    }
+    switch (about.form) {
+    case Form::Bool: datum.numbers.push_back(handle.asBool() ? 1 : 0); break;
+    case Form::Integer: datum.numbers.push_back(handle.asInt()); break;
+    case Form::Choice: datum.numbers.push_back(handle.asShort()); break;
+    case Form::Time: datum.numbers.push_back(handle.asTime().as(MTime::kSeconds)); break;
+    case Form::Text:
+    case Form::File: datum.texts.push_back(toRust(handle.asString())); break;
+    case Form::Mesh: readMesh(handle.asMeshTransformed(), datum); break;
+    case Form::Matrix:
+        for (const auto& row : handle.asMatrix().matrix) {
+            append<double>(datum.numbers, row, 4);
+        }
+        break;
+    default: datum.numbers.push_back(handle.asDouble());
+    }
+}
+
+MObject meshData(const Polygons& polygons) {
+    const MObject data = MFnMeshData().create();
+    const MPointArray points(rows<4>(polygons.points.data()), countOf(polygons.points, 4));
+    const MIntArray sizes(polygons.sizes.data(), countOf(polygons.sizes));
+    const MIntArray corners(polygons.corners.data(), countOf(polygons.corners));
+    MStatus status;
+    MFnMesh().create(static_cast<int>(points.length()), static_cast<int>(sizes.length()), points, sizes,
+                     corners, data, &status);
+    check(status, "a mesh");
+    return data;
+}
+
+MObject pointData(const rust::Vec<Channel>& channels) {
+    MFnArrayAttrsData arrays;
+    const MObject data = arrays.create();
+    for (const Channel& channel : channels) {
+        const rust::Vec<double>& values = channel.values;
+        // The arrays that Maya hands out here refer to the data object's own.
+        if (channel.vectors) {
+            arrays.vectorArray(toMaya(channel.name))
+                .copy(MVectorArray(rows<3>(values.data()), countOf(values, 3)));
+        } else {
+            arrays.doubleArray(toMaya(channel.name)).copy(MDoubleArray(values.data(), countOf(values)));
+        }
+    }
+    return data;
+}
+
+unsigned elementCount(const Attribute& about, const Output& output) {
+    if (about.form == Form::Mesh) {
+        return countOf(output.meshes);
+    }
+    return output.filler.empty() ? 0 : countOf(output.numbers, output.filler.size());
+}
+
+void write(MDataHandle handle, const Attribute& about, const Output& output, unsigned index) {
+    const bool exists = index < elementCount(about, output);
+    const double* numbers = exists && !output.numbers.empty() ? &output.numbers[index * output.filler.size()]
+                                                              : output.filler.data();
+    switch (about.form) {
+    case Form::Bool: handle.setBool(numbers[0] != 0); break;
+    case Form::Integer: handle.setInt(static_cast<int>(numbers[0])); break;
+    case Form::Matrix: handle.setMMatrix(MMatrix(rows<4>(numbers))); break;
+    case Form::Text: handle.setString(toMaya(output.text)); break;
+    case Form::Points: handle.setMObject(pointData(output.channels)); break;
+    case Form::Mesh:
+        handle.setMObject(exists ? meshData(output.meshes[index]) : MFnMeshData().create());
+        break;
+    default: handle.set3Double(numbers[0], numbers[1], numbers[2]);
+    }
+}
+
+} // namespace
+
+Datum readInput(MDataBlock& data, const Slot& slot) {
+    Datum datum;
+    if (!slot.about.array) {
+        read(data.inputValue(slot.object), slot.about, datum);
+        return datum;
+    }
+    MArrayDataHandle array = data.inputArrayValue(slot.object);
+    for (unsigned i = 0; i < array.elementCount(); ++i) {
+        array.jumpToArrayElement(i);
+        read(array.inputValue(), slot.about, datum);
+    }
+    return datum;
+}
+
+void writeOutput(MDataBlock& data, const Slot& slot, const MPlug& asked, const Output& output) {
+    if (slot.about.array) {
+        MArrayDataHandle array = data.outputArrayValue(slot.object);
+        const unsigned count = elementCount(slot.about, output);
+        // Elements past the count may still be connected, and must not keep an old agent's value.
+        std::vector<unsigned> spare;
+        for (unsigned i = array.elementCount(); i > 0; --i) {
+            array.jumpToArrayElement(i - 1);
+            if (array.elementIndex() >= count) {
+                spare.push_back(array.elementIndex());
+            }
+        }
+        if (asked.isElement() && asked.logicalIndex() >= count) {
+            spare.push_back(asked.logicalIndex());
+        }
+        MArrayDataBuilder builder = array.builder();
+        for (unsigned index = 0; index < count; ++index) {
+            write(builder.addElement(index), slot.about, output, index);
+        }
+        for (const unsigned index : spare) {
+            write(builder.addElement(index), slot.about, output, index);
+        }
+        check(array.set(builder), "an output array");
+        array.setAllClean();
+    } else {
+        write(data.outputValue(slot.object), slot.about, output, 0);
+    }
+    data.setClean(slot.object);
+}
+
+} // namespace crowdsim

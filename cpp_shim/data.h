@@ -1,0 +1,16 @@
+// Copies values between Maya's data block and Rust.
+#pragma once
+
+#include <maya/MDataBlock.h>
+#include <maya/MPlug.h>
+
+#include "schema.h"
+
+namespace crowdsim {
+
+Datum readInput(MDataBlock& data, const Slot& slot);
+
+// Fills and cleans a whole output. `asked` is the output, or the element of it that Maya wants.
+void writeOutput(MDataBlock& data, const Slot& slot, const MPlug& asked, const Output& output);
+
+} // namespace crowdsim

@@ -1,0 +1,53 @@
+// The plug-in's entry points.
+#include <maya/MFnPlugin.h>
+#include <maya/MPxLocatorNode.h>
+#include <maya/MTypeId.h>
+
+#include "command.h"
+#include "node.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr const char* commandName = "crowdSim";
+
+MTypeId idOf(NodeKind kind) { return {CROWDSIM_NODE_ID_BASE + static_cast<unsigned>(kind)}; }
+
+template <NodeKind Kind, typename Base> void registerNode(MFnPlugin& plugin, MPxNode::Type type) {
+    using Registered = MayaNode<Kind, Base>;
+    check(plugin.registerNode(toMaya(node_type(Kind).name), idOf(Kind), Registered::create,
+                              Registered::initialize, type),
+          "a node type: if another plug-in has its id, build with another CROWDSIM_NODE_ID_BASE");
+}
+
+void load(MObject& object) {
+    MFnPlugin plugin(object, "crowdSim", version().c_str());
+    registerNode<NodeKind::Solver, MPxNode>(plugin, MPxNode::kDependNode);
+    try {
+        registerNode<NodeKind::Group, MPxLocatorNode>(plugin, MPxNode::kLocatorNode);
+        check(plugin.registerCommand(commandName, Command::create, Command::createSyntax), "the command");
+    } catch (const std::exception&) {
+        plugin.deregisterNode(idOf(NodeKind::Group));
+        plugin.deregisterNode(idOf(NodeKind::Solver));
+        throw;
+    }
+}
+
+void unload(MObject& object) {
+    MFnPlugin plugin(object);
+    check(plugin.deregisterCommand(commandName), "to remove the command");
+    check(plugin.deregisterNode(idOf(NodeKind::Group)), "to remove a node type");
+    check(plugin.deregisterNode(idOf(NodeKind::Solver)), "to remove a node type");
+    shut_down();
+}
+
+} // namespace
+} // namespace crowdsim
+
+MStatus initializePlugin(MObject object) {
+    return crowdsim::guarded([&] { crowdsim::load(object); });
+}
+
+MStatus uninitializePlugin(MObject object) {
+    return crowdsim::guarded([&] { crowdsim::unload(object); });
+}

@@ -1,0 +1,35 @@
+// What Rust asks of Maya. The shim implements these; a failure is thrown as an exception.
+#pragma once
+
+#include <cstdint>
+
+#include "rust/cxx.h"
+
+namespace crowdsim {
+
+struct Datum;
+
+// The data block of one call to compute.
+class Block {
+public:
+    virtual ~Block() = default;
+    virtual Datum read(rust::Str attribute) const = 0;
+};
+
+// Maya, for the length of one command. Each call takes one MEL command.
+class Maya {
+public:
+    virtual ~Maya() = default;
+    // Changes the scene, as part of the command's one undo step.
+    virtual void apply(rust::Str mel) const = 0;
+    // These leave the scene alone, and differ in the type of the result.
+    virtual void run(rust::Str mel) const = 0;
+    virtual std::int32_t integer(rust::Str mel) const = 0;
+    virtual double number(rust::Str mel) const = 0;
+    virtual rust::String text(rust::Str mel) const = 0;
+    virtual rust::Vec<rust::String> texts(rust::Str mel) const = 0;
+    // Shows progress, and says whether to go on: false after Esc.
+    virtual bool proceed(std::int32_t done, std::int32_t total) const = 0;
+};
+
+} // namespace crowdsim

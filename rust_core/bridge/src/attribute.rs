@@ -1,0 +1,78 @@
+//! Describing attributes and reading their values.
+
+use crate::Result;
+use crate::ffi::{Attribute, Datum, Form};
+
+/// Reads an input of the node being computed.
+pub type Read<'a> = dyn Fn(&str) -> Result<Datum> + 'a;
+
+impl Attribute {
+    pub fn new(name: &str, form: Form) -> Self {
+        Self {
+            name: name.into(),
+            form,
+            children: Vec::new(),
+            initial: vec![0.0],
+            range: Vec::new(),
+            choices: Vec::new(),
+            array: false,
+            output: false,
+            hidden: false,
+            affects: Vec::new(),
+        }
+    }
+
+    pub fn output(name: &str, form: Form) -> Self {
+        Self { output: true, ..Self::new(name, form) }
+    }
+
+    pub fn array(self) -> Self {
+        Self { array: true, ..self }
+    }
+
+    pub fn hidden(self) -> Self {
+        Self { hidden: true, ..self }
+    }
+
+    /// Gives it a child for each letter.
+    pub fn children(self, letters: &str) -> Self {
+        let children = letters.chars().map(|letter| format!("{}{letter}", self.name)).collect();
+        Self { children, initial: vec![0.0; letters.len()], ..self }
+    }
+
+    pub fn initially(self, numbers: &[f64]) -> Self {
+        Self { initial: numbers.into(), ..self }
+    }
+
+    pub fn within(self, min: f64, max: f64) -> Self {
+        Self { range: vec![min, max], ..self }
+    }
+
+    /// Names a choice's values, counting from `first`.
+    pub fn choices<'a>(self, first: f64, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let choices: Vec<String> = names.into_iter().map(String::from).collect();
+        Self { range: vec![first, first + choices.len() as f64 - 1.0], choices, ..self }
+    }
+
+    pub fn affecting<'a>(self, outputs: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { affects: outputs.into_iter().map(String::from).collect(), ..self }
+    }
+}
+
+impl Datum {
+    pub fn of_numbers(numbers: impl Into<Vec<f64>>) -> Self {
+        Self { numbers: numbers.into(), ..Self::default() }
+    }
+
+    pub fn of_text(text: impl Into<String>) -> Self {
+        Self { texts: vec![text.into()], ..Self::default() }
+    }
+
+    pub fn number(&self) -> f64 {
+        self.numbers.first().copied().unwrap_or(0.0)
+    }
+
+    pub fn text(&self) -> &str {
+        self.texts.first().map_or("", String::as_str)
+    }
+}

@@ -1,0 +1,188 @@
+//! Asking Maya and changing its scene, one MEL command at a time.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::ffi::{Attribute, Datum, Form, Maya};
+use crate::shot::Shot;
+use crate::solver;
+
+/// A MEL string literal. Every name and path goes through here, so that it stays text.
+pub fn quote(text: &str) -> String {
+    let escaped = [("\\", "\\\\"), ("\"", "\\\""), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t")]
+        .iter()
+        .fold(text.to_owned(), |text, (plain, escape)| text.replace(plain, escape));
+    format!("\"{escaped}\"")
+}
+
+pub fn plug(node: &str, attribute: &str) -> String {
+    quote(&format!("{node}.{attribute}"))
+}
+
+/// The letters of `text` that a node's name may hold.
+fn legal(text: &str) -> String {
+    text.chars().take(64).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
+}
+
+pub struct Mel<'a> {
+    pub maya: &'a Maya,
+    /// The current namespace with its colon, or nothing.
+    namespace: String,
+    /// The size of the user's linear unit, in which `setAttr` counts.
+    centimetres: f64,
+}
+
+fn failed(mel: &str) -> impl FnOnce(cxx::Exception) -> String {
+    move |_| format!("Maya refused `{mel}`")
+}
+
+impl<'a> Mel<'a> {
+    pub fn new(maya: &'a Maya) -> Result<Self> {
+        let mut mel = Self { maya, namespace: String::new(), centimetres: 1.0 };
+        mel.namespace = match mel.text("namespaceInfo -currentNamespace -absoluteName")?.trim_matches(':') {
+            "" => String::new(),
+            name => format!("{name}:"),
+        };
+        mel.centimetres = match mel.text("currentUnit -query -linear")?.as_str() {
+            "mm" => 0.1,
+            "cm" => 1.0,
+            "m" => 100.0,
+            "km" => 100_000.0,
+            "in" => 2.54,
+            "ft" => 30.48,
+            "yd" => 91.44,
+            "mi" => 160_934.4,
+            other => return Err(format!("the linear unit \"{other}\" is unknown: work in centimetres")),
+        };
+        Ok(mel)
+    }
+
+    pub fn apply(&self, mel: &str) -> Result<()> {
+        self.maya.apply(mel).map_err(failed(mel))
+    }
+
+    pub fn holds(&self, mel: &str) -> Result<bool> {
+        Ok(self.maya.integer(mel).map_err(failed(mel))? != 0)
+    }
+
+    pub fn number(&self, mel: &str) -> Result<f64> {
+        self.maya.number(mel).map_err(failed(mel))
+    }
+
+    pub fn text(&self, mel: &str) -> Result<String> {
+        self.maya.text(mel).map_err(failed(mel))
+    }
+
+    pub fn texts(&self, mel: &str) -> Result<Vec<String>> {
+        self.maya.texts(mel).map_err(failed(mel))
+    }
+
+    pub fn warn(&self, message: &str) -> Result<()> {
+        let mel = format!("warning {}", quote(&format!("crowdSim: {message}")));
+        self.maya.run(&mel).map_err(failed(&mel))
+    }
+
+    /// The nodes of a type that a user's name or pattern matches.
+    pub fn matching(&self, node_type: &str, name: &str) -> Result<Vec<String>> {
+        let may_be_name =
+            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_:|*?".contains(c));
+        if may_be_name {
+            self.texts(&format!("ls -type {node_type} {}", quote(name)))
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    /// The full name of a node made with `-name NAME`.
+    pub fn in_namespace(&self, name: &str) -> String {
+        format!("{}{name}", self.namespace)
+    }
+
+    /// `stem` and the lowest number that no node has. Names are settled beforehand because a modifier returns none.
+    pub fn free_name(&self, stem: &str) -> Result<String> {
+        let mut number = 1;
+        loop {
+            let name = format!("{}{number}", legal(stem));
+            if !self.holds(&format!("objExists {}", quote(&self.in_namespace(&name))))? {
+                return Ok(name);
+            }
+            number += 1;
+        }
+    }
+
+    pub fn create(&self, node_type: &str, stem: &str, parent: Option<&str>) -> Result<String> {
+        let name = self.free_name(stem)?;
+        let parent = parent.map(|parent| format!(" -parent {}", quote(parent))).unwrap_or_default();
+        self.apply(&format!("createNode -skipSelect -name {}{parent} {node_type}", quote(&name)))?;
+        Ok(self.in_namespace(&name))
+    }
+
+    pub fn connect(&self, from: (&str, &str), to: (&str, &str)) -> Result<()> {
+        self.apply(&format!("connectAttr {} {}", plug(from.0, from.1), plug(to.0, to.1)))
+    }
+
+    /// Sets numbers that are already in the user's units, or have none.
+    pub fn set(&self, node: &str, attribute: &str, numbers: &[f64]) -> Result<()> {
+        let numbers: String = numbers.iter().map(|&number| format!(" {}", literal(number))).collect();
+        self.apply(&format!("setAttr {}{numbers}", plug(node, attribute)))
+    }
+
+    pub fn set_centimetres(&self, node: &str, attribute: &str, lengths: &[f64]) -> Result<()> {
+        self.set(node, attribute, &lengths.iter().map(|length| length / self.centimetres).collect::<Vec<_>>())
+    }
+
+    pub fn set_text(&self, node: &str, attribute: &str, text: &str) -> Result<()> {
+        self.apply(&format!("setAttr -type \"string\" {} {}", plug(node, attribute), quote(text)))
+    }
+
+    pub fn set_datum(&self, node: &str, attribute: &Attribute, datum: &Datum) -> Result<()> {
+        match attribute.form {
+            Form::Text | Form::File => self.set_text(node, &attribute.name, datum.text()),
+            Form::Distance => self.set_centimetres(node, &attribute.name, &datum.numbers),
+            _ => self.set(node, &attribute.name, &datum.numbers),
+        }
+    }
+
+    /// The nodes connected to an array, with the index of each connection, in order of index.
+    pub fn connected(&self, node: &str, array: &str) -> Result<Vec<(usize, String)>> {
+        let flags = "-connections true -shapes true -skipConversionNodes true";
+        let pairs = self.texts(&format!("listConnections {flags} {}", plug(node, array)))?;
+        let indexed =
+            |pair: &[String]| Some((pair[0].split(['[', ']']).nth(1)?.parse().ok()?, pair[1].clone()));
+        let mut found: Vec<(usize, String)> = pairs.chunks_exact(2).filter_map(indexed).collect();
+        found.sort();
+        Ok(found)
+    }
+
+    pub fn parent(&self, node: &str) -> Result<Option<String>> {
+        Ok(self.texts(&format!("listRelatives -parent -fullPath {}", quote(node)))?.pop())
+    }
+
+    /// What a solver's inputs now describe.
+    pub fn shot(&self, solver: &str) -> Result<Arc<Shot>> {
+        let key = self.text(&format!("getAttr {}", plug(solver, solver::KEY)))?;
+        Shot::find(&key)
+            .ok_or(format!("{solver} does not evaluate: unfreeze it and set its nodeState to normal"))
+    }
+}
+
+/// MEL reads a number with no point as a 32-bit integer.
+fn literal(number: f64) -> String {
+    if number.fract() == 0.0 && number.abs() > f64::from(i32::MAX) {
+        format!("{number}.0")
+    } else {
+        number.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text() {
+        assert_eq!(quote("a\"; delete \\\n"), r#""a\"; delete \\\n""#);
+        assert_eq!(legal("röd army|1"), "r_d_army_1");
+        assert_eq!([literal(4e9), literal(-3.0), literal(1e-7)], ["4000000000.0", "-3", "0.0000001"]);
+    }
+}

@@ -1,0 +1,176 @@
+//! Making a crowd's nodes and wiring them.
+
+use std::collections::BTreeSet;
+
+use crowdsim_sim::Scene;
+use crowdsim_sim::scene::Section;
+use glam::DVec3;
+
+use super::mel::{Mel, plug, quote};
+use crate::prototypes::{PROTOTYPES, Prototype};
+use crate::settings::slots;
+use crate::shot::Shot;
+use crate::space::Space;
+use crate::{Result, group, solver};
+
+/// Makes a solver with its instancer. Gives the solver, and the transform that the rest is gathered under.
+pub fn new_solver(mel: &Mel) -> Result<(String, String)> {
+    let solver = mel.create(solver::TYPE, solver::TYPE, None)?;
+    mel.connect(("time1", "outTime"), (&solver, "time"))?;
+    mel.set(&solver, "startTime", &[mel.number("playbackOptions -query -minTime")?])?;
+    mel.set(&solver, "endTime", &[mel.number("playbackOptions -query -maxTime")?])?;
+    mel.set(&solver, "upAxis", &[(mel.text("upAxis -query -axis")? == "z").into()])?;
+
+    let top = mel.create("transform", "crowd", None)?;
+    let instancer = mel.create("instancer", "crowdInstancer", Some(&top))?;
+    // Points are in world space, and already follow the groups when `top` is moved.
+    mel.set(&instancer, "inheritsTransform", &[0.0])?;
+    let hidden = mel.create("transform", "crowdPrototypes", Some(&top))?;
+    mel.set(&hidden, "visibility", &[0.0])?;
+    for (index, prototype) in PROTOTYPES.iter().enumerate() {
+        let body = mel.create("transform", &format!("crowdBody_{}", prototype.name), Some(&hidden))?;
+        let shape = mel.create("mesh", &format!("crowdBody_{}Shape", prototype.name), Some(&body))?;
+        mel.connect(
+            (&solver, &format!("{}[{}]", solver::PROTOTYPES, prototype.kind as usize)),
+            (&shape, "inMesh"),
+        )?;
+        mel.apply(&format!(
+            "sets -edit -forceElement {} {}",
+            quote(&material(mel, prototype)?),
+            quote(&shape)
+        ))?;
+        mel.connect((&body, "matrix"), (&instancer, &format!("inputHierarchy[{index}]")))?;
+    }
+    mel.connect((&solver, "outPoints"), (&instancer, "inputPoints"))?;
+    Ok((solver, top))
+}
+
+/// A prototype's shading group, which all crowds share.
+fn material(mel: &Mel, prototype: &Prototype) -> Result<String> {
+    let stem = format!("crowd_{}SG", prototype.name);
+    if let Some(made) = mel.matching("shadingEngine", &mel.in_namespace(&format!("{stem}1")))?.pop() {
+        return Ok(made);
+    }
+    let (shader, set) = (mel.free_name(&format!("crowd_{}", prototype.name))?, mel.free_name(&stem)?);
+    mel.apply(&format!("shadingNode -asShader -skipSelect -name {} lambert", quote(&shader)))?;
+    mel.apply(&format!("sets -renderable true -noSurfaceShader true -empty -name {}", quote(&set)))?;
+    let (shader, set) = (mel.in_namespace(&shader), mel.in_namespace(&set));
+    mel.set(&shader, "color", &prototype.colour)?;
+    mel.connect((&shader, "outColor"), (&set, "surfaceShader"))?;
+    Ok(set)
+}
+
+/// Sets a node's attributes from a section. A `fresh` node needs only the settings that are given.
+pub fn set_section(mel: &Mel, node: &str, section: &Section, space: Space, fresh: bool) -> Result<()> {
+    for slot in slots(section.table()).filter(|slot| !fresh || slot.is_given_in(section)) {
+        slot.values(section, space)
+            .iter()
+            .try_for_each(|(attribute, datum)| mel.set_datum(node, attribute, datum))?;
+    }
+    Ok(())
+}
+
+/// Gives a solver the groups of `scene` in place of its own: under `top`, or else beside the old ones.
+pub fn replace_groups(
+    mel: &Mel,
+    solver: &str,
+    scene: &Scene,
+    space: Space,
+    top: Option<String>,
+) -> Result<()> {
+    let mut top = top;
+    for (_, shape) in mel.connected(solver, "inGroups")? {
+        let Some(transform) = mel.parent(&shape)? else { continue };
+        top = top.map_or_else(|| mel.parent(&transform), |top| Ok(Some(top)))?;
+        // Whatever the user has put under the transform stays.
+        let alone = mel.texts(&format!("listRelatives -children {}", quote(&transform)))?.len() == 1;
+        mel.apply(&format!("delete {}", quote(if alone { &transform } else { &shape })))?;
+    }
+    for (index, section) in scene.groups.iter().enumerate() {
+        let stem = format!("group_{}", section.name().as_deref().unwrap_or(section.kind().name()));
+        let transform = mel.create("transform", &stem, top.as_deref())?;
+        let shape = mel.create(group::TYPE, &format!("{stem}Shape"), Some(&transform))?;
+        mel.set_centimetres(&transform, "translate", &space.to_maya(section.at()).to_array())?;
+        mel.set(&transform, "displayHandle", &[1.0])?;
+        set_section(mel, &shape, section, space, true)?;
+        mel.connect((&transform, "worldMatrix[0]"), (&shape, group::PLACEMENT))?;
+        mel.connect((&shape, group::OUTPUT), (solver, &format!("inGroups[{index}]")))?;
+    }
+    Ok(())
+}
+
+/// Wires each transform to the lowest id that drives nothing yet.
+pub fn attach(mel: &Mel, solver: &str, names: &[&str], agents: usize) -> Result<()> {
+    let mut taken = BTreeSet::new();
+    for output in ["outTranslate", "outRotate", "outMatrix"] {
+        taken.extend(mel.connected(solver, output)?.into_iter().map(|(id, _)| id));
+    }
+    let mut free = (0..agents).filter(|id| !taken.contains(id));
+    for name in names {
+        let found = mel.matching("transform", name)?;
+        let [transform] = &found[..] else {
+            return Err(format!(
+                "-attach needs the name of one transform, and {name:?} matches {}",
+                found.len()
+            ));
+        };
+        let id = free
+            .next()
+            .ok_or(format!("all {agents} agents are attached, leaving none for {name}: raise -agents"))?;
+        let driven =
+            mel.texts(&format!("listConnections -destination false -connections true {}", quote(transform)))?;
+        let is_free = |attribute: &str| -> Result<bool> {
+            let own = |plug: &String| {
+                plug.rsplit('.').next().map(|name| name.trim_end_matches(['X', 'Y', 'Z']) == attribute)
+            };
+            let connected = driven.iter().step_by(2).any(|plug| own(plug) == Some(true));
+            Ok(!connected && mel.holds(&format!("getAttr -settable {}", plug(transform, attribute)))?)
+        };
+        for (output, attribute) in
+            [("outTranslate", "translate"), ("outRotate", "rotate"), ("outVisibility", "visibility")]
+        {
+            if is_free(attribute)? {
+                mel.connect((solver, &format!("{output}[{id}]")), (transform, attribute))?;
+            } else if attribute != "visibility" {
+                return Err(format!(
+                    "{transform}.{attribute} is keyed, connected or locked: free it, or attach a group above it"
+                ));
+            }
+        }
+        if mel.holds(&format!("getAttr {}", plug(transform, "rotateOrder")))? {
+            mel.set(transform, "rotateOrder", &[0.0])?;
+        }
+    }
+    Ok(())
+}
+
+/// Backs Maya's default camera off, which otherwise stands inside a life-size crowd and clips it.
+pub fn frame_camera(mel: &Mel, shot: &Shot) -> Result<()> {
+    const DIP: f64 = 20.0;
+    let changed = ["persp.translate", "persp.rotate", "perspShape.nearClipPlane", "perspShape.farClipPlane"];
+    for name in changed.into_iter().chain(["perspShape.centerOfInterest"]).map(quote) {
+        if !mel.holds(&format!("objExists {name}"))? || !mel.holds(&format!("getAttr -settable {name}"))? {
+            return Ok(());
+        }
+    }
+    let live = shot.live()?;
+    let frame = live.frame(live.clock.first_frame)?;
+    let positions = frame.agents.iter().map(|agent| frame.world_position(agent));
+    let (low, high) = positions.fold((DVec3::MAX, DVec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
+    let distance = 1.5 * low.distance(high) + 10.0;
+    let back = DVec3::new(0.0, libm::sin(DIP.to_radians()), libm::cos(DIP.to_radians()));
+    let degrees = if shot.space.z_up { 90.0 - DIP } else { -DIP };
+    let tilt = if mel.text("currentUnit -query -angle")? == "rad" { degrees.to_radians() } else { degrees };
+    mel.set_centimetres(
+        "persp",
+        "translate",
+        &shot.space.to_maya(low.midpoint(high) + back * distance).to_array(),
+    )?;
+    mel.set("persp", "rotate", &[tilt, 0.0, 0.0])?;
+    for (attribute, metres) in
+        [("centerOfInterest", distance), ("farClipPlane", 100.0 * distance), ("nearClipPlane", 0.1)]
+    {
+        mel.set_centimetres("perspShape", attribute, &[metres * shot.space.metre])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,233 @@
+//! The Maya plug-in's logic: its attributes, what its nodes compute and what its command does. The C++ shim
+//! only copies values between Maya and the types here.
+//!
+//! Internal to crowdSim: this API may change in any release.
+
+mod attribute;
+mod command;
+mod group;
+mod outputs;
+mod prototypes;
+mod settings;
+mod shot;
+mod solver;
+mod space;
+mod winding;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+
+use ffi::{Answer, Block, Flag, Maya, NodeKind, NodeType, Output, Request};
+
+/// An error is a message for the user.
+type Result<T> = std::result::Result<T, String>;
+
+#[allow(unsafe_code, reason = "cxx generates the calls across the boundary and checks their signatures")]
+#[cxx::bridge(namespace = "crowdsim")]
+mod ffi {
+    /// The order gives the node ids, which saved scenes hold: add only at the end.
+    enum NodeKind {
+        Solver,
+        Group,
+    }
+
+    /// The type of an attribute, or of each child of one that has children.
+    #[derive(Debug)]
+    enum Form {
+        Bool,
+        Integer,
+        Number,
+        Choice,
+        Distance,
+        Angle,
+        Time,
+        Text,
+        File,
+        Matrix,
+        Mesh,
+        Points,
+    }
+
+    #[derive(Clone, Debug)]
+    struct Attribute {
+        name: String,
+        form: Form,
+        /// The names of its two or three children, or nothing.
+        children: Vec<String>,
+        /// The default of it, or of each child.
+        initial: Vec<f64>,
+        /// The least and greatest value, or nothing.
+        range: Vec<f64>,
+        /// A choice's names, numbered from the start of `range`.
+        choices: Vec<String>,
+        array: bool,
+        output: bool,
+        hidden: bool,
+        /// The outputs that depend on it.
+        affects: Vec<String>,
+    }
+
+    struct NodeType {
+        name: String,
+        attributes: Vec<Attribute>,
+    }
+
+    /// An input's value in Maya's centimetres and radians, with time in seconds.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    struct Datum {
+        /// A number, a tuple, a matrix by rows, or a mesh's points as x, y, z, w.
+        numbers: Vec<f64>,
+        /// A string, or those of an array in order of index.
+        texts: Vec<String>,
+        /// A mesh's triangles.
+        corners: Vec<i32>,
+    }
+
+    struct Polygons {
+        /// x, y, z, w for each point.
+        points: Vec<f64>,
+        sizes: Vec<i32>,
+        corners: Vec<i32>,
+    }
+
+    /// One of an instancer's arrays.
+    struct Channel {
+        name: String,
+        vectors: bool,
+        values: Vec<f64>,
+    }
+
+    /// An output's value. Only the fields that its form needs are filled.
+    #[derive(Default)]
+    struct Output {
+        /// An array's numbers, element after element.
+        numbers: Vec<f64>,
+        /// The numbers of each element past the end.
+        filler: Vec<f64>,
+        text: String,
+        meshes: Vec<Polygons>,
+        channels: Vec<Channel>,
+    }
+
+    enum Takes {
+        Nothing,
+        Integer,
+        Text,
+        /// A text at each of any number of uses.
+        Texts,
+    }
+
+    struct Flag {
+        short_name: String,
+        long_name: String,
+        takes: Takes,
+    }
+
+    /// One use of a flag. In a query it has no value.
+    struct Given {
+        long_name: String,
+        integer: i32,
+        text: String,
+    }
+
+    struct Request {
+        query: bool,
+        edit: bool,
+        flags: Vec<Given>,
+        objects: Vec<String>,
+    }
+
+    /// A command's result: an integer, a text or, for `Takes::Texts`, a list.
+    struct Answer {
+        form: Takes,
+        integer: i32,
+        texts: Vec<String>,
+    }
+
+    extern "Rust" {
+        type Node;
+        fn version() -> String;
+        fn node_type(kind: NodeKind) -> Result<NodeType>;
+        fn new_node(kind: NodeKind) -> Box<Node>;
+        fn compute(self: &Node, output: &str, block: &Block) -> Result<Output>;
+        fn command_flags() -> Vec<Flag>;
+        fn run_command(request: &Request, maya: &Maya) -> Result<Answer>;
+        fn shut_down() -> Result<()>;
+    }
+
+    // SAFETY: these are plain virtual calls on objects that the shim keeps alive for the call into Rust, and
+    // they are made only on the thread that called in.
+    unsafe extern "C++" {
+        include!("host.h");
+
+        type Block;
+        fn read(self: &Block, attribute: &str) -> Result<Datum>;
+
+        type Maya;
+        fn apply(self: &Maya, mel: &str) -> Result<()>;
+        fn run(self: &Maya, mel: &str) -> Result<()>;
+        fn integer(self: &Maya, mel: &str) -> Result<i32>;
+        fn number(self: &Maya, mel: &str) -> Result<f64>;
+        fn text(self: &Maya, mel: &str) -> Result<String>;
+        fn texts(self: &Maya, mel: &str) -> Result<Vec<String>>;
+        fn proceed(self: &Maya, done: i32, total: i32) -> Result<bool>;
+    }
+}
+
+/// Turns a panic into an error, since one that reached C++ would abort Maya.
+fn guarded<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let cause =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("internal fault, please report it: {}", cause.unwrap_or("no cause given")))
+    })
+}
+
+/// The state behind one node in Maya.
+struct Node {
+    kind: NodeKind,
+    /// Keeps a solver's simulation alive between frames.
+    shot: Mutex<Option<Arc<shot::Shot>>>,
+}
+
+impl Node {
+    fn compute(&self, output: &str, block: &Block) -> Result<Output> {
+        let read = |name: &str| block.read(name).map_err(|error| error.to_string());
+        guarded(|| match self.kind {
+            NodeKind::Solver => solver::compute(output, &read, &self.shot),
+            _ => group::compute(&read),
+        })
+    }
+}
+
+fn version() -> String {
+    env!("CARGO_PKG_VERSION").into()
+}
+
+fn node_type(kind: NodeKind) -> Result<NodeType> {
+    guarded(|| {
+        Ok(match kind {
+            NodeKind::Solver => NodeType { name: solver::TYPE.into(), attributes: solver::attributes() },
+            _ => NodeType { name: group::TYPE.into(), attributes: group::attributes() },
+        })
+    })
+}
+
+fn new_node(kind: NodeKind) -> Box<Node> {
+    Box::new(Node { kind, shot: Mutex::default() })
+}
+
+fn command_flags() -> Vec<Flag> {
+    command::flags()
+}
+
+fn run_command(request: &Request, maya: &Maya) -> Result<Answer> {
+    guarded(|| command::run(request, maya))
+}
+
+fn shut_down() -> Result<()> {
+    guarded(|| {
+        shot::shut_down();
+        Ok(())
+    })
+}

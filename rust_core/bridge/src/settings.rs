@@ -1,0 +1,237 @@
+//! The table of settings as Maya attributes, both ways.
+//!
+//! An attribute always has a value, and a setting may have none. So a number that is not given is -1, a choice
+//! is "automatic", a text is empty, and anything else has a switch beside it: `useGoal` for `goal`.
+
+use crowdsim_sim::Scene;
+use crowdsim_sim::limits::MAX_COORDINATE;
+use crowdsim_sim::scene::{Fallback, Section, Setting, Table, Type, Value};
+use glam::DVec3;
+
+use crate::Result;
+use crate::attribute::Read;
+use crate::ffi::{Attribute, Datum, Form};
+use crate::space::Space;
+
+const AUTOMATIC: f64 = -1.0;
+
+/// Settings that Maya has in its own way: its frame rate, the solver's times and a group's transform.
+const NATIVE: [&str; 4] = ["version", "fps", "frames", "at"];
+
+/// One setting's attribute, and its switch if it needs one.
+pub struct Slot {
+    table: &'static Table,
+    setting: &'static Setting,
+    value: Attribute,
+    switch: Option<Attribute>,
+}
+
+pub fn slots(table: &'static Table) -> impl Iterator<Item = Slot> {
+    table
+        .settings
+        .iter()
+        .filter(|setting| !NATIVE.contains(&setting.name))
+        .map(move |setting| Slot::new(table, setting))
+}
+
+/// `time_gap` as `timeGap`.
+fn camel_case(name: &str) -> String {
+    let capitalised = |(index, word): (usize, &str)| match word.split_at_checked(1) {
+        Some((first, rest)) if index > 0 => first.to_uppercase() + rest,
+        _ => word.to_owned(),
+    };
+    name.split(['_', '.']).enumerate().map(capitalised).collect()
+}
+
+/// The 15 digits that a Maya ASCII file keeps, so that reopening one changes nothing.
+fn as_saved(number: f64) -> f64 {
+    format!("{number:.14e}").parse().unwrap_or(number)
+}
+
+fn numbers_in(value: &Value) -> Vec<f64> {
+    match value {
+        Value::Bool(on) => vec![f64::from(*on)],
+        Value::Number(number) => vec![*number],
+        Value::List(items) => items.iter().flat_map(numbers_in).collect(),
+        Value::Text(_) => Vec::new(),
+    }
+}
+
+impl Slot {
+    fn new(table: &'static Table, setting: &'static Setting) -> Self {
+        let [min, max] = setting.range;
+        let default = match setting.fallback {
+            Fallback::Bool(on) => Some(vec![f64::from(on)]),
+            Fallback::Number(number) => Some(vec![number]),
+            Fallback::Numbers(numbers) => Some(numbers.to_vec()),
+            _ => None,
+        };
+        let plain = |form| Attribute::new(&camel_case(setting.name), form);
+        let whole = setting.value_type == Type::Integer && max <= f64::from(i32::MAX);
+        let number = plain(if whole { Form::Integer } else { Form::Number });
+        let (value, may_switch) = match setting.value_type {
+            Type::Bool => (plain(Form::Bool), true),
+            Type::Integer | Type::Number if default.is_none() && min >= 0.0 => {
+                (number.within(AUTOMATIC, max).initially(&[AUTOMATIC]), false)
+            }
+            Type::Integer | Type::Number => {
+                (number.within(min, max).initially(&[0f64.clamp(min, max)]), true)
+            }
+            Type::Vector if max == MAX_COORDINATE => (plain(Form::Distance).children("XYZ"), true),
+            Type::Vector => (plain(Form::Number).children("XYZ").initially(&[0f64.clamp(min, max); 3]), true),
+            Type::Pair => (plain(Form::Number).children("XZ").initially(&[0f64.clamp(min, max); 2]), true),
+            Type::Choice(names) => (choice(plain(Form::Choice), names, setting.fallback), false),
+            Type::File(_) => (plain(Form::File), false),
+            _ => (plain(Form::Text), false),
+        };
+        let switch = Attribute::new(&camel_case(&format!("use_{}", setting.name)), Form::Bool);
+        match default {
+            Some(default) if may_switch => {
+                Self { table, setting, value: value.initially(&default), switch: None }
+            }
+            _ => Self { table, setting, value, switch: may_switch.then_some(switch) },
+        }
+    }
+
+    pub fn attributes(self) -> impl Iterator<Item = Attribute> {
+        self.switch.into_iter().chain([self.value])
+    }
+
+    /// Gives `section` the setting, unless its attributes leave it at its default.
+    fn read(&self, read: &Read, space: Space, section: &mut Section) -> Result<()> {
+        let datum = read(&self.value.name)?;
+        let given = match (&self.switch, self.value.form) {
+            (Some(switch), _) => read(&switch.name)?.number() != 0.0,
+            (_, Form::Text | Form::File) => !datum.text().trim().is_empty(),
+            _ if self.setting.fallback == Fallback::Required => true,
+            _ if self.value.initial == [AUTOMATIC] && self.setting.range[0] >= 0.0 => datum.number() >= 0.0,
+            _ => datum.numbers != self.value.initial,
+        };
+        if !given {
+            return Ok(());
+        }
+        let value = match self.setting.value_type {
+            Type::Bool => Value::Bool(datum.number() != 0.0),
+            Type::Integer => Value::Number(datum.number().round()),
+            Type::Number => Value::Number(as_saved(datum.number())),
+            Type::Vector if self.value.form == Form::Distance => {
+                space.to_scene(DVec3::from_slice(&datum.numbers)).to_array().into()
+            }
+            Type::Vector | Type::Pair => {
+                Value::List(datum.numbers.iter().map(|&n| as_saved(n).into()).collect())
+            }
+            Type::Choice(names) => names.get(datum.number() as usize).copied().unwrap_or("?").into(),
+            Type::Text | Type::File(_) => datum.text().into(),
+            _ => self.parse(datum.text())?,
+        };
+        section.set(self.setting.name, value).map_err(|error| error.message)
+    }
+
+    /// Reads a value that is spelled as in a scene file.
+    fn parse(&self, text: &str) -> Result<Value> {
+        let (name, header) = (self.setting.name, self.table.header());
+        let fault = |cause: &str| format!("{} cannot be read: {cause}", self.value.name);
+        let scene =
+            Scene::from_toml(&format!("{header}\n{name} = {text}")).map_err(|error| fault(&error.message))?;
+        let mut sections = scene.sections().filter(|section| section.table().name == self.table.name);
+        sections.find_map(|section| section.given(name).cloned()).ok_or_else(|| fault("it holds no value"))
+    }
+
+    /// The attribute values that stand for the setting as `section` has it.
+    pub fn values(&self, section: &Section, space: Space) -> Vec<(&Attribute, Datum)> {
+        let given = section.given(self.setting.name);
+        let datum = match (given, self.setting.value_type, self.value.form) {
+            (None, _, Form::Text | Form::File) => Datum::of_text(""),
+            (None, ..) => Datum::of_numbers(self.value.initial.clone()),
+            (Some(Value::Text(text)), Type::Choice(names), _) => {
+                Datum::of_numbers([names.iter().position(|name| name == text).unwrap_or(0) as f64])
+            }
+            (Some(Value::Text(text)), ..) => Datum::of_text(text),
+            (Some(value), _, Form::Text) => Datum::of_text(value.to_string()),
+            (Some(value), _, Form::Distance) => {
+                Datum::of_numbers(space.to_maya(DVec3::from_slice(&numbers_in(value))).to_array())
+            }
+            (Some(value), ..) => Datum::of_numbers(numbers_in(value)),
+        };
+        let switch =
+            self.switch.iter().map(|switch| (switch, Datum::of_numbers([f64::from(given.is_some())])));
+        switch.chain([(&self.value, datum)]).collect()
+    }
+
+    pub fn is_given_in(&self, section: &Section) -> bool {
+        section.given(self.setting.name).is_some()
+    }
+}
+
+fn choice(attribute: Attribute, names: &[&'static str], fallback: Fallback) -> Attribute {
+    let listed = names.iter().copied();
+    match fallback {
+        Fallback::Required => attribute.choices(0.0, listed),
+        Fallback::Text(default) => {
+            let index = names.iter().position(|name| *name == default).unwrap_or(0);
+            attribute.choices(0.0, listed).initially(&[index as f64])
+        }
+        _ => attribute.choices(AUTOMATIC, ["automatic"].into_iter().chain(listed)).initially(&[AUTOMATIC]),
+    }
+}
+
+/// The section that a node's attributes describe.
+pub fn read_section(table: &'static Table, read: &Read, space: Space) -> Result<Section> {
+    let mut section = Section::new(table);
+    slots(table).try_for_each(|slot| slot.read(read, space, &mut section))?;
+    Ok(section)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use crowdsim_sim::scene::{EXAMPLES, Group};
+
+    use super::*;
+
+    const AWKWARD: &str = r#"
+        seed = 4000000000
+        [world]
+        wrap = [40, 50.5]
+        [[group]]
+        kind = "fish"
+        name = 'a "quoted" name'
+        count = 0
+        facing = -45
+        layout = "ranks"
+        goal = [0, 0, 0]
+        flee = [1.1, -2.2, 3.3]
+        container = [0, 0, 0]
+        path = [[0, 1, 2], [3.5, 4, 5]]
+        path_loop = true
+    "#;
+
+    #[test]
+    fn every_setting_comes_back_from_its_attributes() {
+        let space = Space { z_up: true, metre: 2.54 };
+        for text in EXAMPLES.iter().map(|example| example.text).chain([AWKWARD]) {
+            for section in Scene::from_toml(text).unwrap().sections() {
+                let slots: Vec<Slot> = slots(section.table()).collect();
+                let values = slots.iter().flat_map(|slot| slot.values(section, space));
+                let values: BTreeMap<&str, Datum> =
+                    values.map(|(about, datum)| (&*about.name, datum)).collect();
+                let back = read_section(section.table(), &|name| Ok(values[name].clone()), space).unwrap();
+                for slot in &slots {
+                    assert_eq!(
+                        back.value(slot.setting.name),
+                        section.value(slot.setting.name),
+                        "{}",
+                        slot.value.name
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_bad_list_names_its_attribute() {
+        let path = slots(Group::TABLE).find(|slot| slot.value.name == "path").unwrap();
+        assert!(path.parse("[[0, 1], oops").unwrap_err().starts_with("path cannot be read"));
+    }
+}

@@ -1,0 +1,132 @@
+//! The `crowdSolver` node: its attributes, and the scene that they describe.
+
+use std::sync::{Arc, Mutex};
+
+use crowdsim_geometry::Mesh;
+use crowdsim_sim::Scene;
+use crowdsim_sim::scene::{Group, Section, TABLES, Table};
+use glam::DVec3;
+
+use crate::attribute::Read;
+use crate::ffi::{Attribute, Datum, Form, Output};
+use crate::settings::{Slot, read_section, slots};
+use crate::shot::{Shot, lock};
+use crate::space::Space;
+use crate::{Result, group, outputs, prototypes};
+
+pub const TYPE: &str = "crowdSolver";
+/// Names the [`Shot`] that the inputs describe. It depends on all of them but time, so Maya's own dirty flags
+/// spare a new frame from reading the settings and the ground again.
+pub const KEY: &str = "sceneKey";
+pub const PROTOTYPES: &str = "outPrototypes";
+pub const EXTRA: &str = "extraSections";
+/// The name among a scene's assets of a ground that comes from Maya, not from a file.
+pub const CONNECTED_GROUND: &str = "groundMesh";
+
+/// The sections that a scene has once, whose settings are the solver's attributes.
+pub fn flat_tables() -> impl Iterator<Item = &'static Table> {
+    TABLES.iter().copied().filter(|table| !table.repeats)
+}
+
+/// Whether a section travels as TOML in [`EXTRA`].
+pub fn is_extra(section: &Section) -> bool {
+    section.table().repeats && section.table().name != Group::TABLE.name
+}
+
+pub fn attributes() -> Vec<Attribute> {
+    let outputs = outputs::attributes();
+    let frames = || outputs.iter().map(|output| output.name.as_str());
+    let timed = |input: Attribute| input.affecting(frames());
+    let of_scene = |input: Attribute| input.affecting(frames().chain([KEY]));
+    let of_space = |input: Attribute| input.affecting(frames().chain([KEY, PROTOTYPES]));
+    let mut all = vec![
+        timed(Attribute::new("time", Form::Time)),
+        timed(Attribute::new("startTime", Form::Time)),
+        Attribute::new("endTime", Form::Time),
+        of_space(Attribute::new("upAxis", Form::Choice).choices(0.0, ["y", "z"])),
+        of_space(Attribute::new("sceneScale", Form::Number).within(SCALES[0], SCALES[1]).initially(&[1.0])),
+    ];
+    all.extend(flat_tables().flat_map(slots).flat_map(Slot::attributes).map(of_scene));
+    all.extend([
+        of_scene(Attribute::new(CONNECTED_GROUND, Form::Mesh)),
+        of_scene(Attribute::new(EXTRA, Form::Text)),
+        of_scene(Attribute::new("inGroups", Form::Text).array()),
+        timed(Attribute::output(KEY, Form::Text).hidden()),
+        Attribute::output(PROTOTYPES, Form::Mesh).array(),
+    ]);
+    all.extend(outputs);
+    all
+}
+
+const SCALES: [f64; 2] = [1e-4, 1e4];
+
+pub fn space(z_up: bool, scale: f64) -> Space {
+    // A connection can drive an attribute past its limits.
+    let scale = if scale.is_nan() { 1.0 } else { scale.clamp(SCALES[0], SCALES[1]) };
+    Space { z_up, metre: Space::LIFE_SIZE * scale }
+}
+
+fn read_space(read: &Read) -> Result<Space> {
+    Ok(space(read("upAxis")?.number() != 0.0, read("sceneScale")?.number()))
+}
+
+pub fn compute(output: &str, read: &Read, held: &Mutex<Option<Arc<Shot>>>) -> Result<Output> {
+    if output == PROTOTYPES {
+        return Ok(Output { meshes: prototypes::meshes(read_space(read)?), ..Output::default() });
+    }
+    let known = if output == KEY { None } else { Shot::find(read(KEY)?.text()) };
+    let shot = match known {
+        Some(shot) => shot,
+        None => read_space(read).map(|space| Shot::open(read_scene(read, space), space))?,
+    };
+    *lock(held) = Some(shot.clone());
+    if output == KEY {
+        return Ok(Output { text: shot.key.clone(), ..Output::default() });
+    }
+    Ok(outputs::compute(output, &shot, read("time")?.number() - read("startTime")?.number()))
+}
+
+/// The scene, without the files that it names. Its clock is the default one: only seconds matter to a solver.
+fn read_scene(read: &Read, space: Space) -> Result<Scene> {
+    let mut scene = Scene::from_toml(read(EXTRA)?.text()).map_err(|error| format!("{EXTRA}, {error}"))?;
+    if scene.sections().any(|section| !is_extra(section) && *section != Section::new(section.table())) {
+        return Err(format!("{EXTRA} takes only sections such as [[obstacle]]: set the rest as attributes"));
+    }
+    for table in flat_tables() {
+        scene.add(read_section(table, read, space)?);
+    }
+    for packed in read("inGroups")?.texts.iter().filter(|packed| !packed.is_empty()) {
+        scene.add(group::unpack(packed, space)?);
+    }
+    if scene.groups.is_empty() {
+        return Err(format!(
+            "no {} is connected to inGroups: add some with crowdSim -edit -mode",
+            group::TYPE
+        ));
+    }
+    let ground = read(CONNECTED_GROUND)?;
+    if !ground.corners.is_empty() {
+        scene.world.set("ground", CONNECTED_GROUND).map_err(|error| error.message)?;
+        scene.world.unset("ground_scale");
+        scene.world.unset("ground_up");
+        scene.assets.meshes.insert(CONNECTED_GROUND.into(), Arc::new(mesh(&ground, space)));
+    }
+    Ok(scene)
+}
+
+fn mesh(datum: &Datum, space: Space) -> Mesh {
+    Mesh {
+        vertices: datum
+            .numbers
+            .chunks_exact(4)
+            .map(|point| space.to_scene(DVec3::from_slice(point)))
+            .collect(),
+        triangles: datum
+            .corners
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .map(|corners| corners.map(|corner| corner as u32))
+            .collect(),
+    }
+}

@@ -1,0 +1,31 @@
+// What the stand-in classes share and the plug-in never sees.
+#pragma once
+
+#include <map>
+
+#include "stand-in-host/src/api.rs.h"
+#include "stand_in.h"
+
+namespace host {
+
+// The contents of a data object: a mesh, or an instancer's channels.
+struct Payload {
+    Datum mesh;
+    std::map<std::string, std::shared_ptr<std::vector<double>>> channels;
+};
+
+// Every stand-in call that reaches the host passes through here.
+void requireMainThread();
+void require(bool holds, const char* fault);
+
+template <typename T> T* objectAt(std::size_t address) {
+    return reinterpret_cast<T*>(address); // NOLINT(performance-no-int-to-ptr): see driver.h
+}
+
+template <typename T> std::size_t addressOf(T* object) { return reinterpret_cast<std::size_t>(object); }
+
+template <typename T> T* createWith(std::size_t creator) {
+    return static_cast<T*>(objectAt<void*()>(creator)());
+}
+
+} // namespace host

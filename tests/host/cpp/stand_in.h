@@ -1,0 +1,423 @@
+// Stand-ins for the Maya classes that the shim uses, with only the calls that it makes. Each <maya/...>
+// header of the stand-in devkit includes this file. scripts/check-devkit holds the signatures against
+// Autodesk's. Members whose names end in an underscore are the host's own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#pragma GCC visibility push(default)
+
+namespace host {
+struct Arguments;
+struct Modifier;
+struct Payload;
+struct Syntax;
+struct Address {
+    std::size_t node = 0;
+    std::size_t attribute = 0;
+    std::int64_t index = -1;
+};
+} // namespace host
+
+using double2 = double[2];
+using double3 = double[3];
+
+class MStatus {
+public:
+    enum MStatusCode { kSuccess, kFailure, kUnknownParameter };
+    MStatus() = default;
+    MStatus(MStatusCode code);
+    operator bool() const { return code_ == kSuccess; }
+    MStatusCode code_ = kSuccess;
+};
+using MS = MStatus;
+
+class MString {
+public:
+    MString();
+    MString(const char* text);
+    MString(const MString& other);
+    ~MString();
+    MString& operator=(const MString& other);
+    MStatus setUTF8(const char* text);
+    const char* asUTF8() const;
+    std::string text_;
+};
+
+class MStringArray {
+public:
+    MStringArray();
+    ~MStringArray();
+    unsigned length() const;
+    MString operator[](unsigned index) const;
+    MStatus append(const MString& text);
+    std::vector<MString> items_;
+};
+
+class MIntArray {
+public:
+    MIntArray();
+    MIntArray(const int values[], unsigned count);
+    ~MIntArray();
+    unsigned length() const;
+    MStatus get(int values[]) const;
+    std::vector<int> items_;
+};
+
+class MPointArray {
+public:
+    MPointArray();
+    MPointArray(const double points[][4], unsigned count);
+    ~MPointArray();
+    unsigned length() const;
+    MStatus get(double points[][4]) const;
+    std::vector<double> xyz_;
+};
+
+class MDoubleArray {
+public:
+    MDoubleArray(const double values[], unsigned count);
+    ~MDoubleArray();
+    MStatus copy(const MDoubleArray& source);
+    std::shared_ptr<std::vector<double>> items_;
+};
+
+class MVectorArray {
+public:
+    MVectorArray(const double vectors[][3], unsigned count);
+    ~MVectorArray();
+    MStatus copy(const MVectorArray& source);
+    std::shared_ptr<std::vector<double>> items_;
+};
+
+class MMatrix {
+public:
+    MMatrix(const double rows[4][4]);
+    ~MMatrix();
+    double matrix[4][4];
+};
+
+class MTime {
+public:
+    enum Unit { kSeconds };
+    ~MTime();
+    double as(Unit unit) const;
+    double seconds_;
+};
+
+class MTypeId {
+public:
+    MTypeId(unsigned id);
+    ~MTypeId();
+    unsigned id_;
+};
+
+class MObject {
+public:
+    MObject();
+    MObject(const MObject& other);
+    ~MObject();
+    MObject& operator=(const MObject& other);
+    bool operator==(const MObject& other) const;
+    bool isNull() const;
+    static MObject kNullObj;
+    std::int64_t attribute_ = -1;
+    std::shared_ptr<host::Payload> data_;
+};
+
+class MPlug {
+public:
+    MPlug();
+    MPlug(const MPlug& other);
+    ~MPlug();
+    MObject attribute(MStatus* status = nullptr) const;
+    bool isChild(MStatus* status = nullptr) const;
+    bool isElement(MStatus* status = nullptr) const;
+    MPlug parent(MStatus* status = nullptr) const;
+    unsigned logicalIndex(MStatus* status = nullptr) const;
+    host::Address plug_;
+};
+
+class MDataHandle {
+public:
+    bool& asBool() const;
+    short& asShort() const;
+    int& asInt() const;
+    double& asDouble() const;
+    double2& asDouble2() const;
+    double3& asDouble3() const;
+    MTime asTime() const;
+    MMatrix& asMatrix() const;
+    MString& asString() const;
+    MObject asMeshTransformed() const;
+    void setBool(bool value);
+    void setInt(int value);
+    void set3Double(double x, double y, double z);
+    void setMMatrix(const MMatrix& value);
+    void setString(const MString& value);
+    MStatus setMObject(const MObject& value);
+    host::Address plug_;
+    bool input_;
+};
+
+class MArrayDataBuilder {
+public:
+    ~MArrayDataBuilder();
+    MDataHandle addElement(unsigned index, MStatus* status = nullptr);
+    host::Address plug_;
+};
+
+class MArrayDataHandle {
+public:
+    unsigned elementCount(MStatus* status = nullptr);
+    MStatus jumpToArrayElement(unsigned position);
+    unsigned elementIndex(MStatus* status = nullptr);
+    MDataHandle inputValue(MStatus* status = nullptr);
+    MArrayDataBuilder builder(MStatus* status = nullptr);
+    MStatus set(MArrayDataBuilder& builder);
+    MStatus setAllClean();
+    host::Address plug_;
+    std::vector<unsigned> indices_;
+    bool building_;
+};
+
+class MDataBlock {
+public:
+    MDataHandle inputValue(const MObject& attribute, MStatus* status = nullptr);
+    MDataHandle outputValue(const MObject& attribute, MStatus* status = nullptr);
+    MArrayDataHandle inputArrayValue(const MObject& attribute, MStatus* status = nullptr);
+    MArrayDataHandle outputArrayValue(const MObject& attribute, MStatus* status = nullptr);
+    MStatus setClean(const MObject& attribute);
+    std::size_t node_;
+};
+
+class MDGContext {};
+
+class MEvaluationNode {
+public:
+    void skipEvaluation(const MObject& attribute, bool oneReader = false, MStatus* status = nullptr) const;
+    mutable std::vector<std::size_t> skipped_;
+};
+
+class MPxNode {
+public:
+    enum Type { kDependNode, kLocatorNode };
+    enum SchedulingType { kParallel, kUndeclared_ };
+    MPxNode();
+    virtual ~MPxNode();
+    virtual void postConstructor();
+    virtual MStatus compute(const MPlug& plug, MDataBlock& data);
+    virtual MStatus preEvaluation(const MDGContext& context, const MEvaluationNode& node);
+    virtual SchedulingType schedulingType() const;
+    virtual MStatus setExistWithoutInConnections(bool exists);
+    virtual MStatus setExistWithoutOutConnections(bool exists);
+    static MStatus addAttribute(const MObject& attribute);
+    static MStatus attributeAffects(const MObject& input, const MObject& output);
+    bool outlivesReaders_ = false;
+};
+
+class MPxLocatorNode : public MPxNode {
+public:
+    MPxLocatorNode();
+    ~MPxLocatorNode() override;
+};
+
+class MFnData {
+public:
+    enum Type { kString, kMesh, kDynArrayAttrs };
+};
+
+class MFnNumericData {
+public:
+    enum Type { kBoolean, kInt, kDouble };
+};
+
+class MFnAttribute {
+public:
+    enum DisconnectBehavior { kDelete, kReset };
+    MFnAttribute() = default;
+    MFnAttribute(const MObject& attribute, MStatus* status = nullptr);
+    MStatus setArray(bool on);
+    MStatus setWritable(bool on);
+    MStatus setStorable(bool on);
+    MStatus setHidden(bool on);
+    MStatus setUsedAsFilename(bool on);
+    MStatus setUsesArrayDataBuilder(bool on);
+    MStatus setDisconnectBehavior(DisconnectBehavior behavior);
+    std::int64_t attribute_ = -1;
+};
+
+class MFnNumericAttribute : public MFnAttribute {
+public:
+    MObject create(const MString& name, const MString& brief, MFnNumericData::Type type, double initial = 0,
+                   MStatus* status = nullptr);
+    MObject create(const MString& name, const MString& brief, const MObject& x, const MObject& y,
+                   const MObject& z = MObject::kNullObj, MStatus* status = nullptr);
+    MStatus setMin(double value);
+    MStatus setMax(double value);
+};
+
+class MFnUnitAttribute : public MFnAttribute {
+public:
+    enum Type { kAngle, kDistance, kTime };
+    MObject create(const MString& name, const MString& brief, Type type, double initial = 0,
+                   MStatus* status = nullptr);
+};
+
+class MFnEnumAttribute : public MFnAttribute {
+public:
+    MObject create(const MString& name, const MString& brief, short initial = 0, MStatus* status = nullptr);
+    MStatus addField(const MString& name, short value);
+};
+
+class MFnMatrixAttribute : public MFnAttribute {
+public:
+    enum Type { kDouble };
+    MObject create(const MString& name, const MString& brief, Type type = kDouble, MStatus* status = nullptr);
+};
+
+class MFnTypedAttribute : public MFnAttribute {
+public:
+    MObject create(const MString& name, const MString& brief, MFnData::Type type,
+                   MObject initial = MObject::kNullObj, MStatus* status = nullptr);
+};
+
+class MFnArrayAttrsData {
+public:
+    MObject create(MStatus* status = nullptr);
+    MVectorArray vectorArray(MString name, MStatus* status = nullptr);
+    MDoubleArray doubleArray(MString name, MStatus* status = nullptr);
+    std::shared_ptr<host::Payload> data_;
+};
+
+class MFnMeshData {
+public:
+    MObject create(MStatus* status = nullptr);
+};
+
+class MSpace {
+public:
+    enum Space { kObject };
+};
+
+class MFnMesh {
+public:
+    MFnMesh();
+    MFnMesh(const MObject& mesh, MStatus* status = nullptr);
+    MObject create(int pointCount, int faceCount, const MPointArray& points, const MIntArray& sizes,
+                   const MIntArray& corners, MObject owner = MObject::kNullObj, MStatus* status = nullptr);
+    MStatus getPoints(MPointArray& points, MSpace::Space space = MSpace::kObject) const;
+    MStatus getTriangles(MIntArray& counts, MIntArray& corners) const;
+    std::shared_ptr<host::Payload> data_;
+};
+
+class MSyntax {
+public:
+    enum MArgType { kNoArg, kLong, kString };
+    enum MObjectFormat { kStringObjects };
+    MSyntax();
+    MSyntax(const MSyntax& other);
+    ~MSyntax();
+    MStatus addFlag(const char* brief, const char* name, MArgType first = kNoArg, MArgType second = kNoArg,
+                    MArgType third = kNoArg, MArgType fourth = kNoArg, MArgType fifth = kNoArg,
+                    MArgType sixth = kNoArg);
+    MStatus makeFlagMultiUse(const char* flag);
+    MStatus setObjectType(MObjectFormat format, unsigned fewest, unsigned most);
+    void enableQuery(bool on = true);
+    void enableEdit(bool on = true);
+    std::shared_ptr<host::Syntax> syntax_;
+};
+
+class MArgList {
+public:
+    MArgList();
+    ~MArgList();
+    MString asString(unsigned index, MStatus* status = nullptr) const;
+    const host::Arguments* call_ = nullptr;
+    MString only_;
+};
+
+class MArgParser {
+public:
+    MArgParser(const MSyntax& syntax, const MArgList& args, MStatus* status = nullptr);
+    ~MArgParser();
+    bool isQuery(MStatus* status = nullptr) const;
+    bool isEdit(MStatus* status = nullptr) const;
+    bool isFlagSet(const char* flag, MStatus* status = nullptr) const;
+    unsigned numberOfFlagUses(const char* flag) const;
+    MStatus getFlagArgument(const char* flag, unsigned index, int& value) const;
+    MStatus getFlagArgumentList(const char* flag, unsigned use, MArgList& args) const;
+    MStatus getObjects(MStringArray& objects) const;
+    const host::Arguments* call_;
+};
+
+class MPxCommand {
+public:
+    MPxCommand();
+    virtual ~MPxCommand();
+    virtual MStatus doIt(const MArgList& args) = 0;
+    virtual MStatus undoIt() = 0;
+    virtual MStatus redoIt() = 0;
+    virtual bool isUndoable() const = 0;
+    MSyntax syntax() const;
+    static void displayError(const MString& message, bool withLine = false);
+    static void setResult(int value);
+    static void setResult(const MString& value);
+    static void setResult(const MStringArray& value);
+};
+
+class MDGModifier {
+public:
+    MDGModifier();
+    MDGModifier(const MDGModifier&) = delete;
+    ~MDGModifier();
+    MStatus commandToExecute(const MString& mel);
+    MStatus doIt();
+    MStatus undoIt();
+    host::Modifier* modifier_;
+};
+
+class MGlobal {
+public:
+    static MStatus executeCommand(const MString& mel, bool echo = false, bool undoable = false);
+    static MStatus executeCommand(const MString& mel, int& result, bool echo = false, bool undoable = false);
+    static MStatus executeCommand(const MString& mel, double& result, bool echo = false,
+                                  bool undoable = false);
+    static MStatus executeCommand(const MString& mel, MString& result, bool echo = false,
+                                  bool undoable = false);
+    static MStatus executeCommand(const MString& mel, MStringArray& result, bool echo = false,
+                                  bool undoable = false);
+};
+
+class MComputation {
+public:
+    MComputation();
+    ~MComputation();
+    void beginComputation(bool bar = false, bool interruptible = true, bool waitCursor = true);
+    MStatus setProgressRange(int first, int last);
+    MStatus setProgress(int done);
+    bool isInterruptRequested();
+    void endComputation();
+    bool running_ = false;
+};
+
+class MFnPlugin {
+public:
+    MFnPlugin(MObject& plugin, const char* vendor = "Unknown", const char* version = "Unknown",
+              const char* api = "Any", MStatus* status = nullptr);
+    ~MFnPlugin();
+    MStatus registerNode(const MString& name, const MTypeId& id, void* (*creator)(), MStatus (*initialize)(),
+                         MPxNode::Type type = MPxNode::kDependNode, const MString* classification = nullptr);
+    MStatus deregisterNode(const MTypeId& id);
+    MStatus registerCommand(const MString& name, void* (*creator)(), MSyntax (*syntax)() = nullptr);
+    MStatus deregisterCommand(const MString& name);
+};
+
+MStatus initializePlugin(MObject object);
+MStatus uninitializePlugin(MObject object);
+
+#pragma GCC visibility pop

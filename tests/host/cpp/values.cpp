@@ -1,0 +1,179 @@
+// Strings, arrays and data objects.
+#include <algorithm>
+#include <thread>
+
+#include "internal.h"
+
+namespace {
+const std::thread::id mainThread = std::this_thread::get_id();
+
+MObject newData() {
+    host::requireMainThread();
+    MObject object;
+    object.data_ = std::make_shared<host::Payload>();
+    return object;
+}
+
+std::shared_ptr<std::vector<double>> channel(host::Payload& data, const std::string& name) {
+    return data.channels.emplace(name, std::make_shared<std::vector<double>>()).first->second;
+}
+} // namespace
+
+void host::require(bool holds, const char* fault) {
+    if (!holds) {
+        fail(fault);
+    }
+}
+
+void host::requireMainThread() {
+    require(std::this_thread::get_id() == mainThread, "Maya is called from one of the plug-in's threads");
+}
+
+MStatus::MStatus(MStatusCode code) : code_(code) {}
+
+MString::MString() { host::requireMainThread(); }
+MString::MString(const char* text) : text_(text) {
+    const bool ascii = std::all_of(text_.begin(), text_.end(), [](unsigned char c) { return c < 128; });
+    host::require(ascii, "MString(const char*) reads the locale's encoding: use setUTF8");
+}
+MString::MString(const MString& other) = default;
+MString::~MString() = default;
+MString& MString::operator=(const MString& other) = default;
+const char* MString::asUTF8() const { return text_.c_str(); }
+MStatus MString::setUTF8(const char* text) {
+    text_ = text;
+    return {};
+}
+
+MStringArray::MStringArray() = default;
+MStringArray::~MStringArray() = default;
+unsigned MStringArray::length() const { return items_.size(); }
+MString MStringArray::operator[](unsigned index) const { return items_.at(index); }
+MStatus MStringArray::append(const MString& text) {
+    items_.push_back(text);
+    return {};
+}
+
+MIntArray::MIntArray() = default;
+MIntArray::MIntArray(const int values[], unsigned count) : items_(values, values + count) {}
+MIntArray::~MIntArray() = default;
+unsigned MIntArray::length() const { return items_.size(); }
+MStatus MIntArray::get(int values[]) const {
+    std::copy(items_.begin(), items_.end(), values);
+    return {};
+}
+
+MPointArray::MPointArray() = default;
+MPointArray::MPointArray(const double points[][4], unsigned count) {
+    for (unsigned i = 0; i < count; ++i) {
+        host::require(points[i][3] == 1, "a point's w is not 1");
+        xyz_.insert(xyz_.end(), points[i], points[i] + 3);
+    }
+}
+MPointArray::~MPointArray() = default;
+unsigned MPointArray::length() const { return xyz_.size() / 3; }
+MStatus MPointArray::get(double points[][4]) const {
+    for (std::size_t i = 0; i < length(); ++i) {
+        std::copy_n(&xyz_[3 * i], 3, points[i]);
+        points[i][3] = 1;
+    }
+    return {};
+}
+
+MDoubleArray::MDoubleArray(const double values[], unsigned count)
+    : items_(std::make_shared<std::vector<double>>(values, values + count)) {}
+MDoubleArray::~MDoubleArray() = default;
+MStatus MDoubleArray::copy(const MDoubleArray& source) {
+    *items_ = *source.items_;
+    return {};
+}
+
+MVectorArray::MVectorArray(const double vectors[][3], unsigned count)
+    : items_(std::make_shared<std::vector<double>>()) {
+    for (unsigned i = 0; i < count; ++i) {
+        items_->insert(items_->end(), vectors[i], vectors[i] + 3);
+    }
+}
+MVectorArray::~MVectorArray() = default;
+MStatus MVectorArray::copy(const MVectorArray& source) {
+    *items_ = *source.items_;
+    return {};
+}
+
+MMatrix::MMatrix(const double rows[4][4]) {
+    for (int row = 0; row < 4; ++row) {
+        std::copy_n(rows[row], 4, matrix[row]);
+    }
+}
+MMatrix::~MMatrix() = default;
+
+MTime::~MTime() = default;
+double MTime::as(Unit /*unit*/) const { return seconds_; }
+
+MTypeId::MTypeId(unsigned id) : id_(id) {}
+MTypeId::~MTypeId() = default;
+
+MObject MObject::kNullObj;
+MObject::MObject() = default;
+MObject::MObject(const MObject& other) = default;
+MObject::~MObject() = default;
+MObject& MObject::operator=(const MObject& other) = default;
+bool MObject::operator==(const MObject& other) const {
+    return attribute_ == other.attribute_ && data_ == other.data_;
+}
+bool MObject::isNull() const { return attribute_ < 0 && !data_; }
+
+MObject MFnArrayAttrsData::create(MStatus* /*status*/) {
+    MObject object = newData();
+    data_ = object.data_;
+    return object;
+}
+
+MVectorArray MFnArrayAttrsData::vectorArray(MString name, MStatus* /*status*/) {
+    MVectorArray array(nullptr, 0);
+    array.items_ = channel(*data_, "vector:" + name.text_);
+    return array;
+}
+
+MDoubleArray MFnArrayAttrsData::doubleArray(MString name, MStatus* /*status*/) {
+    MDoubleArray array(nullptr, 0);
+    array.items_ = channel(*data_, "double:" + name.text_);
+    return array;
+}
+
+MObject MFnMeshData::create(MStatus* /*status*/) { return newData(); }
+
+MFnMesh::MFnMesh() = default;
+MFnMesh::MFnMesh(const MObject& mesh, MStatus* /*status*/) : data_(mesh.data_) {
+    host::require(data_ != nullptr, "MFnMesh is given no mesh");
+}
+
+MObject MFnMesh::create(int pointCount, int faceCount, const MPointArray& points, const MIntArray& sizes,
+                        const MIntArray& corners, MObject owner, MStatus* /*status*/) {
+    host::require(owner.data_ != nullptr, "MFnMesh::create without mesh data would make a node");
+    host::require(pointCount == static_cast<int>(points.length()) &&
+                      faceCount == static_cast<int>(sizes.length()),
+                  "MFnMesh::create is given the wrong counts");
+    host::Datum& mesh = owner.data_->mesh;
+    std::copy(points.xyz_.begin(), points.xyz_.end(), std::back_inserter(mesh.numbers));
+    std::copy(sizes.items_.begin(), sizes.items_.end(), std::back_inserter(mesh.counts));
+    std::copy(corners.items_.begin(), corners.items_.end(), std::back_inserter(mesh.corners));
+    return owner;
+}
+
+MStatus MFnMesh::getPoints(MPointArray& points, MSpace::Space /*space*/) const {
+    points.xyz_.assign(data_->mesh.numbers.begin(), data_->mesh.numbers.end());
+    return {};
+}
+
+MStatus MFnMesh::getTriangles(MIntArray& counts, MIntArray& corners) const {
+    const int* face = data_->mesh.corners.data();
+    for (const int size : data_->mesh.counts) {
+        counts.items_.push_back(size - 2);
+        for (int i = 2; i < size; ++i) {
+            corners.items_.insert(corners.items_.end(), {face[0], face[i - 1], face[i]});
+        }
+        face += size;
+    }
+    return {};
+}

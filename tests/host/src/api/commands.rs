@@ -1,0 +1,86 @@
+//! What a plug-in's command asks of the host: MEL, modifiers and results.
+
+use super::ffi::Datum;
+use crate::{
+    graph::{
+        changes::{Step, journalled, revert},
+        evaluate::COMPUTING,
+    },
+    mel::{self, value::Type, value::Value},
+    plugin::OUTCOME,
+    require, violation,
+};
+
+fn evaluate(text: &str) -> (Option<Value>, Vec<Step>) {
+    require(COMPUTING.with_borrow(Vec::is_empty), || format!("compute runs MEL: {text}"));
+    let (result, steps) = journalled(|| mel::evaluate(text));
+    (result.map_err(|message| eprintln!("{}", mel::caught(&message))).ok(), steps)
+}
+
+pub fn execute(text: &str, kind: &str, result: &mut Datum) -> bool {
+    let (value, steps) = evaluate(text);
+    require(steps.is_empty(), || format!("a command changes the scene outside a modifier: {text}"));
+    match (kind, &value) {
+        (_, None) | ("none", _) => {}
+        ("long", Some(number @ Value::Int(_))) | ("double", Some(number @ Value::Float(_))) => {
+            result.numbers.push(number.float());
+        }
+        ("string", Some(texts @ Value::Text(_))) | ("strings", Some(texts @ Value::Array(Type::Text, _))) => {
+            result.texts.extend(texts.items().iter().map(Value::text));
+        }
+        _ => violation(&format!("the result of `{text}` is read as {kind}, but is {value:?}")),
+    }
+    value.is_some()
+}
+
+pub fn set_result(kind: &str, mut result: Datum) {
+    OUTCOME.set(Ok(match kind {
+        "long" => Value::Int(result.numbers[0] as i32),
+        "string" => result.texts.remove(0).into(),
+        _ => Value::texts(result.texts),
+    }));
+}
+
+pub fn display_error(message: &str) {
+    OUTCOME.set(Err(message.into()));
+}
+
+/// An `MDGModifier` that holds only MEL commands.
+#[derive(Default)]
+pub struct Modifier {
+    pending: Vec<String>,
+    steps: Vec<Step>,
+    undone: bool,
+}
+
+pub fn new_modifier() -> Box<Modifier> {
+    Box::default()
+}
+
+impl Modifier {
+    pub fn add(&mut self, mel: &str) {
+        self.pending.push(mel.into());
+    }
+
+    pub fn run(&mut self) -> bool {
+        self.turn(false);
+        std::mem::take(&mut self.pending).iter().all(|text| {
+            let (value, steps) = evaluate(text);
+            require(value.is_none() || !steps.is_empty(), || {
+                format!("a modifier holds nothing to undo: {text}")
+            });
+            self.steps.extend(steps);
+            value.is_some()
+        })
+    }
+
+    pub fn undo(&mut self) {
+        self.turn(true);
+    }
+
+    fn turn(&mut self, undone: bool) {
+        if std::mem::replace(&mut self.undone, undone) != undone {
+            self.steps = revert(std::mem::take(&mut self.steps));
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Making, finding, naming and removing nodes.
+
+use super::{Call, Entry, name_of, names_of, shapes::place};
+use crate::{
+    Result,
+    graph::{
+        Data, NodeId, Scene,
+        changes::{Change, create, delete},
+        evaluate::{parent_matrix, world_matrix},
+        scene,
+    },
+    mel::{strings::glob, value::Value},
+};
+
+pub const COMMANDS: &[Entry] = &[
+    ("createNode", "name/n:1 parent/p:1 skipSelect/ss", create_node),
+    ("shadingNode", "name/n:1 asShader/as skipSelect/ss", create_node),
+    ("delete", "", |call| {
+        call.nodes()?.into_iter().for_each(delete);
+        Ok(Value::Nothing)
+    }),
+    ("rename", "", rename),
+    ("objExists", "", |call| {
+        let name = call.arg(0)?;
+        Ok(if name.contains('.') { scene(|s| s.plug(&name).is_ok()) } else { !matching(&name)?.is_empty() }
+            .into())
+    }),
+    ("nodeType", "inherited/i", |call| {
+        let name = call.arg(0)?;
+        let node = scene(|s| s.node(name.split('.').next().unwrap_or(&name)))?;
+        let lineage = scene(|s| s.node_type(node).lineage.clone());
+        Ok(if call.has("inherited") {
+            Value::texts(&lineage[1..])
+        } else {
+            lineage[lineage.len() - 1].as_str().into()
+        })
+    }),
+    ("objectType", "isType/i:1 isAType/isa:1", |call| {
+        scene(|s| {
+            let node = s.node(&call.arg(0)?)?;
+            Ok(match (call.text("isType"), call.text("isAType")) {
+                (Some(name), _) => (s.nodes[node].type_name == name).into(),
+                (_, Some(name)) => s.is_a(node, &name).into(),
+                _ => s.nodes[node].type_name.as_str().into(),
+            })
+        })
+    }),
+    (
+        "ls",
+        "type/typ:1 exactType/et:1 selection/sl long/l transforms/tr shapes/s dag/dag assemblies/as",
+        list,
+    ),
+    (
+        "listRelatives",
+        "parent/p children/c shapes/s allDescendents/ad type/typ:1 fullPath/f path/pa",
+        relatives,
+    ),
+    ("select", "replace/r add/add deselect/d clear/cl noExpand/ne", select),
+    ("parent", "world/w relative/r", parent),
+    ("group", "name/n:1 empty/em world/w parent/p:1", group),
+    ("hide", "", |call| show(call, false)),
+    ("showHidden", "", |call| show(call, true)),
+    ("sets", "name/n:1 renderable/r:1 noSurfaceShader/nss:1 empty/em edit/e forceElement/fe:1", sets),
+];
+
+pub fn select_only(node: NodeId) {
+    scene(|s| s.change(Change::Selection(vec![node])));
+}
+
+fn parent_flag(call: &Call) -> Result<Option<NodeId>> {
+    call.text("parent").map(|name| scene(|s| s.node(&name))).transpose()
+}
+
+fn create_node(call: &Call) -> Result<Value> {
+    let type_name = call.arg(0)?;
+    let is = |base: &str| {
+        scene(|s| s.types.get(&type_name).is_some_and(|t| t.lineage.iter().any(|name| name == base)))
+    };
+    let mut parent = parent_flag(call)?;
+    if parent.is_some() && !is("dagNode") {
+        return Err(format!("createNode: a {type_name} cannot have a parent"));
+    }
+    if parent.is_none() && is("shape") {
+        parent = Some(create("transform", "transform#", None)?);
+    }
+    let node = create(&type_name, &call.text("name").unwrap_or(format!("{type_name}#")), parent)?;
+    if !call.has("skipSelect") {
+        select_only(node);
+    }
+    Ok(name_of(node).into())
+}
+
+fn rename(call: &Call) -> Result<Value> {
+    let old =
+        if call.args.len() > 1 { call.arg(0)? } else { call.names(1).pop().ok_or("No object given.")? };
+    let new = call.arg(call.args.len().saturating_sub(1))?;
+    scene(|s| {
+        let node = s.node(&old)?;
+        if s.nodes[node].name != new {
+            s.change(Change::Name(node, s.free_name(&new)));
+        }
+        Ok(s.nodes[node].name.as_str().into())
+    })
+}
+
+fn matching(pattern: &str) -> Result<Vec<NodeId>> {
+    scene(|s| {
+        if !pattern.contains(['*', '?']) {
+            return Ok(s.node(pattern).into_iter().collect());
+        }
+        let fits =
+            |node: NodeId| glob(&s.nodes[node].name, pattern).map(|fits| fits.then_some(node)).transpose();
+        s.living().filter_map(fits).collect()
+    })
+}
+
+fn of_type(s: &Scene, call: &Call, node: NodeId) -> bool {
+    let implied =
+        [("transforms", "transform"), ("shapes", "shape")].into_iter().filter(|pair| call.has(pair.0));
+    let named = call.all("type").chain(call.all("exactType")).map(Value::text);
+    let types: Vec<String> = named.chain(implied.map(|pair| pair.1.into())).collect();
+    let fits = |name: &String| {
+        if call.has("exactType") { s.nodes[node].type_name == *name } else { s.is_a(node, name) }
+    };
+    types.is_empty() || types.iter().any(fits)
+}
+
+fn list(call: &Call) -> Result<Value> {
+    let mut nodes = match &call.args[..] {
+        _ if call.has("selection") => scene(|s| s.selection.clone()),
+        [] => scene(|s| s.living().collect()),
+        patterns => {
+            patterns.iter().map(|pattern| matching(&pattern.text())).collect::<Result<Vec<_>>>()?.concat()
+        }
+    };
+    scene(|s| {
+        if call.has("dag") {
+            nodes = nodes
+                .iter()
+                .filter(|&&node| s.is_a(node, "dagNode"))
+                .flat_map(|&node| s.family(node))
+                .collect();
+        }
+        let mut seen = std::collections::BTreeSet::new();
+        let is_top = |node: NodeId| s.is_a(node, "dagNode") && s.nodes[node].parent.is_none();
+        nodes.retain(|&node| {
+            seen.insert(node) && of_type(s, call, node) && (!call.has("assemblies") || is_top(node))
+        });
+    });
+    Ok(names_of(nodes, call.has("long")))
+}
+
+fn relatives(call: &Call) -> Result<Value> {
+    let nodes = call.nodes()?;
+    let found: Vec<NodeId> = scene(|s| {
+        let related = |node: NodeId| match () {
+            () if call.has("parent") => s.nodes[node].parent.into_iter().collect(),
+            () if call.has("allDescendents") => s.family(node)[1..].iter().rev().copied().collect(),
+            () => s.nodes[node].children.clone(),
+        };
+        nodes.into_iter().flat_map(related).filter(|&node| of_type(s, call, node)).collect()
+    });
+    Ok(names_of(found, call.has("fullPath")))
+}
+
+fn select(call: &Call) -> Result<Value> {
+    let mut named = Vec::new();
+    for name in call.args.iter().map(Value::text) {
+        let found = matching(&name)?;
+        if found.is_empty() {
+            return Err(format!("No object matches name: {name}"));
+        }
+        named.extend(found);
+    }
+    scene(|s| {
+        let keeps = call.has("add") || call.has("deselect");
+        let kept = s.selection.iter().copied().filter(|node| keeps && !named.contains(node));
+        let added = named.iter().copied().filter(|_| !call.has("deselect"));
+        s.change(Change::Selection(kept.chain(added).collect()));
+    });
+    Ok(Value::Nothing)
+}
+
+/// Moves a node in the hierarchy, and unless `relative`, leaves it where it is in the world.
+fn reparent(node: NodeId, parent: Option<NodeId>, relative: bool) -> Result<()> {
+    if scene(|s| !s.is_a(node, "dagNode") || parent.is_some_and(|parent| s.family(node).contains(&parent))) {
+        return Err(format!("Cannot parent {} there.", name_of(node)));
+    }
+    let (above, world) = (parent_matrix(node), world_matrix(node));
+    scene(|s| s.change(Change::Parent(node, parent)));
+    if relative || parent_matrix(node) == above {
+        Ok(())
+    } else {
+        place(node, parent_matrix(node).inverse() * world)
+    }
+}
+
+fn parent(call: &Call) -> Result<Value> {
+    let mut nodes = call.nodes()?;
+    let parent = if call.has("world") { None } else { nodes.pop() };
+    nodes.iter().try_for_each(|&node| reparent(node, parent, call.has("relative")))?;
+    Ok(names_of(nodes, false))
+}
+
+fn group(call: &Call) -> Result<Value> {
+    let members = if call.has("empty") { Vec::new() } else { call.nodes()? };
+    let name = call.text("name").unwrap_or(if call.has("empty") { "null#" } else { "group#" }.into());
+    let group = create("transform", &name, parent_flag(call)?)?;
+    members.into_iter().try_for_each(|node| reparent(node, Some(group), false))?;
+    select_only(group);
+    Ok(name_of(group).into())
+}
+
+fn show(call: &Call, visible: bool) -> Result<Value> {
+    for name in call.names(0) {
+        scene(|s| {
+            s.plug(&format!("{name}.visibility")).map(|plug| s.set(plug, Data::Number(visible.into())))
+        })?;
+    }
+    Ok(Value::Nothing)
+}
+
+/// Only shading groups: making one, and putting shapes in it.
+fn sets(call: &Call) -> Result<Value> {
+    let Some(set) = call.text("forceElement") else {
+        return Ok(
+            name_of(create("shadingEngine", &call.text("name").unwrap_or("set#".into()), None)?).into()
+        );
+    };
+    let nodes = call.nodes()?;
+    scene(|s| {
+        let members = s.plug(&format!("{set}.dagSetMembers"))?;
+        let shapes: Vec<NodeId> =
+            nodes.iter().flat_map(|&n| s.family(n)).filter(|&n| s.is_a(n, "shape")).collect();
+        for shape in shapes {
+            let membership = s.own(shape, "instObjGroups").at(0);
+            for (_, old) in s.leaving(shape).filter(|pair| pair.0 == membership).collect::<Vec<_>>() {
+                s.change(Change::Source(old, None));
+            }
+            s.connect(membership, members.at(s.indices(members).last().map_or(0, |last| last + 1)))?;
+        }
+        Ok(Value::Nothing)
+    })
+}

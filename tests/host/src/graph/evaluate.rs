@@ -1,0 +1,199 @@
+//! Pulls values through the graph, lazily or as the Evaluation Manager does.
+
+use std::{cell::RefCell, rc::Rc};
+
+use glam::{DMat4, DVec3, EulerRot};
+
+use super::{CLOCK, Data, Mesh, NodeId, Plug, scene, types::Kind};
+use crate::{api::ffi, violation};
+
+thread_local! {
+    /// The plugs being computed, innermost last.
+    pub static COMPUTING: RefCell<Vec<Plug>> = RefCell::default();
+}
+
+pub fn get(plug: Plug) -> Data {
+    let (driver, children, output, built_in) = scene(|s| {
+        let about = s.about(plug);
+        let driver = s.driver(plug).filter(|_| !s.overridden.contains(&plug));
+        let built_in =
+            s.nodes[plug.node].object.is_none() || s.types["locator"].attributes.contains(&plug.attribute);
+        (driver, about.children.clone(), s.attributes[s.root(plug.attribute)].output, built_in)
+    });
+    if let Some(driver) = driver {
+        return get(driver);
+    }
+    if output && built_in {
+        return built_in_output(plug);
+    }
+    if output {
+        refresh(plug);
+    }
+    if !children.is_empty() {
+        return Data::Numbers(children.into_iter().map(|child| get(plug.with(child)).number()).collect());
+    }
+    scene(|s| {
+        let stored = s.nodes[plug.node].values.get(&(plug.attribute, plug.index));
+        stored.cloned().unwrap_or_else(|| s.about(plug).default_data())
+    })
+}
+
+/// Has a plug-in's node compute an output, if it is dirty.
+pub fn refresh(plug: Plug) {
+    let is_clean = || scene(|s| s.nodes[plug.node].clean.contains(&s.root(plug.attribute)));
+    let Some(object) = scene(|s| s.nodes[plug.node].object).filter(|_| !is_clean()) else { return };
+    let name = || scene(|s| s.plug_name(plug));
+    if COMPUTING.with_borrow(|plugs| plugs.contains(&plug)) {
+        violation(&format!("{} depends on itself", name()));
+    }
+    COMPUTING.with_borrow_mut(|plugs| plugs.push(plug));
+    let succeeded = ffi::compute(object, plug.into());
+    COMPUTING.with_borrow_mut(Vec::pop);
+    if !succeeded || !is_clean() {
+        violation(&format!("compute failed, or left {} dirty", name()));
+    }
+}
+
+pub fn get_own(node: NodeId, name: &str) -> Data {
+    get(scene(|s| s.own(node, name)))
+}
+
+pub fn vector(node: NodeId, name: &str) -> DVec3 {
+    DVec3::from_slice(&get_own(node, name).numbers())
+}
+
+pub fn matrix(data: &Data) -> DMat4 {
+    DMat4::from_cols_slice(&data.numbers())
+}
+
+/// A transform's rotate order, and which of x, y and z it turns about first, second and third.
+pub fn rotate_order(node: NodeId) -> (EulerRot, [usize; 3]) {
+    match get_own(node, "rotateOrder").number() as i32 {
+        1 => (EulerRot::YZXEx, [1, 2, 0]),
+        2 => (EulerRot::ZXYEx, [2, 0, 1]),
+        3 => (EulerRot::XZYEx, [0, 2, 1]),
+        4 => (EulerRot::YXZEx, [1, 0, 2]),
+        5 => (EulerRot::ZYXEx, [2, 1, 0]),
+        _ => (EulerRot::XYZEx, [0, 1, 2]),
+    }
+}
+
+pub fn local_matrix(node: NodeId) -> DMat4 {
+    if !scene(|s| s.is_a(node, "transform")) {
+        return DMat4::IDENTITY;
+    }
+    let (angles, (order, [a, b, c])) = (vector(node, "rotate"), rotate_order(node));
+    DMat4::from_translation(vector(node, "translate"))
+        * DMat4::from_euler(order, angles[a], angles[b], angles[c])
+        * DMat4::from_scale(vector(node, "scale"))
+}
+
+/// All that stands between a node's own matrix and the world.
+pub fn parent_matrix(node: NodeId) -> DMat4 {
+    let above = scene(|s| s.nodes[node].parent).map_or(DMat4::IDENTITY, world_matrix);
+    if !scene(|s| s.is_a(node, "transform")) {
+        return above;
+    }
+    let offset = matrix(&get_own(node, "offsetParentMatrix"));
+    if get_own(node, "inheritsTransform").number() == 0.0 { offset } else { above * offset }
+}
+
+pub fn world_matrix(node: NodeId) -> DMat4 {
+    parent_matrix(node) * local_matrix(node)
+}
+
+pub fn mesh(shape: NodeId, placed: DMat4) -> Mesh {
+    let Data::Mesh(mesh) = get_own(shape, "inMesh") else { return Mesh::default() };
+    let points = mesh.points.iter().map(|&point| placed.transform_point3(point)).collect();
+    Mesh { points, faces: mesh.faces.clone() }
+}
+
+fn built_in_output(plug: Plug) -> Data {
+    let node = plug.node;
+    match scene(|s| s.about(plug).long.clone()).as_str() {
+        "outTime" => Data::Number(scene(|s| s.seconds)),
+        "matrix" => Data::Matrix(local_matrix(node)),
+        "parentMatrix" => Data::Matrix(parent_matrix(node)),
+        "worldMatrix" => Data::Matrix(world_matrix(node)),
+        "worldInverseMatrix" => Data::Matrix(world_matrix(node).inverse()),
+        "outMesh" => get_own(node, "inMesh"),
+        "worldMesh" => Data::Mesh(Rc::new(mesh(node, world_matrix(node)))),
+        "instanceCount" => Data::Number(instances(node).len() as f64),
+        "output" => Data::Number(along_keys(&get_own(node, "keys").numbers(), scene(|s| s.seconds))),
+        name => {
+            let position = world_matrix(node).transform_point3(vector(node, "localPosition")).to_array();
+            let axis = ["X", "Y", "Z"].iter().position(|axis| name.ends_with(axis));
+            axis.map_or(Data::Numbers(position.into()), |axis| Data::Number(position[axis]))
+        }
+    }
+}
+
+/// Keys are (seconds, value) pairs, joined by straight lines whatever their tangents.
+fn along_keys(keys: &[f64], seconds: f64) -> f64 {
+    let (keys, _) = keys.as_chunks::<2>();
+    let next = keys.partition_point(|key| key[0] <= seconds);
+    match (keys[..next].last(), keys.get(next)) {
+        (Some(a), Some(b)) => a[1] + (b[1] - a[1]) * (seconds - a[0]) / (b[0] - a[0]),
+        (Some(key), None) | (None, Some(key)) => key[1],
+        (None, None) => 0.0,
+    }
+}
+
+/// What an instancer shows: each visible point's prototype and matrix.
+pub fn instances(instancer: NodeId) -> Vec<(NodeId, DMat4)> {
+    let Data::Points(channels) = get_own(instancer, "inputPoints") else { return Vec::new() };
+    let hierarchy = scene(|s| s.own(instancer, "inputHierarchy"));
+    let prototypes: Vec<NodeId> = scene(|s| {
+        s.indices(hierarchy).iter().filter_map(|&i| Some(s.driver(hierarchy.at(i))?.node)).collect()
+    });
+    let one = |name: &str, i: usize, or: f64| channels.get(name).map_or(or, |values| values[i]);
+    let three =
+        |name: &str, i: usize, or: f64| DVec3::from_array([0, 1, 2].map(|axis| one(name, 3 * i + axis, or)));
+    let count = channels.get("position").map_or(0, |values| values.len() / 3);
+    let shown = (0..count).filter(|&i| !prototypes.is_empty() && one("visibility", i, 1.0) != 0.0);
+    shown
+        .map(|i| {
+            let Some(&prototype) = prototypes.get(one("objectIndex", i, 0.0) as usize) else {
+                violation("an instancer's objectIndex names no prototype")
+            };
+            let angles = three("rotation", i, 0.0).map(f64::to_radians);
+            let placed = DMat4::from_translation(three("position", i, 0.0))
+                * DMat4::from_euler(EulerRot::XYZEx, angles.x, angles.y, angles.z)
+                * DMat4::from_scale(three("scale", i, 1.0));
+            (prototype, placed)
+        })
+        .collect()
+}
+
+/// Moves the clock and dirties what follows it, computing nothing.
+pub fn set_clock(seconds: f64) {
+    scene(|s| {
+        s.seconds = seconds;
+        s.overridden.clear();
+        let curves: Vec<Plug> =
+            s.living().filter(|&n| s.is_a(n, "animCurve")).map(|n| s.own(n, "output")).collect();
+        curves.into_iter().chain([s.own(CLOCK, "outTime")]).for_each(|plug| s.dirty(plug));
+    });
+}
+
+pub fn set_time(seconds: f64) {
+    set_clock(seconds);
+    if !scene(|s| s.eager) {
+        return;
+    }
+    for (node, object) in
+        scene(|s| s.living().filter_map(|n| Some((n, s.nodes[n].object?))).collect::<Vec<_>>())
+    {
+        let skipped = ffi::pre_evaluation(object);
+        let outputs: Vec<Plug> = scene(|s| {
+            let clocks: Vec<_> =
+                s.entering(node).filter(|(from, _)| s.about(*from).kind == Kind::Time).collect();
+            let timed = clocks.iter().flat_map(|(_, input)| s.about(*input).affects.iter().copied());
+            let wanted = |id: &usize| {
+                !skipped.contains(id) || s.leaving(node).any(|(o, _)| s.root(o.attribute) == *id)
+            };
+            timed.filter(wanted).map(|attribute| Plug { node, attribute, index: None }).collect()
+        });
+        outputs.into_iter().for_each(refresh);
+    }
+}

@@ -1,0 +1,187 @@
+//! Attributes and node types, and the few of Maya's own that the host models.
+
+use super::{Data, Scene};
+
+pub type AttributeId = usize;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Message,
+    Bool,
+    Int,
+    Enum,
+    Double,
+    Distance,
+    Angle,
+    Time,
+    Text,
+    Matrix,
+    Mesh,
+    Points,
+    /// Two or three numeric children.
+    Tuple,
+    Doubles,
+}
+
+impl Kind {
+    /// The names that `getAttr -type` gives.
+    const NAMES: [(Kind, &str); 14] = [
+        (Kind::Message, "message"),
+        (Kind::Bool, "bool"),
+        (Kind::Int, "long"),
+        (Kind::Enum, "enum"),
+        (Kind::Double, "double"),
+        (Kind::Distance, "doubleLinear"),
+        (Kind::Angle, "doubleAngle"),
+        (Kind::Time, "time"),
+        (Kind::Text, "string"),
+        (Kind::Matrix, "matrix"),
+        (Kind::Mesh, "mesh"),
+        (Kind::Points, "dynArrayAttrs"),
+        (Kind::Tuple, "double3"),
+        (Kind::Doubles, "doubleArray"),
+    ];
+
+    pub fn named(name: &str) -> Kind {
+        Kind::NAMES.iter().find(|(_, known)| *known == name).expect("an attribute type that the host knows").0
+    }
+
+    pub fn name(self) -> &'static str {
+        Kind::NAMES.iter().find(|(kind, _)| *kind == self).expect("every kind is named").1
+    }
+
+    pub fn is_number(self) -> bool {
+        use Kind::*;
+        matches!(self, Bool | Int | Enum | Double | Distance | Angle | Time)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Attribute {
+    pub long: String,
+    pub short: String,
+    pub kind: Kind,
+    pub default: f64,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub fields: Vec<(String, i32)>,
+    pub parent: Option<AttributeId>,
+    pub children: Vec<AttributeId>,
+    pub array: bool,
+    pub output: bool,
+    pub transient: bool,
+    pub keyable: bool,
+    pub hidden: bool,
+    pub uses_builder: bool,
+    pub deleted_on_disconnect: bool,
+    pub affects: Vec<AttributeId>,
+    /// Whether a node type has taken it.
+    pub owned: bool,
+}
+
+impl Attribute {
+    pub fn default_data(&self) -> Data {
+        match self.kind {
+            Kind::Text => Data::Text(String::new()),
+            Kind::Matrix => Data::Matrix(glam::DMat4::IDENTITY),
+            kind if kind.is_number() => Data::Number(self.default),
+            _ => Data::Nothing,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct NodeType {
+    /// Its own name last.
+    pub lineage: Vec<String>,
+    pub attributes: Vec<AttributeId>,
+    /// For a plug-in's type: its id and the address of its creator.
+    pub plugin: Option<(u32, usize)>,
+}
+
+/// `type parent attribute...`, where an attribute is `long/short:kind`, then `*3` for X, Y and Z children,
+/// `[]` for an array, `>` for an output or `=1` for a default of one. Bare pairs are names that Maya's type
+/// has and the host only reserves.
+const BUILT_IN: &str = "
+node - message/msg:message caching/cch:bool frozen/fzn:bool nodeState/nds:long
+  isHistoricallyInteresting/ihi binMembership/bnm;
+dagNode node visibility/v:bool=1 intermediateObject/io:bool template/tmp:bool matrix/m:matrix>
+  worldMatrix/wm:matrix[]> worldInverseMatrix/wim:matrix[]> parentMatrix/pm:matrix[]>
+  instObjGroups/iog:message[] inverseMatrix/im parentInverseMatrix/pim boundingBox/bb center/c ghosting/gh
+  hyperLayout/hl isCollapsed/isc blackBox/bbx borderConnections/boc publishedNodeInfo/pni templateName/tna
+  templatePath/tpt viewName/vwn iconName/icn viewMode/vwm creator/ctor creationDate/cdat containerType/ctyp
+  objectColor/oc useObjectColor/uoc wireColorRGB/wfcc drawOverride/do lodVisibility/lodv renderInfo/ri
+  identification/rlid layerRenderable/rndr hiddenInOutliner/hio outlinerColor/oclr hideOnPlayback/hpb;
+transform dagNode translate/t:doubleLinear*3 rotate/r:doubleAngle*3 scale/s:double*3=1 rotateOrder/ro:long
+  offsetParentMatrix/opm:matrix inheritsTransform/it:bool=1 displayHandle/dh:bool;
+joint transform;
+instancer transform inputPoints/inp:dynArrayAttrs inputHierarchy/inh:matrix[] instanceCount/ic:long>
+  rotationAngleUnits/rau:long;
+shape dagNode;
+locator shape localPosition/lp:doubleLinear*3 localScale/los:doubleLinear*3=1 underWorldObject/uwo
+  worldPosition/wp:doubleLinear*3[]>;
+mesh shape inMesh/i:mesh outMesh/o:mesh> worldMesh/w:mesh[]>;
+camera shape nearClipPlane/ncp:doubleLinear farClipPlane/fcp:doubleLinear centerOfInterest/coi:doubleLinear;
+time node outTime/o:time>;
+network node;
+polyPlane node;
+polyCube node;
+polySphere node;
+lambert node color/c:double*3 outColor/oc:double*3;
+shadingEngine node surfaceShader/ss:double*3 dagSetMembers/dsm:message[];
+animCurve node keys/keys:doubleArray;
+animCurveTL animCurve output/o:doubleLinear>;
+animCurveTA animCurve output/o:doubleAngle>;
+animCurveTU animCurve output/o:double>";
+
+impl Scene {
+    pub fn add_attribute(&mut self, attribute: Attribute) -> AttributeId {
+        self.attributes.push(attribute);
+        self.attributes.len() - 1
+    }
+
+    /// A new type that inherits from `parent`.
+    pub fn derive(&self, name: &str, parent: &str) -> NodeType {
+        let mut derived = self.types.get(parent).cloned().unwrap_or_default();
+        derived.lineage.push(name.into());
+        derived
+    }
+
+    pub(super) fn add_built_in_types(&mut self) {
+        for line in BUILT_IN.split(';') {
+            let words: Vec<&str> = line.split_whitespace().collect();
+            let mut node_type = self.derive(words[0], words[1]);
+            for word in &words[2..] {
+                let id = self.add_built_in_attribute(word);
+                node_type.attributes.push(id);
+                node_type.attributes.extend(&self.attributes[id].children);
+            }
+            self.types.insert(words[0].into(), node_type);
+        }
+    }
+
+    fn add_built_in_attribute(&mut self, word: &str) -> AttributeId {
+        let (names, form) = word.split_once(':').unwrap_or((word, "message"));
+        let (long, short) = names.split_once('/').expect("a long and a short name");
+        let single = Attribute {
+            long: long.into(),
+            short: short.into(),
+            kind: Kind::named(form.split(['*', '[', '>', '=']).next().unwrap_or(form)),
+            default: form.ends_with("=1").into(),
+            output: form.contains('>'),
+            keyable: matches!(long, "translate" | "rotate" | "scale" | "visibility"),
+            ..Attribute::default()
+        };
+        let id = self.add_attribute(Attribute { array: form.contains("[]"), ..single.clone() });
+        if form.contains("*3") {
+            self.attributes[id].kind = Kind::Tuple;
+            for axis in ["X", "Y", "Z"] {
+                let (long, short) = (format!("{long}{axis}"), format!("{short}{}", axis.to_lowercase()));
+                let child = self.add_attribute(Attribute { long, short, parent: Some(id), ..single.clone() });
+                self.attributes[id].children.push(child);
+            }
+        }
+        id
+    }
+}
