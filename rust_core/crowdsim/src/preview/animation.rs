@@ -78,7 +78,7 @@ impl<W: Write> Animation<W> {
         for (&pixel, shown) in picture.pixels.iter().zip(&mut self.shown) {
             let wanted = self.palette.nearest[cell(pixel)];
             // Runs compress best, so a pixel repeats its neighbour where it can.
-            if wanted != last && !is_near(last, pixel) {
+            if last == UNCHANGED || wanted != last {
                 last = if wanted == *shown || is_near(*shown, pixel) { UNCHANGED } else { wanted };
             }
             if last != UNCHANGED {
