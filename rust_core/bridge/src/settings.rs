@@ -5,7 +5,7 @@
 
 use crowdsim_sim::Scene;
 use crowdsim_sim::limits::MAX_COORDINATE;
-use crowdsim_sim::scene::{Fallback, Section, Setting, Table, Type, Value};
+use crowdsim_sim::scene::{Fallback, Group, Section, Setting, Table, Type, Value};
 use glam::DVec3;
 
 use crate::Result;
@@ -130,9 +130,10 @@ impl Slot {
     /// Reads a value that is spelled as in a scene file.
     fn parse(&self, text: &str) -> Result<Value> {
         let (name, header) = (self.setting.name, self.table.header());
+        let required = if self.table.name == Group::TABLE.name { "kind = 'walker'\n" } else { "" };
         let fault = |cause: &str| format!("{} cannot be read: {cause}", self.value.name);
-        let scene =
-            Scene::from_toml(&format!("{header}\n{name} = {text}")).map_err(|error| fault(&error.message))?;
+        let scene = Scene::from_toml(&format!("{header}\n{required}{name} = {text}"))
+            .map_err(|error| fault(&error.message))?;
         let mut sections = scene.sections().filter(|section| section.table().name == self.table.name);
         sections.find_map(|section| section.given(name).cloned()).ok_or_else(|| fault("it holds no value"))
     }
@@ -186,7 +187,7 @@ pub fn read_section(table: &'static Table, read: &Read, space: Space) -> Result<
 mod tests {
     use std::collections::BTreeMap;
 
-    use crowdsim_sim::scene::{EXAMPLES, Group};
+    use crowdsim_sim::scene::EXAMPLES;
 
     use super::*;
 

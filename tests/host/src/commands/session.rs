@@ -19,9 +19,11 @@ pub const COMMANDS: &[Entry] = &[
     ("currentTime", "query/q edit/e update/u:1", current_time),
     (
         "playbackOptions",
-        "query/q edit/e minTime/min:1 maxTime/max:1 animationStartTime/ast:1 animationEndTime/aet:1",
+        "query/q edit/e minTime/min:1 maxTime/max:1 animationStartTime/ast:1 animationEndTime/aet:1 \
+         loop/l:1 playbackSpeed/ps:1",
         playback_options,
     ),
+    ("play", "wait/w", play),
     ("currentUnit", "query/q linear/l:1 angle/a:1 time/t:1 fullName/f", current_unit),
     ("currentTimeUnitToFPS", "", |_| Ok(scene(|s| s.settings.rate.1).into())),
     ("upAxis", "query/q axis/ax:1 rotateView/rv", |call| {
@@ -86,6 +88,16 @@ fn current_time(call: &Call) -> Result<Value> {
         set_time(scene(|s| s.settings.internal(Kind::Time, frame)));
     }
     Ok(scene(|s| s.settings.shown(Kind::Time, s.seconds)).into())
+}
+
+/// Visits each frame from now to the end of the playback range, once.
+fn play(_: &Call) -> Result<Value> {
+    let [now, end] =
+        scene(|s| [s.seconds, s.settings.range[1]].map(|time| s.settings.shown(Kind::Time, time)));
+    for frame in now.floor() as i64 + 1..=end as i64 {
+        set_time(scene(|s| s.settings.internal(Kind::Time, frame as f64)));
+    }
+    Ok(Value::Nothing)
 }
 
 fn playback_options(call: &Call) -> Result<Value> {

@@ -33,7 +33,7 @@ pub const COMMANDS: &[Entry] = &[
     ("scale", MOVE_FLAGS, |call| shift(call, "scale")),
     ("pointPosition", "world/w", |call| query(&call.arg(0)?, "translation", true)),
     ("exactWorldBoundingBox", "", bounds),
-    ("spaceLocator", "name/n:1", |call| Ok(names_of([shape(call, "locator", "locator#")?.0], false))),
+    ("spaceLocator", "name/n:1 position/p:3", locator),
     (
         "polyPlane",
         "name/n:1 width/w:1 height/h:1 subdivisionsX/sx:1 subdivisionsY/sy:1 axis/ax:3 constructionHistory/ch:1",
@@ -195,6 +195,13 @@ fn shape(call: &Call, type_name: &str, name: &str) -> Result<(NodeId, NodeId)> {
     let shape = create(type_name, &format!(":{stem}Shape{}", &name[stem.len()..]), Some(transform))?;
     select_only(transform);
     Ok((transform, shape))
+}
+
+fn locator(call: &Call) -> Result<Value> {
+    let (transform, shape) = shape(call, "locator", "locator#")?;
+    let position = Value::floats(call.all("position").map(Value::float)).vector();
+    set_vector(shape, "localPosition", position * scene(|s| s.settings.linear.1))?;
+    Ok(names_of([transform], false))
 }
 
 /// Maya keeps a mesh's points as floats.
