@@ -1,0 +1,7 @@
+//! Whole scenes, run through the crate's interface. One program, because each takes a while to link.
+
+mod avoidance;
+mod repeatability;
+mod scenes;
+mod steering;
+mod support;
