@@ -18,6 +18,7 @@ mod cast;
 mod clock;
 mod event;
 mod frame;
+mod lanes;
 pub mod limits;
 mod math;
 mod mode;

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use fearless_simd::Level;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::lanes::Level;
 
 /// Agents in one job: enough to hide the cost of handing it out. A multiple of the eight lanes.
 pub(crate) const CHUNK: usize = 512;
@@ -42,21 +43,12 @@ impl Workers {
             std::env::var_os("CROWDSIM_SIMD").is_some_and(|name| name.eq_ignore_ascii_case("scalar"));
         // Where threads cannot be had, the caller's own does the work.
         let pool = if threads > 1 { Pool::new(threads).map(Arc::new) } else { None };
-        Self { pool, level: if scalar { Level::fallback() } else { Level::new() } }
+        Self { pool, level: Level::available().pop().filter(|_| !scalar).unwrap_or(Level::Plain) }
     }
 
     /// These threads on each instruction set that this CPU has, the plain path first.
     pub fn on_each_instruction_set(&self) -> Vec<Workers> {
-        let best = Level::new();
-        let mut levels = vec![Level::fallback()];
-        #[cfg(target_arch = "x86_64")]
-        {
-            levels.extend(best.as_sse2().map(Level::Sse2));
-            levels.extend(best.as_sse4_2().map(Level::Sse4_2));
-            levels.extend(best.as_avx2().map(Level::Avx2));
-        }
-        levels.push(best);
-        levels.into_iter().map(|level| Workers { pool: self.pool.clone(), level }).collect()
+        Level::available().into_iter().map(|level| Workers { pool: self.pool.clone(), level }).collect()
     }
 
     /// How many threads do the work.
@@ -66,8 +58,7 @@ impl Workers {
 
     /// The name of the instruction set in use, such as `avx2`, or `scalar` for the plain path.
     pub fn instruction_set(&self) -> String {
-        let name = format!("{:?}", self.level).to_lowercase().replace("fallback", "scalar");
-        name.split('(').next().unwrap_or_default().to_owned()
+        self.level.name().to_owned()
     }
 
     pub(crate) fn level(&self) -> Level {

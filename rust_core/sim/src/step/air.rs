@@ -1,12 +1,11 @@
 //! The avoid phase for birds and fish: flocking, then the limits on force, speed, turn and pitch.
 
-use fearless_simd::dispatch;
 use glam::Vec3;
 
 use super::herd::Herd;
-use super::lanes::*;
 use super::neighbours::Neighbours;
 use super::{Intents, Motion};
+use crate::lanes::*;
 use crate::plan::Plan;
 use crate::state::State;
 use crate::workers::CHUNK;
@@ -104,34 +103,38 @@ impl Air {
         for slots in &self.neighbours.lists[index] {
             let [x, y, z, their_team] = transpose(simd, &self.places, slots);
             let [vx, vy, vz, _] = transpose(simd, &self.velocities, slots);
-            herd.add(V3 { x, y, z } - position, V3 { x: vx, y: vy, z: vz }, their_team.simd_eq(team));
+            herd.add(
+                V3 { x, y, z } - position,
+                V3 { x: vx, y: vy, z: vz },
+                their_team.bits().equals(team.bits()),
+            );
         }
         // With nothing pulling, keep up the preferred speed and level out.
         let (sin, cos) = sin_cos(yaw);
-        let cruising = (V2 { x: sin, z: cos }.level() * cruise - velocity) * (most(-pull + 1.0, 0.0) * 0.5);
+        let cruising = (V2 { x: sin, z: cos }.level() * cruise - velocity) * ((-pull + 1.0).max(0.0) * 0.5);
         let change = herd.change([separation, cohesion, alignment], velocity, cruise)
             + (want - velocity) * pull
             + cruising;
-        let response = least(max_force / most(cruise, 1e-3), 0.25 / dt);
+        let response = (max_force / cruise.max(1e-3)).min(0.25 / dt);
         let free = velocity + (change * response).at_most(max_force) * splat(simd, dt);
 
         // The body goes the way it points, and points where it can.
         let across = V2 { x: free.x, z: free.z }.length();
-        let (most_turn, moving) = (turn_rate * dt, free.length().simd_gt(1e-4));
-        let turn = only(across.simd_gt(1e-4), within(shortest_turn(atan2(free.x, free.z) - yaw), most_turn));
+        let (most_turn, moving) = (turn_rate * dt, free.length().gt(1e-4));
+        let turn = across.gt(1e-4).keep(within(shortest_turn(atan2(free.x, free.z) - yaw), most_turn));
         let yaw = yaw + turn;
         let pitch = settled(
-            pitch + only(moving, within(within(atan2(-free.y, across), max_pitch) - pitch, most_turn)),
+            pitch + moving.keep(within(within(atan2(-free.y, across), max_pitch) - pitch, most_turn)),
         );
         let forward = direction(yaw, pitch);
-        let speed = settled(least(most(free.dot(forward), slowest * cruise), top));
+        let speed = settled(free.dot(forward).max(slowest * cruise).min(top));
         let lean =
             within(atan2(-turn * speed * (1.0 / dt), splat(simd, GRAVITY)) * banking, splat(simd, MAX_ROLL));
         let roll = settled(roll + (lean - roll) * (4.0 * dt).min(1.0));
 
         let velocity = (forward * speed).at_most(top);
-        motion.velocity = [velocity.x.to_array(), velocity.y.to_array(), velocity.z.to_array()];
-        motion.angles = [pitch.to_array(), yaw.to_array(), roll.to_array()];
+        motion.velocity = [velocity.x.row(), velocity.y.row(), velocity.z.row()];
+        motion.angles = [pitch.row(), yaw.row(), roll.row()];
     }
 
     /// The velocity and angles that the avoid phase gave an agent.

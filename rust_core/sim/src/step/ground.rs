@@ -1,15 +1,14 @@
 //! The avoid phase on the ground: from the velocity that each agent wants to one that is safe.
 
-use fearless_simd::dispatch;
 use glam::Vec3;
 
 use super::herd::Herd;
-use super::lanes::*;
 use super::neighbours::Neighbours;
 use super::orca::{self, HalfPlane};
 use super::walls::{self, NEAREST_WALLS};
 use super::{Intents, Motion};
 use crate::Workers;
+use crate::lanes::*;
 use crate::plan::Plan;
 use crate::state::State;
 use crate::workers::CHUNK;
@@ -136,31 +135,29 @@ impl Ground {
         }
         let (yaw, stride) =
             face(want, V2 { x: look_x, z: look_z }, velocity, yaw, load(simd, &packet.turn), plan.dt);
-        let yields = manner.simd_ge(0.0);
+        let yields = manner.ge(0.0);
 
         let mut planes = [HalfPlane::open(simd); NEAREST_WALLS + NEAREST];
         let mut contacts = [HalfPlane::open(simd); NEAREST];
         let (mut push, mut headway) = (V2::zero(simd), splat(simd, 1e6));
         let (speed, urgency, time_gap) =
             (want.length(), load(simd, &packet.urgency), load(simd, &packet.time_gap));
-        let (ahead, keeps_gap) = (want * speed.recip(), time_gap.simd_gt(0.0).any_true());
+        let (ahead, keeps_gap) = (want * speed.recip(), time_gap.gt(0.0).any());
         for rank in 0..NEAREST {
             let [x, z, vx, vz] = transpose(simd, &self.records, &self.neighbours.lists[index][rank]);
             let (offset, theirs) = (V2 { x, z } - position, V2 { x: vx, z: vz });
             let (distance, touching) = (offset.length(), load(simd, &packet.touching[rank]));
             planes[NEAREST_WALLS + rank] = orca::avoid(offset, distance, touching, velocity, theirs, urgency);
             let away = offset * (splat(simd, -1.0) / distance);
-            push = push + away * most(touching - distance, 0.0);
+            push = push + away * (touching - distance).max(0.0);
             // Each may use half of the gap, so no two moves can close it. Those placed in a heap just push.
-            let allowed = most(distance - touching * HARD_CORE, 0.0) * (-0.5 / plan.dt);
-            contacts[rank] = HalfPlane {
-                normal: away,
-                least: distance.simd_gt(touching * 0.8).select(allowed, splat(simd, -1e6)),
-            };
+            let allowed = (distance - touching * HARD_CORE).max(0.0) * (-0.5 / plan.dt);
+            contacts[rank] =
+                HalfPlane { normal: away, least: distance.gt(touching * 0.8).select(allowed, -1e6) };
             if keeps_gap {
-                let in_lane = ahead.dot(offset).simd_gt(0.0) & ahead.cross(offset).abs().simd_lt(touching);
-                headway = (in_lane & ahead.dot(theirs).simd_gt(-0.1))
-                    .select(least(headway, distance - touching), headway);
+                let in_lane = ahead.dot(offset).gt(0.0) & ahead.cross(offset).abs().lt(touching);
+                headway =
+                    (in_lane & ahead.dot(theirs).gt(-0.1)).select(headway.min(distance - touching), headway);
             }
         }
 
@@ -175,11 +172,11 @@ impl Ground {
         let mut blocked = splat(simd, 0.0);
         let first = if near.is_some() { 0 } else { NEAREST_WALLS };
         for plane in &planes[first..] {
-            blocked = most(blocked, plane.shortfall(want));
+            blocked = blocked.max(plane.shortfall(want));
         }
-        let pace = time_gap.simd_gt(0.0).select(most(headway / most(time_gap, 1e-3), speed * SHUFFLE), speed);
-        let sidestep = least(blocked * 8.0 / speed, 1.0) * most(manner, 0.0) * SIDESTEP;
-        let want = (want + want.right() * sidestep).at_most(least(pace, speed * stride));
+        let pace = time_gap.gt(0.0).select((headway / time_gap.max(1e-3)).max(speed * SHUFFLE), speed);
+        let sidestep = (blocked * 8.0 / speed).min(1.0) * manner.max(0.0) * SIDESTEP;
+        let want = (want + want.right() * sidestep).at_most(pace.min(speed * stride));
         let want = (velocity + (want - velocity).at_most(load(simd, &packet.boost))).at_most(top);
 
         let avoiding = orca::solve(&mut planes[first..], want, top);
@@ -190,18 +187,18 @@ impl Ground {
             }
         }
         // Standing still is always safe, so slowing down meets whatever the projections have not.
-        let mut scale = least(top / velocity.length(), 1.0);
+        let mut scale = (top / velocity.length()).min(1.0);
         for contact in &contacts {
-            scale = least(scale, allowed_share(contact, velocity));
+            scale = scale.min(allowed_share(contact, velocity));
         }
         if let Some(near) = &near {
-            scale = least(scale, near.allowed_share(velocity));
+            scale = scale.min(near.allowed_share(velocity));
         }
-        let at_rest = speed.simd_lt(1e-6) & velocity.length().simd_lt(0.01);
-        let velocity = velocity * only(!at_rest, scale);
-        settled(velocity.x).store_array(&mut motion.velocity[0]);
-        settled(velocity.z).store_array(&mut motion.velocity[2]);
-        yaw.store_array(&mut motion.angles[1]);
+        let at_rest = speed.lt(1e-6) & velocity.length().lt(0.01);
+        let velocity = velocity * (!at_rest).keep(scale);
+        motion.velocity[0] = settled(velocity.x).row();
+        motion.velocity[2] = settled(velocity.z).row();
+        motion.angles[1] = yaw.row();
     }
 
     /// The change of velocity that separation, cohesion and alignment ask for.
@@ -233,14 +230,13 @@ impl Ground {
             herd.add(
                 (V2 { x, z } - position).level(),
                 V2 { x: vx, z: vz }.level(),
-                load(simd, &teams).simd_eq(team),
+                load(simd, &teams).bits().equals(team.bits()),
             );
         }
         let [separation, cohesion, alignment, _] = transpose(simd, &intents.herding, ids);
         let speed = load(simd, &ids.map(|id| plan.bodies[id as usize].speed));
         // Alignment is a share of the wanted velocity here, not a force: above 1 it would overshoot.
-        let change =
-            herd.change([separation, cohesion, least(alignment * 0.4, 0.6)], velocity.level(), speed);
+        let change = herd.change([separation, cohesion, (alignment * 0.4).min(0.6)], velocity.level(), speed);
         V2 { x: change.x, z: change.z }
     }
 
@@ -254,18 +250,18 @@ impl Ground {
 #[inline(always)]
 pub fn allowed_share<S: Simd>(plane: &HalfPlane<S>, velocity: V2<S>) -> F<S> {
     // The slack lets an agent slide along what it touches, whatever the rounding.
-    (-plane.least + 1e-4) / most(-plane.normal.dot(velocity), 1e-9)
+    (-plane.least + 1e-4) / (-plane.normal.dot(velocity)).max(1e-9)
 }
 
 /// Turns toward `look`, or with none, toward the way the agent goes. Also gives the share of its speed that it can
 /// use: people turn before they stride off.
 #[inline(always)]
 fn face<S: Simd>(want: V2<S>, look: V2<S>, velocity: V2<S>, yaw: F<S>, turn: F<S>, dt: f32) -> (F<S>, F<S>) {
-    let (looks, goes) = (look.dot(look).simd_gt(0.0), want.dot(want).simd_gt(0.1 * 0.1));
+    let (looks, goes) = (look.dot(look).gt(0.0), want.dot(want).gt(0.1 * 0.1));
     // The wish outweighs a jostle, so nobody spins in a crush.
     let way = look.or(looks, velocity.at_most(want.length()) + want * splat(yaw.simd, 1.05));
-    let wanted = only(looks | goes, shortest_turn(atan2(way.x, way.z) - yaw));
-    let stride = looks.select(splat(yaw.simd, 1.0), most(least(-wanted.abs() * 0.6 + 1.6, 1.0), 0.25));
+    let wanted = (looks | goes).keep(shortest_turn(atan2(way.x, way.z) - yaw));
+    let stride = looks.select(splat(yaw.simd, 1.0), (-wanted.abs() * 0.6 + 1.6).min(1.0).max(0.25));
     let eased = within(wanted * (8.0 * dt).min(1.0), turn);
-    (yaw + only(wanted.abs().simd_gt(1e-3), eased), stride)
+    (yaw + wanted.abs().gt(1e-3).keep(eased), stride)
 }

@@ -1,6 +1,6 @@
 //! Separation, cohesion and alignment (Reynolds, 1987), for flocks in the air and herds on the ground.
 
-use super::lanes::*;
+use crate::lanes::*;
 
 // These make weights of 1 a flock that holds together at about its spacing.
 const SEPARATION: f32 = 1.5;
@@ -38,19 +38,19 @@ impl<S: Simd> Herd<S> {
     #[inline(always)]
     pub fn add(&mut self, offset: V3<S>, velocity: V3<S>, kin: Mask<S>) {
         let distance = offset.length();
-        let crowding = most(-(distance * self.per_spacing) + 1.0, 0.0);
+        let crowding = (-(distance * self.per_spacing) + 1.0).max(0.0);
         self.away = self.away - offset * (crowding / distance);
-        let in_view = offset.dot(self.forward).simd_ge(self.view * distance);
-        let followed = only(kin & in_view & distance.simd_lt(1e6), splat(distance.simd, 1.0));
+        let in_view = offset.dot(self.forward).ge(self.view * distance);
+        let followed = (kin & in_view & distance.lt(1e6)).keep(splat(distance.simd, 1.0));
         self.offsets = self.offsets + offset * followed;
         self.velocities = self.velocities + velocity * followed;
-        self.count += followed;
+        self.count = self.count + followed;
     }
 
     /// The change of velocity that the three rules ask for, by their `weights`.
     #[inline(always)]
     pub fn change(&self, weights: [F<S>; 3], velocity: V3<S>, speed: F<S>) -> V3<S> {
-        let share = most(self.count, 1.0).recip();
+        let share = self.count.max(1.0).recip();
         self.away * (weights[0] * speed * SEPARATION)
             + self.offsets * (weights[1] * speed * share * self.per_spacing * COHESION)
             + (self.velocities - velocity * self.count) * (weights[2] * share * ALIGNMENT)

@@ -5,7 +5,6 @@ mod air;
 mod ground;
 mod herd;
 mod journey;
-mod lanes;
 mod neighbours;
 mod orca;
 pub mod steer;
@@ -18,6 +17,7 @@ pub use journey::Journey;
 pub use walls::WALL_FORESIGHT;
 
 use crate::event::Log;
+use crate::lanes::{LANES, Row};
 use crate::math::flat;
 use crate::plan::Plan;
 use crate::state::State;
@@ -25,7 +25,6 @@ use crate::workers::CHUNK;
 use crate::{Workers, battle};
 use air::Air;
 use ground::Ground;
-use lanes::{LANES, Row};
 
 /// What an agent wants of this step.
 #[derive(Clone, Copy, Debug)]

@@ -3,12 +3,11 @@
 //! Agents are sorted into *slots*, and eight slots make a *packet* that one set of lanes works on. The lists last
 //! for a few steps. On an endless plane, agents near an edge also fill *ghost* slots beyond the opposite one.
 
-use fearless_simd::dispatch;
 use glam::{UVec3, Vec2, Vec3};
 
-use super::lanes::*;
 use super::strips::Strips;
 use crate::Workers;
+use crate::lanes::*;
 use crate::math::{flat, level};
 use crate::plan::Plan;
 use crate::state::State;
@@ -223,26 +222,26 @@ impl<const K: usize> Neighbours<K> {
         found.slots[NUMBER as usize] = self.empty_slot() as u32;
         for (index, (list, sights)) in lists.iter_mut().zip(sights).enumerate() {
             let sight = load(simd, sights);
-            let bound: U<S> = (sight * sight).bitcast::<U<S>>() | NUMBER;
+            let bound: U<S> = (sight * sight).bits() | NUMBER;
             self.gather_candidates(simd, (first + index) * LANES, sight, bound, &mut found);
 
             // Each candidate sinks through the sorted list, with no branch.
             let mut best = [bound; K];
             for key in &found.keys[..found.count] {
-                let mut key = U::load_array_ref(simd, key);
+                let mut key = U::load(simd, *key);
                 for kept in &mut best {
                     (*kept, key) = (kept.min(key), kept.max(key));
                 }
             }
             for (row, kept) in list.iter_mut().zip(best) {
-                let numbers = (kept & NUMBER).to_array();
+                let numbers = (kept & NUMBER).row();
                 for lane in 0..LANES {
                     row[lane] = found.slots[numbers[lane] as usize];
                 }
             }
-            let full = best[K - 1].simd_lt(bound);
-            let next = full.select(best[K - 1].bitcast::<F<S>>().sqrt() * 1.12, sight * 1.3);
-            least(most(next, self.sight[0]), self.sight[1]).store_array(sights);
+            let full = best[K - 1].lt(bound);
+            let next = full.select(best[K - 1].as_float().sqrt() * 1.12, sight * 1.3);
+            *sights = next.max(self.sight[0]).min(self.sight[1]).row();
         }
     }
 
@@ -258,27 +257,22 @@ impl<const K: usize> Neighbours<K> {
     ) {
         let own: [u32; LANES] = std::array::from_fn(|lane| (base + lane) as u32);
         let [x, y, z, _] = transpose(simd, &self.places, &own);
-        let own = U::load_array(simd, own);
-        let reach = (sight * sight + self.head_start(self.radii[1])).sqrt();
+        let own = U::load(simd, own);
+        let reach = (sight * sight + self.head_start(self.radii[1])).sqrt().row();
         let storey = (4.0 * self.radii[1]).max(1.9);
-        let (end, never) = ((base + LANES).min(self.used), U::splat(simd, u32::MAX));
+        let end = (base + LANES).min(self.used);
         found.count = 0;
         // A packet may span the end of a strip or a gap in it. Each unbroken run looks round itself.
         let mut from = base;
         while from < end {
             let to = (from + 1..end).find(|&slot| !self.strips.adjoin(slot - 1, slot)).unwrap_or(end);
-            let in_run = own.simd_ge(from as u32) & own.simd_lt(to as u32);
-            let reach = in_run.select(reach, splat(simd, -FAR));
-            let low = self.strips.cell(Vec3::new(
-                (x - reach).reduce_min(),
-                (y - reach).reduce_min(),
-                (z - reach).reduce_min(),
-            ));
-            let high = self.strips.cell(Vec3::new(
-                (x + reach).reduce_max(),
-                (y + reach).reduce_max(),
-                (z + reach).reduce_max(),
-            ));
+            let in_run = !own.lt(from as u32) & own.lt(to as u32);
+            let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
+            for (place, reach) in self.places[from..to].iter().zip(&reach[from - base..]) {
+                let place = Vec3::from_slice(place);
+                (low, high) = (low.min(place - reach), high.max(place + reach));
+            }
+            let (low, high) = (self.strips.cell(low), self.strips.cell(high));
             for strip_y in low.y..=high.y {
                 for strip_z in low.z..=high.z {
                     let guess = &mut found.guesses[(strip_y % 8 * 8 + strip_z % 8) as usize];
@@ -288,17 +282,17 @@ impl<const K: usize> Neighbours<K> {
                     let mut count = found.count;
                     for (slot, other) in (stretch.start as u32..).zip(&self.places[stretch]) {
                         let (dx, dy, dz) = (x - other[0], y - other[1], z - other[2]);
-                        let (mut squared, mut counts) = (dx * dx + dz * dz, in_run & !own.simd_eq(slot));
+                        let (mut squared, mut counts) = (dx * dx + dz * dz, in_run & !own.equals(slot));
                         if self.walks {
-                            counts &= dy.abs().simd_lt(storey);
+                            counts = counts & dy.abs().lt(storey);
                         } else {
-                            squared += dy * dy;
+                            squared = squared + dy * dy;
                         }
-                        let rank: U<S> = most(squared - other[3], 0.0).bitcast();
-                        let key = counts.select(rank & !NUMBER | count as u32, never);
-                        key.store_array(&mut found.keys[count]);
+                        let rank: U<S> = (squared - other[3]).max(0.0).bits();
+                        let key = counts.select((rank & !NUMBER | count as u32).as_float(), f32::MAX).bits();
+                        found.keys[count] = key.row();
                         found.slots[count] = slot;
-                        count += usize::from(key.simd_lt(bound).any_true());
+                        count += usize::from(key.lt(bound).any());
                     }
                     found.count = count;
                 }

@@ -1,6 +1,6 @@
 //! Optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha, 2011), for eight agents at once.
 
-use super::lanes::*;
+use crate::lanes::*;
 
 /// The velocities `v` with `normal . v >= least`.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl<S: Simd> HalfPlane<S> {
     /// The nearest velocity inside it.
     #[inline(always)]
     pub fn project(&self, velocity: V2<S>) -> V2<S> {
-        velocity + self.normal * most(self.shortfall(velocity), 0.0)
+        velocity + self.normal * self.shortfall(velocity).max(0.0)
     }
 }
 
@@ -42,17 +42,17 @@ pub fn avoid<S: Simd>(
     others_velocity: V2<S>,
     urgency: F<S>,
 ) -> HalfPlane<S> {
-    let radius = least(radius, distance);
+    let radius = radius.min(distance);
     let closing = velocity - others_velocity;
     // The velocities that collide form a cone, cut off by a circle. Leave by the nearest part of its edge.
     let from_circle = closing - offset * urgency;
     let (along, squared) = (from_circle.dot(offset), from_circle.dot(from_circle));
-    let by_circle = along.simd_lt(0.0) & (along * along).simd_gt(radius * radius * squared);
+    let by_circle = along.lt(0.0) & (along * along).gt(radius * radius * squared);
     let root = by_circle.select(squared, (distance - radius) * (distance + radius)).sqrt();
-    let leg = offset.cross(from_circle).simd_gt(0.0).select(root, -root);
+    let leg = offset.cross(from_circle).gt(0.0).select(root, -root);
     let from_leg = offset.right() * leg - offset * radius;
-    let normal = from_circle.or(by_circle, from_leg)
-        * most(by_circle.select(root, distance * distance), 1e-12).recip();
+    let normal =
+        from_circle.or(by_circle, from_leg) * by_circle.select(root, distance * distance).max(1e-12).recip();
     let change = by_circle.select(radius * urgency - root, -normal.dot(closing));
     HalfPlane { normal, least: normal.dot(velocity) + change * 0.5 }
 }
@@ -65,24 +65,24 @@ pub fn solve<S: Simd>(planes: &mut [HalfPlane<S>], want: V2<S>, top: F<S>) -> V2
     let mut best = want;
     for index in 0..planes.len() {
         let plane = planes[index];
-        let outside = plane.shortfall(best).simd_gt(1e-5);
-        if !outside.any_true() {
+        let outside = plane.shortfall(best).gt(1e-5);
+        if !outside.any() {
             continue;
         }
         // The best is now on this plane's edge: find the stretch of it that the earlier ones allow.
         let (foot, along) = (plane.normal * plane.least, plane.normal.right());
         let chord = top * top - plane.least * plane.least;
-        let mut high = most(chord, 0.0).sqrt();
+        let mut high = chord.max(0.0).sqrt();
         let mut low = -high;
         for earlier in &planes[..index] {
             let slope = earlier.normal.dot(along);
-            let rising = slope.simd_gt(-1e-5);
-            let crossing = earlier.shortfall(foot) / rising.select(most(slope, 1e-5), slope);
-            low = rising.select(most(low, crossing), low);
-            high = rising.select(high, least(high, crossing));
+            let rising = slope.gt(-1e-5);
+            let crossing = earlier.shortfall(foot) / rising.select(slope.max(1e-5), slope);
+            low = rising.select(low.max(crossing), low);
+            high = rising.select(high, high.min(crossing));
         }
-        let possible = chord.simd_ge(0.0) & low.simd_le(high);
-        best = (foot + along * least(most(want.dot(along), low), high)).or(outside & possible, best);
+        let possible = chord.ge(0.0) & low.le(high);
+        best = (foot + along * want.dot(along).max(low).min(high)).or(outside & possible, best);
         planes[index].least = (outside & !possible).select(plane.normal.dot(best), plane.least);
     }
     best

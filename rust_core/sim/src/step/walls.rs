@@ -6,8 +6,8 @@
 use glam::Vec3;
 
 use super::ground::allowed_share;
-use super::lanes::*;
 use super::orca::HalfPlane;
+use crate::lanes::*;
 use crate::math::flat;
 use crate::plan::Plan;
 use crate::state::State;
@@ -69,14 +69,14 @@ impl<'a, S: Simd> Near<'a, S> {
     fn gap(&self, index: u32) -> (V2<S>, F<S>) {
         let (wall, simd) = (&self.all[index as usize], self.radius.simd);
         let from_start = self.position - V2::splat(simd, wall.start);
-        let along = least(most(from_start.dot(V2::splat(simd, wall.inverse)), 0.0), 1.0);
+        let along = from_start.dot(V2::splat(simd, wall.inverse)).max(0.0).min(1.0);
         let out = from_start - V2::splat(simd, wall.span) * along;
         let distance = out.length();
         // One placed exactly on the line leaves by its right side.
         let side = V2::splat(simd, wall.span.perp().normalize_or(glam::Vec2::X));
-        let normal = (out * distance.recip()).or(distance.simd_gt(1e-7), side);
-        let applies = self.height.simd_ge(wall.heights[0]) & self.height.simd_le(wall.heights[1]);
-        (normal, applies.select(distance - self.radius - wall.radius, splat(simd, 1e5)))
+        let normal = (out * distance.recip()).or(distance.gt(1e-7), side);
+        let applies = self.height.ge(wall.heights[0]) & self.height.le(wall.heights[1]);
+        (normal, applies.select(distance - self.radius - wall.radius, 1e5))
     }
 
     /// Fills `planes` with the velocities that the nearest walls allow, nearest first.
@@ -86,7 +86,7 @@ impl<'a, S: Simd> Near<'a, S> {
             let (normal, gap) = self.gap(index);
             let mut plane = HalfPlane { normal, least: -gap * (1.0 / WALL_FORESIGHT.max(self.dt)) };
             for kept in planes.iter_mut() {
-                let (nearer, old) = (plane.least.simd_gt(kept.least), *kept);
+                let (nearer, old) = (plane.least.gt(kept.least), *kept);
                 *kept = HalfPlane {
                     normal: plane.normal.or(nearer, old.normal),
                     least: nearer.select(plane.least, old.least),
@@ -105,8 +105,8 @@ impl<'a, S: Simd> Near<'a, S> {
         let mut share = splat(self.radius.simd, 1.0);
         for &index in self.near {
             let (normal, gap) = self.gap(index);
-            let plane = HalfPlane { normal, least: -most(gap + self.radius * 0.01, 0.0) * (1.0 / self.dt) };
-            share = least(share, allowed_share(&plane, velocity));
+            let plane = HalfPlane { normal, least: -(gap + self.radius * 0.01).max(0.0) * (1.0 / self.dt) };
+            share = share.min(allowed_share(&plane, velocity));
         }
         share
     }

@@ -9,7 +9,12 @@ use crate::support::*;
 const WALKERS: &str = "[[group]]\nkind = 'walker'\npoints = 'p'\nspeed = 1.34\n";
 
 fn all_at(goals: &[([f64; 2], [f64; 2])]) -> impl Fn(&[Agent]) -> bool {
-    move |agents| agents.iter().zip(goals).all(|(a, (_, to))| flat(a).distance(Vec2::new(to[0] as f32, to[1] as f32)) < 0.3)
+    move |agents| {
+        agents
+            .iter()
+            .zip(goals)
+            .all(|(a, (_, to))| flat(a).distance(Vec2::new(to[0] as f32, to[1] as f32)) < 0.3)
+    }
 }
 
 #[test]
@@ -40,7 +45,8 @@ fn symmetry_a_circle_crosses() {
 fn zero_distance_parts_on_the_ground_and_in_the_air() {
     for (kind, limit) in [("walker", 1.34), ("soldier", 1.34), ("bird", 8.0), ("fish", 1.5)] {
         for x in [0.0, 4040.0] {
-            let text = format!("[[group]]\nkind = '{kind}'\npoints = 'p'\nspeed = {limit}\nmax_speed = {limit}");
+            let text =
+                format!("[[group]]\nkind = '{kind}'\npoints = 'p'\nspeed = {limit}\nmax_speed = {limit}");
             let scene = with_rows(&text, vec![Point { position: DVec3::X * x, ..Point::default() }; 100]);
             let frames = play(&scene, 10.0);
             assert_eq!(frames, play(&scene, 10.0));
@@ -67,7 +73,10 @@ fn tunnelling_no_step_crosses_a_thin_wall() {
 #[test]
 fn dead_centre_goes_round_a_pillar() {
     let trips = [([-6.0, 0.0], [6.0, 0.0])];
-    let frames = play(&with_trips(&format!("[[obstacle]]\npillar = {{ at = [0, 0], radius = 1 }}\n{WALKERS}"), trips), 20.0);
+    let frames = play(
+        &with_trips(&format!("[[obstacle]]\npillar = {{ at = [0, 0], radius = 1 }}\n{WALKERS}"), trips),
+        20.0,
+    );
     check("seconds", seconds_until(&frames, all_at(&trips)), ..1.4 * 12.0 / 1.34);
     check("nearest", -largest_change(&frames, |_, b| -flat(b).length()), 1.245..);
 }
@@ -101,12 +110,20 @@ fn mixed_sizes_and_speeds_keep_apart() {
 
 #[test]
 fn the_endless_plane_has_no_seam() {
-    let group = |x: f32, goal: f32| format!("[[group]]\nkind = 'walker'\ncount = 60\nfiles = 10\nat = [{x}, 0, 0]\ngoal = [{goal}, 0, 0]\n");
-    let frames = play(&scene(&format!("[world]\nwrap = [20, 12]\n{}{}", group(5.0, 1e5), group(15.0, -1e5))), 60.0);
+    let group = |x: f32, goal: f32| {
+        format!(
+            "[[group]]\nkind = 'walker'\ncount = 60\nfiles = 10\nat = [{x}, 0, 0]\ngoal = [{goal}, 0, 0]\n"
+        )
+    };
+    let frames =
+        play(&scene(&format!("[world]\nwrap = [20, 12]\n{}{}", group(5.0, 1e5), group(15.0, -1e5))), 60.0);
     let size = Vec2::new(20.0, 12.0);
-    let across = |a: &Agent, b: &Agent| (flat(a) - flat(b) - ((flat(a) - flat(b)) / size).round() * size).length();
+    let across =
+        |a: &Agent, b: &Agent| (flat(a) - flat(b) - ((flat(a) - flat(b)) / size).round() * size).length();
     for agents in frames.iter().map(|frame| &frame.agents) {
-        assert!(agents.iter().all(|agent| flat(agent).cmpge(Vec2::ZERO).all() && flat(agent).cmplt(size).all()));
+        assert!(
+            agents.iter().all(|agent| flat(agent).cmpge(Vec2::ZERO).all() && flat(agent).cmplt(size).all())
+        );
         assert!(agents.iter().enumerate().all(|(i, a)| agents[..i].iter().all(|b| across(a, b) > 0.46)));
     }
     check("stride", largest_change(&frames, across), ..0.07);
@@ -122,9 +139,15 @@ fn a_goal_across_the_edge_is_reached_the_short_way() {
 
 #[test]
 fn walkers_wait_for_their_start_keep_their_speed_and_leave() {
-    let row = |z, speed, start| Point { position: DVec3::Z * z, goal: Some(DVec3::new(10.0, 0.0, z)), speed, start };
+    let row = |z, speed, start| Point {
+        position: DVec3::Z * z,
+        goal: Some(DVec3::new(10.0, 0.0, z)),
+        speed,
+        start,
+    };
     let rows = [row(0.0, Some(1.0), None), row(20.0, Some(2.0), Some(3.0))];
-    let frames = play(&with_rows("[[group]]\nkind = 'walker'\npoints = 'p'\non_arrival = 'leave'", rows), 12.0);
+    let frames =
+        play(&with_rows("[[group]]\nkind = 'walker'\npoints = 'p'\non_arrival = 'leave'", rows), 12.0);
     assert_eq!(frames[72].agents[1].position, Vec3::Z * 20.0);
     check("first speed", frames[120].agents[0].velocity.x, 0.999..=1.0);
     check("second speed", frames[120].agents[1].velocity.x, 1.999..=2.0);
@@ -150,7 +173,12 @@ fn feet_stay_on_scaled_z_up_ground() {
 
 #[test]
 fn facing_turns_within_its_limit_and_is_kept() {
-    let block = |x: f32| format!("[[group]]\nkind = 'walker'\ncount = 500\nat = [{x}, 0, 0]\ngoal = [{}, 0, 0]\nturn_rate = 180\n", -9.0 * x);
+    let block = |x: f32| {
+        format!(
+            "[[group]]\nkind = 'walker'\ncount = 500\nat = [{x}, 0, 0]\ngoal = [{}, 0, 0]\nturn_rate = 180\n",
+            -9.0 * x
+        )
+    };
     let frames = play(&scene(&(block(-15.0) + &block(15.0))), 20.0);
     check("turn", largest_change(&frames, |a, b| (b.yaw - a.yaw).abs().to_degrees() * 24.0), ..180.01);
 

@@ -69,7 +69,11 @@ fn sub_frames_lie_between_their_frames() {
 #[test]
 fn a_scene_far_out_moves_as_one_at_home() {
     let at = |x: f64| {
-        let text = format!("[[group]]\nkind = 'walker'\ncount = 50\nat = [{}, 0, 0]\ngoal = [{}, 0, 3]", x - 5.0, x + 9.0);
+        let text = format!(
+            "[[group]]\nkind = 'walker'\ncount = 50\nat = [{}, 0, 0]\ngoal = [{}, 0, 3]",
+            x - 5.0,
+            x + 9.0
+        );
         timeline(&scene(&text)).frame(200.0)
     };
     assert_eq!(at(100_000.0).agents, at(0.0).agents);

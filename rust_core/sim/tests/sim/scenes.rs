@@ -71,8 +71,12 @@ fn every_default_passes_its_own_check() {
 #[test]
 fn a_total_is_shared_in_proportion() {
     let counts = |total| {
-        let mut scene = scene(&[300, 100, 1].map(|count| format!("[[group]]\nkind = 'bird'\ncount = {count}\n")).concat());
-        scene.set_agents(total).map(|()| scene.groups.iter().map(|group| scene.count(group)).collect::<Vec<_>>())
+        let mut scene = scene(
+            &[300, 100, 1].map(|count| format!("[[group]]\nkind = 'bird'\ncount = {count}\n")).concat(),
+        );
+        scene
+            .set_agents(total)
+            .map(|()| scene.groups.iter().map(|group| scene.count(group)).collect::<Vec<_>>())
     };
     assert_eq!(counts(802).unwrap(), [600, 200, 2]);
     assert_eq!(counts(9).unwrap(), [6, 2, 1]);
@@ -100,7 +104,8 @@ fn layouts_have_their_shapes() {
         assert_eq!(overlap(&frame.agents, &Cast::new(&scene).radii), 0.0, "{settings}");
         frame.agents.into_iter().map(|agent| agent.position - glam::vec3(5.0, 0.0, -3.0)).collect::<Vec<_>>()
     };
-    let extent = |places: &[glam::Vec3]| places.iter().fold(glam::Vec3::ZERO, |most, place| most.max(place.abs()));
+    let extent =
+        |places: &[glam::Vec3]| places.iter().fold(glam::Vec3::ZERO, |most, place| most.max(place.abs()));
     assert_eq!(extent(&placed("kind = 'walker'\njitter = 0\nspacing = 2")), glam::vec3(9.0, 0.0, 9.0));
     let line = extent(&placed("kind = 'soldier'\njitter = 0\nspacing = 1\nfiles = 25\nfacing = 90"));
     assert!(line.distance(glam::vec3(1.5, 0.0, 12.0)) < 1e-4, "{line}");

@@ -9,8 +9,14 @@ use crate::support::*;
 fn local_alignment(agents: &[Agent]) -> f32 {
     mean(agents.iter().flat_map(|agent| {
         let mut others: Vec<&Agent> = agents.iter().collect();
-        others.sort_by(|a, b| a.position.distance(agent.position).total_cmp(&b.position.distance(agent.position)));
-        others.into_iter().skip(1).take(7).map(|other| other.velocity.normalize().dot(agent.velocity.normalize()))
+        others.sort_by(|a, b| {
+            a.position.distance(agent.position).total_cmp(&b.position.distance(agent.position))
+        });
+        others
+            .into_iter()
+            .skip(1)
+            .take(7)
+            .map(|other| other.velocity.normalize().dot(agent.velocity.normalize()))
     }))
 }
 
@@ -30,7 +36,11 @@ fn flocks_align_and_hold_together() {
             let mut scene = Scene::example(name).unwrap();
             scene.shot.set("seed", f64::from(seed)).unwrap();
             let frames = play(&scene, 60.0);
-            check("alignment", -largest(frames[120..].iter().step_by(60).map(|f| -local_alignment(&f.agents))), 0.9..);
+            check(
+                "alignment",
+                -largest(frames[120..].iter().step_by(60).map(|f| -local_alignment(&f.agents))),
+                0.9..,
+            );
             check("spread", spread(last(&frames)), ..size);
             check("overlap", worst_overlap(&scene, &frames), ..0.5);
         }
@@ -40,7 +50,10 @@ fn flocks_align_and_hold_together() {
 #[test]
 fn each_flocking_weight_does_its_job() {
     let after = |setting: &str| {
-        let frames = play(&scene(&format!("[[group]]\nkind = 'bird'\ncount = 150\ncontainer = [0, 0, 0]\n{setting}")), 20.0);
+        let frames = play(
+            &scene(&format!("[[group]]\nkind = 'bird'\ncount = 150\ncontainer = [0, 0, 0]\n{setting}")),
+            20.0,
+        );
         (spread(last(&frames)), local_alignment(last(&frames)))
     };
     let usual = after("");
@@ -55,26 +68,41 @@ fn flyers_keep_to_their_limits_and_their_box_and_bank() {
     let text = "[[group]]\nkind = 'bird'\ncount = 200\nat = [5, 30, 0]\ncontainer = [50, 24, 40]\n\
                 max_speed = 10\nturn_rate = 100\nmax_pitch = 20";
     let frames = play(&scene(text), 40.0);
-    let outside = |a: &Agent| ((a.position - Vec3::new(5.0, 30.0, 0.0)).abs() - Vec3::new(25.0, 12.0, 20.0)).max_element();
+    let outside = |a: &Agent| {
+        ((a.position - Vec3::new(5.0, 30.0, 0.0)).abs() - Vec3::new(25.0, 12.0, 20.0)).max_element()
+    };
     check("outside", largest_change(&frames, |_, b| outside(b)), ..0.0);
     check("speed", largest_change(&frames, |_, b| b.velocity.length()), ..=10.001);
     check("pitch", largest_change(&frames, |_, b| b.pitch.abs().to_degrees()), ..=20.001);
     check("turn", largest_change(&frames, |a, b| (b.yaw - a.yaw).abs().to_degrees() * 24.0), ..100.01);
-    check("sideslip", largest_change(&frames, |_, b| (b.rotation() * Vec3::Z).angle_between(b.velocity)), ..0.01);
+    check(
+        "sideslip",
+        largest_change(&frames, |_, b| (b.rotation() * Vec3::Z).angle_between(b.velocity)),
+        ..0.01,
+    );
     // The back tilts toward the inside of the turn.
     let leans = frames.windows(2).flat_map(|pair| pair[0].agents.iter().zip(&pair[1].agents));
-    check("lean", mean(leans.map(|(a, b)| (b.rotation() * Vec3::Y).dot((b.velocity - a.velocity).with_y(0.0) * 24.0))), 1.0..);
+    check(
+        "lean",
+        mean(leans.map(|(a, b)| (b.rotation() * Vec3::Y).dot((b.velocity - a.velocity).with_y(0.0) * 24.0))),
+        1.0..,
+    );
 }
 
 #[test]
 fn straight_up_is_climbed_in_a_spiral() {
     for kind in ["fish", "bird"] {
-        let text = format!("[[group]]\nkind = '{kind}'\ncount = 1\nwander = 0\ngoal = [0, 20, 0]\nmax_pitch = 30");
+        let text =
+            format!("[[group]]\nkind = '{kind}'\ncount = 1\nwander = 0\ngoal = [0, 20, 0]\nmax_pitch = 30");
         let frames = play(&scene(&text), 70.0);
         check("pitch", largest_change(&frames, |_, b| b.pitch.abs().to_degrees()), ..=30.001);
         check("uprightness", -largest_change(&frames, |_, b| -(b.rotation() * Vec3::Y).y), 0.3..);
         let near = if kind == "fish" { 0.5 } else { 6.0 };
-        check("seconds", seconds_until(&frames, |agents| agents[0].position.distance(Vec3::Y * 20.0) < near), ..60.0);
+        check(
+            "seconds",
+            seconds_until(&frames, |agents| agents[0].position.distance(Vec3::Y * 20.0) < near),
+            ..60.0,
+        );
     }
 }
 
@@ -87,7 +115,8 @@ fn arrival_slows_and_does_not_overshoot() {
 
 #[test]
 fn fleeing_stops_out_of_range() {
-    let frames = play(&scene("[[group]]\nkind = 'walker'\ncount = 20\nflee = [0.3, 0, 0]\nalarm_distance = 10"), 20.0);
+    let frames =
+        play(&scene("[[group]]\nkind = 'walker'\ncount = 20\nflee = [0.3, 0, 0]\nalarm_distance = 10"), 20.0);
     for agent in last(&frames) {
         check("distance", agent.position.distance(Vec3::X * 0.3), 9.5..10.5);
     }
@@ -113,9 +142,14 @@ fn pursuit_leads_its_quarry_and_evasion_escapes_it() {
 
 #[test]
 fn wanderers_roam_inside_their_box() {
-    let frames = play(&scene("[[group]]\nkind = 'walker'\ncount = 20\nwander = 1\ncontainer = [20, 0, 20]"), 60.0);
+    let frames =
+        play(&scene("[[group]]\nkind = 'walker'\ncount = 20\nwander = 1\ncontainer = [20, 0, 20]"), 60.0);
     check("furthest", largest_change(&frames, |_, b| flat(b).abs().max_element()), 6.0..10.0);
-    check("speed", mean(frames.iter().flat_map(|frame| &frame.agents).map(|agent| agent.velocity.length())), 0.9..);
+    check(
+        "speed",
+        mean(frames.iter().flat_map(|frame| &frame.agents).map(|agent| agent.velocity.length())),
+        0.9..,
+    );
     check("common drift", mean(last(&frames).iter().map(|agent| agent.velocity.z)).abs(), ..0.6);
 }
 
@@ -128,7 +162,8 @@ fn a_path_is_followed_to_its_end() {
         );
         let frames = play(&scene(&text), 90.0);
         for corner in [Vec3::new(20.0, 0.0, 0.0), Vec3::new(20.0, y as f32, 20.0)] {
-            let miss = |id: usize| -largest(frames.iter().map(|frame| -frame.agents[id].position.distance(corner)));
+            let miss =
+                |id: usize| -largest(frames.iter().map(|frame| -frame.agents[id].position.distance(corner)));
             check("miss", largest((0..12).map(miss)), ..2.5);
         }
         assert!(last(&frames).iter().all(|agent| !agent.present));

@@ -14,7 +14,11 @@ pub fn scene(text: &str) -> Scene {
 /// A scene whose points file, "p", holds these starts and goals.
 pub fn with_trips(text: &str, trips: impl IntoIterator<Item = ([f64; 2], [f64; 2])>) -> Scene {
     let place = |[x, z]: [f64; 2]| DVec3::new(x, 0.0, z);
-    let rows = trips.into_iter().map(|(from, to)| Point { position: place(from), goal: Some(place(to)), ..Point::default() });
+    let rows = trips.into_iter().map(|(from, to)| Point {
+        position: place(from),
+        goal: Some(place(to)),
+        ..Point::default()
+    });
     with_rows(text, rows)
 }
 
@@ -98,7 +102,11 @@ pub fn worst_overlap(scene: &Scene, frames: &[Frame]) -> f32 {
 
 /// The largest value of a measure of one agent over one step.
 pub fn largest_change(frames: &[Frame], measure: impl Fn(&Agent, &Agent) -> f32) -> f32 {
-    largest(frames.windows(2).flat_map(|pair| pair[0].agents.iter().zip(&pair[1].agents).map(|(a, b)| measure(a, b))))
+    largest(
+        frames
+            .windows(2)
+            .flat_map(|pair| pair[0].agents.iter().zip(&pair[1].agents).map(|(a, b)| measure(a, b))),
+    )
 }
 
 /// Fails, showing the value, unless it is in the range.

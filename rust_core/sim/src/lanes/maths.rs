@@ -1,84 +1,38 @@
-//! Eight agents at a time.
-//!
-//! Only exactly rounded operations are used, so every instruction set gives the same bits. Everything is inlined,
-//! so that it is compiled for the instruction set that the caller was dispatched to; closures would not be.
+//! Vectors and angles in eight lanes.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, Mul, Sub};
 
-pub use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, mask32x8, u32x8};
-
-pub const LANES: usize = 8;
-
-/// A number in each lane.
-pub type F<S> = f32x8<S>;
-pub type U<S> = u32x8<S>;
-pub type Mask<S> = mask32x8<S>;
-/// A number for each lane, in memory.
-pub type Row = [f32; LANES];
+use super::{F, LANES, Mask, Operand, Row, Simd};
 
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, number: f32) -> F<S> {
-    F::splat(simd, number)
+    F { simd, raw: number.raw(simd) }
 }
 
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, row: &Row) -> F<S> {
-    F::load_array_ref(simd, row)
-}
-
-/// The library's own `min` and `max` differ between instruction sets on the sign of zero. These do not.
-#[inline(always)]
-pub fn least<S: Simd>(a: F<S>, b: impl SimdInto<F<S>, S>) -> F<S> {
-    let b = b.simd_into(a.simd);
-    a.simd_lt(b).select(a, b)
-}
-
-#[inline(always)]
-pub fn most<S: Simd>(a: F<S>, b: impl SimdInto<F<S>, S>) -> F<S> {
-    let b = b.simd_into(a.simd);
-    a.simd_gt(b).select(a, b)
-}
-
-#[inline(always)]
-pub fn within<S: Simd>(value: F<S>, limit: F<S>) -> F<S> {
-    least(most(value, -limit), limit)
-}
-
-/// `value` in the lanes of `mask`, and zero in the others.
-#[inline(always)]
-pub fn only<S: Simd>(mask: Mask<S>, value: F<S>) -> F<S> {
-    mask.select(value, splat(value.simd, 0.0))
-}
-
-/// Zero in place of a number that has decayed to nothing. Denormal numbers are slow, and hosts flush them or not.
-#[inline(always)]
-pub fn settled<S: Simd>(value: F<S>) -> F<S> {
-    only(value.abs().simd_gt(1e-6), value)
+    F { simd, raw: simd.load_row(row) }
 }
 
 /// Turns the four-number records at `indices` into four rows. It is several times faster than a gather.
 #[inline(always)]
 pub fn transpose<S: Simd>(simd: S, records: &[[f32; 4]], indices: &[u32; LANES]) -> [F<S>; 4] {
-    let mut pairs = [splat(simd, 0.0); 4];
-    for lane in 0..4 {
-        let low = f32x4::load_array_ref(simd, &records[indices[lane] as usize]);
-        pairs[lane] = low.combine(f32x4::load_array_ref(simd, &records[indices[lane + 4] as usize]));
-    }
-    let (a, b) = (zip_halves(pairs[0], pairs[2]), zip_halves(pairs[1], pairs[3]));
-    let (first, second) = (zip_halves(a.0, b.0), zip_halves(a.1, b.1));
-    [first.0, first.1, second.0, second.1]
+    let at = |lane: usize| &records[indices[lane] as usize];
+    let [a, b, c, d] = simd.transpose([at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]);
+    [F { simd, raw: a }, F { simd, raw: b }, F { simd, raw: c }, F { simd, raw: d }]
 }
 
-/// Interleaves two rows within each half, which the compiler makes two unpack instructions of.
+/// `value`, or else `limit` with its sign.
 #[inline(always)]
-fn zip_halves<S: Simd>(a: F<S>, b: F<S>) -> (F<S>, F<S>) {
-    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
-    (
-        a_low.zip_low(b_low).combine(a_high.zip_low(b_high)),
-        a_low.zip_high(b_low).combine(a_high.zip_high(b_high)),
-    )
+pub fn within<S: Simd>(value: F<S>, limit: F<S>) -> F<S> {
+    value.max(-limit).min(limit)
+}
+
+/// Zero in place of a number that has decayed to nothing. Denormal numbers are slow, and hosts flush them or not.
+#[inline(always)]
+pub fn settled<S: Simd>(value: F<S>) -> F<S> {
+    value.abs().gt(1e-6).keep(value)
 }
 
 /// The same angle, from -π to π.
@@ -93,13 +47,13 @@ pub fn shortest_turn<S: Simd>(angle: F<S>) -> F<S> {
 #[inline(always)]
 pub fn atan2<S: Simd>(sin: F<S>, cos: F<S>) -> F<S> {
     let (up, across) = (sin.abs(), cos.abs());
-    let t = least(up, across) / most(most(up, across), 1e-20);
+    let t = up.min(across) / up.max(across).max(1e-20);
     let t2 = settled(t) * t;
     // Abramowitz and Stegun, 4.4.47.
     let angle = t * ((((t2 * 0.020_835_1 - 0.085_133) * t2 + 0.180_141) * t2 - 0.330_299_5) * t2 + 0.999_866);
-    let angle = up.simd_gt(across).select(-angle + FRAC_PI_2, angle);
-    let angle = cos.simd_lt(0.0).select(-angle + PI, angle);
-    sin.simd_lt(0.0).select(-angle, angle)
+    let angle = up.gt(across).select(-angle + FRAC_PI_2, angle);
+    let angle = cos.lt(0.0).select(-angle + PI, angle);
+    sin.lt(0.0).select(-angle, angle)
 }
 
 /// The sine and cosine of any angle, to 1e-5.
@@ -145,7 +99,7 @@ macro_rules! vector {
             /// Shortened, where need be, to `limit`.
             #[inline(always)]
             pub fn at_most(self, limit: F<S>) -> Self {
-                self * least(limit / self.length(), 1.0)
+                self * (limit / self.length()).min(1.0)
             }
         }
 
@@ -224,13 +178,13 @@ mod tests {
 
     #[test]
     fn angles_agree_with_libm() {
-        let simd = fearless_simd::Fallback::new();
+        let simd = crate::lanes::Plain;
         for degrees in -1000..1000 {
             let angle = (degrees as f32 * 0.73).to_radians();
             let (sin, cos) = libm::sincosf(angle);
             let ours = sin_cos(splat(simd, angle));
-            assert!((ours.0[0] - sin).abs() < 2e-5 && (ours.1[0] - cos).abs() < 2e-5, "{angle}");
-            let back = atan2(splat(simd, 3.0 * sin), splat(simd, 3.0 * cos))[0];
+            assert!((ours.0.row()[0] - sin).abs() < 2e-5 && (ours.1.row()[0] - cos).abs() < 2e-5, "{angle}");
+            let back = atan2(splat(simd, 3.0 * sin), splat(simd, 3.0 * cos)).row()[0];
             assert!((back - libm::atan2f(sin, cos)).abs() < 2e-5, "{angle}");
         }
     }

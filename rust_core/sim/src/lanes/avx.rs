@@ -1,0 +1,107 @@
+//! Lanes on AVX2. Where the CPU has AVX-512, the same code gains its extra registers.
+#![allow(unsafe_code, reason = "an intrinsic needs proof that the CPU has it, which a value of `Avx` is")]
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{LANES, Row, Simd};
+
+/// Proof that the CPU has AVX2. Only [`Avx::available`] makes one.
+#[derive(Clone, Copy)]
+pub struct Avx {
+    has_512: bool,
+}
+
+impl Avx {
+    pub fn available() -> impl Iterator<Item = Avx> {
+        let has_2 = is_x86_feature_detected!("avx2");
+        let has_512 = has_2 && is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq");
+        [has_2.then_some(Avx { has_512: false }), has_512.then_some(Avx { has_512 })].into_iter().flatten()
+    }
+
+    pub fn name(self) -> &'static str {
+        if self.has_512 { "avx512" } else { "avx2" }
+    }
+
+    /// Calls `work` where the compiler may use these instructions.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2")]
+        fn avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        #[target_feature(enable = "avx2,avx512vl,avx512dq")]
+        fn avx512<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `available` found these features on this CPU.
+        unsafe { if self.has_512 { avx512(work) } else { avx2(work) } }
+    }
+}
+
+macro_rules! operations {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $body:expr;)+) => {$(
+        #[inline(always)]
+        fn $name(self, $($argument: $type),*) -> $result {
+            // SAFETY: `self` proves AVX2. No body reads through a pointer, and each transmute is between
+            // plain numbers of one size, for which every bit pattern is valid.
+            unsafe { $body }
+        }
+    )+};
+}
+
+macro_rules! on_integers {
+    ($intrinsic:ident($a:ident, $b:ident)) => {
+        transmute::<__m256i, __m256>($intrinsic(
+            transmute::<__m256, __m256i>($a),
+            transmute::<__m256, __m256i>($b),
+        ))
+    };
+}
+
+impl Simd for Avx {
+    type Raw = __m256;
+
+    operations! {
+        fn splat(bits: u32) -> __m256 = _mm256_set1_ps(f32::from_bits(bits));
+        fn load(bits: [u32; LANES]) -> __m256 = transmute::<[u32; LANES], __m256>(bits);
+        fn store(a: __m256) -> [u32; LANES] = transmute::<__m256, [u32; LANES]>(a);
+        fn load_row(row: &Row) -> __m256 = transmute::<Row, __m256>(*row);
+        fn store_row(a: __m256) -> Row = transmute::<__m256, Row>(a);
+        fn transpose(records: [&[f32; 4]; LANES]) -> [__m256; 4] = {
+            let pair = |lane: usize| {
+                let [low, high] = [lane, lane + 4].map(|lane| transmute::<[f32; 4], __m128>(*records[lane]));
+                (low, high)
+            };
+            let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
+            let (a, b) = (_mm256_set_m128(a.1, a.0), _mm256_set_m128(b.1, b.0));
+            let (c, d) = (_mm256_set_m128(c.1, c.0), _mm256_set_m128(d.1, d.0));
+            let (low_ac, high_ac) = (_mm256_unpacklo_ps(a, c), _mm256_unpackhi_ps(a, c));
+            let (low_bd, high_bd) = (_mm256_unpacklo_ps(b, d), _mm256_unpackhi_ps(b, d));
+            [
+                _mm256_unpacklo_ps(low_ac, low_bd),
+                _mm256_unpackhi_ps(low_ac, low_bd),
+                _mm256_unpacklo_ps(high_ac, high_bd),
+                _mm256_unpackhi_ps(high_ac, high_bd),
+            ]
+        };
+        fn sqrt(a: __m256) -> __m256 = _mm256_sqrt_ps(a);
+        fn select(mask: __m256, yes: __m256, no: __m256) -> __m256 = _mm256_blendv_ps(no, yes, mask);
+        fn any(mask: __m256) -> bool = _mm256_movemask_ps(mask) != 0;
+        fn add(a: __m256, b: __m256) -> __m256 = _mm256_add_ps(a, b);
+        fn sub(a: __m256, b: __m256) -> __m256 = _mm256_sub_ps(a, b);
+        fn mul(a: __m256, b: __m256) -> __m256 = _mm256_mul_ps(a, b);
+        fn div(a: __m256, b: __m256) -> __m256 = _mm256_div_ps(a, b);
+        fn min(a: __m256, b: __m256) -> __m256 = _mm256_min_ps(a, b);
+        fn max(a: __m256, b: __m256) -> __m256 = _mm256_max_ps(a, b);
+        fn less(a: __m256, b: __m256) -> __m256 = _mm256_cmp_ps::<_CMP_LT_OQ>(a, b);
+        fn less_or_equal(a: __m256, b: __m256) -> __m256 = _mm256_cmp_ps::<_CMP_LE_OQ>(a, b);
+        fn and(a: __m256, b: __m256) -> __m256 = _mm256_and_ps(a, b);
+        fn or(a: __m256, b: __m256) -> __m256 = _mm256_or_ps(a, b);
+        fn xor(a: __m256, b: __m256) -> __m256 = _mm256_xor_ps(a, b);
+        fn int_min(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_min_epi32(a, b));
+        fn int_max(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_max_epi32(a, b));
+        fn int_greater(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_cmpgt_epi32(a, b));
+        fn int_equal(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_cmpeq_epi32(a, b));
+    }
+}
