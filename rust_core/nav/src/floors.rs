@@ -1,0 +1,86 @@
+//! Heights. The mesh is a plan, so that hills cost nothing; heights come from the user's own triangles.
+
+use crowdsim_geometry::{Dop, Tree};
+use glam::{DVec2, Vec3};
+
+use crate::plan::{flat, raised, turn};
+
+/// Gaps in a floor up to this wide, in metres, are walked over.
+pub const CRACK: f64 = 0.1;
+
+/// The height of the triangle's plane at `point`, and whether the point is over the triangle.
+pub fn plane_height(triangle: &[Vec3; 3], point: DVec2) -> (f64, bool) {
+    let [a, b, c] = triangle.map(flat);
+    let area = turn(a, b, c);
+    let (u, v) = (turn(c, a, point) / area, turn(a, b, point) / area);
+    let [ya, yb, yc] = triangle.map(|corner| f64::from(corner.y));
+    (ya + u * (yb - ya) + v * (yc - ya), u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9)
+}
+
+/// The vertical shaft that reaches `margin` round a point.
+pub fn shaft(point: DVec2, margin: f64) -> Dop<6> {
+    Dop::around([raised(point - margin, f32::MIN), raised(point + margin, f32::MAX)])
+}
+
+/// Visits the height and index of each triangle over or under `point`.
+pub fn column(tree: &Tree, point: DVec2, mut visit: impl FnMut(f32, usize)) {
+    tree.within(&shaft(point, 0.0), |index| {
+        if let (y, true) = plane_height(&tree.triangles()[index as usize], point) {
+            visit(y as f32, index as usize);
+        }
+    });
+}
+
+/// The faces that are level enough to stand on.
+#[derive(Clone, Debug)]
+pub struct Floors {
+    pub tree: Tree,
+    /// The most that a floor is taken to rise or fall in one stride. Less than the headroom.
+    rise: f32,
+    /// The distance between samples when a floor is followed.
+    pub stride: f64,
+}
+
+impl Floors {
+    pub fn new(faces: Vec<[Vec3; 3]>, world: &crate::World) -> Self {
+        let rise = 0.7 * world.headroom;
+        let stride = (rise - world.step_height) / libm::tanf(world.max_slope.to_radians()).abs();
+        Self { tree: Tree::new(faces), rise, stride: f64::from(stride).clamp(0.02, 0.5) }
+    }
+
+    /// The height at `point` of the floor that is at `y` a stride or less away.
+    pub fn near(&self, point: DVec2, y: f32) -> f32 {
+        let highest = |offset: DVec2| {
+            let mut best: Option<f32> = None;
+            column(&self.tree, point + offset * CRACK, |height, _| {
+                if (height - y).abs() <= self.rise && best.is_none_or(|best| height > best) {
+                    best = Some(height);
+                }
+            });
+            best
+        };
+        [DVec2::ZERO, DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].into_iter().find_map(highest).unwrap_or(y)
+    }
+
+    /// The height at `to` of the floor that runs there in a straight line from `from`, where it is at `y`.
+    pub fn follow(&self, from: DVec2, y: f32, to: DVec2) -> f32 {
+        let strides = (from.distance(to) / self.stride).ceil().max(1.0) as u32;
+        if strides > 3
+            && let Some(only) = self.only(to)
+        {
+            return only;
+        }
+        (1..=strides).fold(y, |y, i| self.near(from.lerp(to, f64::from(i) / f64::from(strides)), y))
+    }
+
+    /// The height at `point`, if there is one floor there and no other seen beside a crack.
+    fn only(&self, point: DVec2) -> Option<f32> {
+        let range = |point, (mut low, mut high): (f32, f32)| {
+            column(&self.tree, point, |y, _| (low, high) = (low.min(y), high.max(y)));
+            (low, high)
+        };
+        let here = range(point, (f32::MAX, f32::MIN));
+        let (low, high) = range(point + CRACK * DVec2::new(1.3, 1.7), here);
+        (here.0 <= here.1 && high - low < self.rise).then_some(here.1)
+    }
+}

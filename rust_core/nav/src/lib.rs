@@ -1,0 +1,65 @@
+//! Where ground agents can walk, and which way they should go.
+//!
+//! Internal to crowdSim: this API may change in any release. Coordinates are local metres with Y up.
+//!
+//! ```
+//! use crowdsim_nav::{Hint, NavMesh, World};
+//! use glam::{Vec3, vec2, vec3};
+//!
+//! let world = World { walls: vec![vec![vec2(0.0, -5.0), vec2(0.0, 5.0)]], ..World::default() };
+//! let nav = NavMesh::new(&world)?;
+//! let field = nav.field(&[vec3(4.0, 0.0, 0.0)], 0.25, 0.0);
+//!
+//! let (mut position, mut hint) = (nav.locate(vec3(-4.0, 0.0, 1.0)).point, Hint::default());
+//! for _ in 0..300 {
+//!     let heading = nav.steer(&field, position, 0.5, &mut hint);
+//!     position += (heading.target - position).normalize_or_zero() * heading.distance.min(1.4 / 24.0);
+//! }
+//! assert!(position.distance(4.0 * Vec3::X) < 0.01);
+//! # Ok::<(), crowdsim_nav::BuildError>(())
+//! ```
+//!
+//! # In a simulation
+//!
+//! | When | Call |
+//! |-|-|
+//! | Set-up | [`NavMesh::new`]. Show its error, or its [`notes`](NavMesh::notes), to the user |
+//! | | [`walls`](NavMesh::walls), for local avoidance. Steering alone does not keep a pushed agent off them |
+//! | | [`locate`](NavMesh::locate) for starts and goals with a height, [`locate_from_plan`](NavMesh::locate_from_plan) for those without; then [`make_room`](NavMesh::make_room) |
+//! | | [`field`](NavMesh::field) for each distinct goal (or set of exits) and radius, in parallel. Round radii up to a few classes |
+//! | Each step | [`steer`](NavMesh::steer), with the agent's own [`Hint`]. Keep the agent's height on its floor, with a ray from just above the step height |
+//! | | [`moved`](NavMesh::moved), [`is_straight_walk`](NavMesh::is_straight_walk) and [`cost`](NavMesh::cost), for agents that chase something and have no field |
+//! | [`Heading::goal`] is `None` | [`diagnose`](NavMesh::diagnose), once, for the warning. The agent is already led as near as it can get |
+//! | Plans and pictures | [`path`](NavMesh::path), [`triangles`](NavMesh::triangles) |
+//!
+//! Everything is deterministic and starts no threads. A field takes about 25 bytes for each of two or three
+//! nodes a corner, and milliseconds for a town, so thousands of distinct goals need sharing or a budget.
+//!
+//! # What is walkable
+//!
+//! A ground face no steeper than the limit, with headroom above it. Ledges up to the step height and cracks up
+//! to 10 cm wide are crossed; wider holes are walked round. A patch that faces down is a ceiling if there is
+//! ground beneath it, and a flipped floor otherwise. The insides of solids are left out. Drawn corners are kept
+//! to the millimetre, and outlines taken from meshes to 2 cm. Routes are chosen by their length seen from above,
+//! times the surfaces' costs: slope does not count.
+//!
+//! # Libraries
+//!
+//! `spade` triangulates. `rerecast` is not used, because voxels move corners, close narrow doors, need a mesh
+//! for each radius, and grow with the bounding box and not with the detail. `polyanya` is not used, because it
+//! finds one route for a point, where a crowd needs one search for all its members, with a radius.
+
+mod build;
+mod drape;
+mod floors;
+mod mesh;
+mod navmesh;
+mod plan;
+mod route;
+mod sight;
+mod world;
+
+pub use drape::Wall;
+pub use navmesh::{NavMesh, Place};
+pub use route::{Field, Heading, Hint, Path, Unreachable};
+pub use world::{BuildError, Footprint, MAX_COORDINATE, Pillar, Surface, World};

@@ -1,0 +1,182 @@
+//! The built mesh, and the questions that need no search.
+
+use crowdsim_geometry::Tree;
+use glam::{DVec2, Vec3};
+
+use crate::floors::{Floors, shaft};
+use crate::mesh::{Mesh, edges_of};
+use crate::plan::{flat, nudged, raised};
+use crate::route::Graph;
+use crate::sight::Spot;
+use crate::{BuildError, MAX_COORDINATE, World};
+
+/// Simplifying moves an outline less than this, in metres, so heights are read this far inside it.
+const INSET: f64 = 0.03;
+
+/// When choosing a floor, a metre sideways counts as this many up or down: more than any slope gains.
+const SIDEWAYS: f64 = 2.0;
+
+/// How much farther than the nearest floor another is looked for, in metres.
+const LOOK_ROUND: f64 = 2.0;
+
+/// The walkable area of a [`World`], for agents of any radius. It never changes, so threads can share it.
+#[derive(Clone, Debug)]
+pub struct NavMesh {
+    pub(crate) mesh: Mesh,
+    pub(crate) floors: Floors,
+    pub(crate) graph: Graph,
+    pub(crate) is_endless: bool,
+    /// The cells, laid flat.
+    index: Tree,
+    notes: Vec<String>,
+}
+
+/// A walkable point, on one floor of the [`NavMesh`] that gave it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    /// The point, at the height of the ground.
+    pub point: Vec3,
+    pub(crate) spot: Spot,
+}
+
+impl NavMesh {
+    /// Builds the mesh, on the calling thread.
+    pub fn new(world: &World) -> Result<Self, BuildError> {
+        let (mut mesh, floors, notes) = crate::build::build(world)?;
+        measure_new_vertices(&mut mesh, &floors);
+        let flat_cells =
+            (0..mesh.cells.len()).map(|cell| mesh.corners(cell).map(|corner| raised(corner, 0.0)));
+        let index = Tree::new(flat_cells.collect());
+        Ok(Self { graph: Graph::new(&mesh), is_endless: world.ground.is_none(), mesh, floors, index, notes })
+    }
+
+    /// Warnings for the user: faces skipped or taken as flipped, and suspected wrong units or up axis.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The walkable area in square metres, seen from above.
+    pub fn area(&self) -> f64 {
+        (0..self.mesh.cells.len()).map(|cell| self.mesh.area(cell)).sum()
+    }
+
+    /// The walkable point nearest to `point`: straight above or below it where there is one, on the floor
+    /// nearest in height. It may touch a wall; see [`Self::make_room`].
+    pub fn locate(&self, point: Vec3) -> Place {
+        let point = tamed(point);
+        self.best_place(flat(point), true, |y| (y - point.y).abs())
+    }
+
+    /// As [`Self::locate`], for a point whose height means nothing, such as a slot of a layout: the lowest
+    /// floor, and never the top of a rock or another small, raised island.
+    pub fn locate_from_plan(&self, point: Vec3) -> Place {
+        let bottom = self.floors.tree.bounds().extent().0.y;
+        self.best_place(flat(tamed(point)), false, |y| y - bottom)
+    }
+
+    fn best_place(&self, at: DVec2, allow_perch: bool, penalty: impl Fn(f32) -> f32) -> Place {
+        let mut near: Vec<(f64, Spot)> = Vec::new();
+        let mut reach = LOOK_ROUND;
+        loop {
+            near.clear();
+            self.index.within(&shaft(at, reach), |cell| {
+                let spot = Spot { cell: cell as usize, at: self.mesh.nearest_in(cell as usize, at) };
+                if allow_perch
+                    || !self.mesh.cells[spot.cell].is_perch
+                    || reach > 8.0 * f64::from(MAX_COORDINATE)
+                {
+                    near.push((spot.at.distance(at), spot));
+                }
+            });
+            near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cell.cmp(&b.1.cell)));
+            if near.first().is_some_and(|first| first.0 + LOOK_ROUND <= reach) {
+                break;
+            }
+            reach *= 2.0;
+        }
+        let (nearest, first) = near[0];
+        let score = |distance: f64, place: &Place| SIDEWAYS * distance + f64::from(penalty(place.point.y));
+        let mut best = self.place(first);
+        let mut least = score(nearest, &best);
+        // A point with no height is never moved sideways just to find lower ground.
+        let limit = nearest + if allow_perch { LOOK_ROUND } else { 1e-6 };
+        for &(distance, spot) in near[1..].iter().take_while(|near| near.0 <= limit) {
+            if SIDEWAYS * distance < least {
+                let place = self.place(spot);
+                if score(distance, &place) < least {
+                    (best, least) = (place, score(distance, &place));
+                }
+            }
+        }
+        best
+    }
+
+    /// The place nearby that is `radius` from every wall, or `None` if the spot is too tight for that.
+    pub fn make_room(&self, place: Place, radius: f32) -> Option<Place> {
+        let spot = self.mesh.fit(place.spot, radius.into())?;
+        Some(if spot == place.spot { place } else { self.place(spot) })
+    }
+
+    /// Whether an agent of `radius` can go straight between two places without touching a wall. Radius 0
+    /// asks only that no wall is between. Costs are ignored. It does not allocate.
+    pub fn is_straight_walk(&self, from: Place, to: Place, radius: f32) -> bool {
+        let mut is_clear = true;
+        let end = self.mesh.sweep(from.spot, to.spot.at, f64::from(radius) - 1e-4, |_| is_clear = false);
+        let is_same_floor = |end: Spot| {
+            end.cell == to.spot.cell
+                || (self.place(end).point.y - to.point.y).abs() < self.floors.stride as f32
+        };
+        is_clear && end.is_ok_and(is_same_floor)
+    }
+
+    /// The place reached by going straight to `point`, whose height is taken on trust; if a wall is in the
+    /// way, [`Self::locate`]. This is the cheap way to keep a place for a moving agent.
+    pub fn moved(&self, from: Place, point: Vec3) -> Place {
+        let walked = point.is_finite().then(|| self.mesh.walk(from.spot, flat(point)).ok()).flatten();
+        walked.map_or_else(|| self.locate(point), |spot| Place { point, spot })
+    }
+
+    /// What a metre costs at a place: 1 unless a surface says otherwise.
+    pub fn cost(&self, place: Place) -> f32 {
+        self.mesh.cells[place.spot.cell].cost
+    }
+
+    pub(crate) fn place(&self, spot: Spot) -> Place {
+        Place { point: raised(spot.at, height(&self.mesh, &self.floors, spot)), spot }
+    }
+}
+
+/// The point within the mesh's range, with 0 for what is not a number.
+pub(crate) fn tamed(point: Vec3) -> Vec3 {
+    point.map(
+        |value| if value.is_nan() { 0.0 } else { value.clamp(-2.0 * MAX_COORDINATE, 2.0 * MAX_COORDINATE) },
+    )
+}
+
+/// Follows the floor from the nearest corner of the cell whose height is known.
+fn height(mesh: &Mesh, floors: &Floors, spot: Spot) -> f32 {
+    let corners = edges_of(spot.cell).map(|edge| mesh.vertices[mesh.start(edge)]);
+    let known = corners.iter().filter(|corner| !corner.y.is_nan());
+    let Some(from) = known.min_by(|a, b| a.at.distance(spot.at).total_cmp(&b.at.distance(spot.at))) else {
+        return f32::NAN;
+    };
+    let is_by_wall =
+        |edge| mesh.twin(edge).is_none() && mesh.inward(edge).dot(spot.at - mesh.segment(edge)[0]) < INSET;
+    let is_on_outline = from.at.distance(spot.at) < INSET || edges_of(spot.cell).into_iter().any(is_by_wall);
+    let to = if is_on_outline { nudged(spot.at, mesh.centre(spot.cell), INSET) } else { spot.at };
+    floors.follow(nudged(from.at, mesh.centre(spot.cell), INSET), from.y, to)
+}
+
+/// Gives heights to the vertices that were made by splitting edges.
+fn measure_new_vertices(mesh: &mut Mesh, floors: &Floors) {
+    let mut pending: Vec<usize> = (0..mesh.vertices.len()).filter(|&v| mesh.vertices[v].y.is_nan()).collect();
+    while !pending.is_empty() {
+        pending.retain(|&vertex| {
+            let heights =
+                mesh.fan(vertex).map(|e| height(mesh, floors, Spot { cell: e / 3, at: mesh.at(vertex) }));
+            let y = heights.into_iter().find(|y| !y.is_nan()).unwrap_or(f32::NAN);
+            mesh.vertices[vertex].y = y;
+            y.is_nan()
+        });
+    }
+}

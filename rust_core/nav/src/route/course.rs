@@ -1,0 +1,253 @@
+//! From the taut line of a point to the course of a body, which rounds corners in its own lane.
+
+use glam::DVec2;
+
+use super::funnel::{Bend, Funnel};
+use super::graph::Post;
+use super::search::{DESTINATION, Leg};
+use crate::mesh::edges_of;
+use crate::plan::{distance_to, nudged};
+use crate::sight::Spot;
+
+/// Corners are cleared by this much more than the radius where there is room, in metres, so that rounding
+/// to `f32` leaves them clear.
+const MARGIN: f64 = 1e-3;
+
+/// The share of a way's free width that lanes may use.
+const LANES: f64 = 0.8;
+
+/// How far ahead an agent checks its course, in metres.
+const HORIZON: f64 = 3.0;
+
+/// A disc smaller than this, in metres, is stepped over and not walked round.
+const NARROW_BERTH: f64 = 0.15;
+
+/// A straight stretch from the agent.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub direction: DVec2,
+    pub distance: f64,
+    /// The radius of the disc that it touches at its end, or 0 if it ends at the bend itself.
+    pub rounding: f64,
+}
+
+/// A place, from 0 to 1, across a band of some width in metres.
+#[derive(Clone, Copy)]
+pub struct Lane {
+    place: f64,
+    band: f64,
+}
+
+impl Lane {
+    pub const TIGHT: Self = Self { place: 0.0, band: 0.0 };
+}
+
+/// What lies along a course.
+pub enum Ahead {
+    /// Nothing, as far as this spot.
+    Clear(Spot),
+    /// A corner, which this other course passes.
+    Corner(Course),
+    Wall,
+}
+
+impl Funnel<'_> {
+    /// The course to take: in the agent's lane if that is clear of walls for the next few metres, and else
+    /// nearer to the taut line.
+    pub fn clear_course(&self, bend: &Bend, place: f64) -> Course {
+        let tight = self.course(bend, Lane::TIGHT);
+        let look = |course: &Course| self.look_along(course, bend, course.reach().min(HORIZON));
+        let bands = [1.0, 0.4].map(|share| share * self.field.spread).into_iter().filter(|&band| band > 0.0);
+        let mut in_lane = bands.map(|band| self.course(bend, Lane { place, band }));
+        // A lane must also gain ground, or it could undo what the taut line does.
+        let gains = |course: &Course| course.direction.dot(tight.direction) > 0.25;
+        let clear = in_lane.find(|course| gains(course) && matches!(look(course), Ahead::Clear(_)));
+        clear.unwrap_or_else(|| self.dodging(tight, bend))
+    }
+
+    /// The course, turned aside from corners that are just ahead.
+    pub fn dodging(&self, mut course: Course, bend: &Bend) -> Course {
+        for _ in 0..3 {
+            let Ahead::Corner(turned) = self.look_along(&course, bend, course.reach().min(HORIZON)) else {
+                break;
+            };
+            course = turned;
+        }
+        course
+    }
+
+    /// Checks the start of a course against every wall, and not only those that line the route.
+    pub fn look_along(&self, course: &Course, bend: &Bend, reach: f64) -> Ahead {
+        let (mesh, from, radius) = (&self.nav.mesh, self.from.at, self.field.radius - 1e-5);
+        let is_last = course.rounding == 0.0 && reach == course.distance;
+        let to = if is_last { bend.at } else { from + course.direction * reach };
+        let (mut is_clear, mut sharpest) = (true, None);
+        let end = mesh.sweep(self.from, to, radius, |wall| {
+            // A wall that the agent overlaps already is no bar to leaving it.
+            is_clear &= distance_to(mesh.segment(wall), to) >= radius;
+            for vertex in [mesh.start(wall), mesh.end(wall)] {
+                let off = mesh.at(vertex) - from;
+                let along = course.direction.dot(off);
+                if along > 0.0 && along < reach && course.direction.perp_dot(off).abs() < radius {
+                    let side = (bend.at - from).perp_dot(off).signum();
+                    let side = bend.post.filter(|post| post.0 == vertex).map_or(side, |post| post.1);
+                    sharpest =
+                        Some(course.sharper(sharpest, self.round(vertex, side, self.corner_berth(vertex))));
+                }
+            }
+        });
+        match (sharpest, end) {
+            (Some(turned), _) => Ahead::Corner(turned),
+            (None, Ok(end)) if is_clear => Ahead::Clear(end),
+            _ => Ahead::Wall,
+        }
+    }
+
+    /// The view from just beyond a bend in the open that is less than `near` away. Such a bend has nothing to
+    /// walk round, and an agent that aimed for it would step back and forth over it.
+    pub fn beyond(&self, bend: &Bend, near: f64) -> Option<Self> {
+        let mesh = &self.nav.mesh;
+        let (mut at, mut leg, mut berth) = (bend.at, self.field.legs.get(bend.link as usize)?, 0.0);
+        if bend.at.distance(self.from.at) >= near + NARROW_BERTH {
+            return None;
+        }
+        if let Some((vertex, side)) = bend.post {
+            berth = self.berth(vertex, side, bend.link, bend, Lane::TIGHT);
+            if berth >= NARROW_BERTH || (self.nav.graph.posts[vertex] == Post::Corner) {
+                return None;
+            }
+            leg = self.legs_round(vertex, bend.onward).last()?.1;
+            let [a, b] = mesh.segment(leg.edge as usize);
+            at = nudged(at, a.midpoint(b), berth);
+        }
+        let cell = mesh.edges[leg.edge as usize].twin as usize / 3;
+        let from = Spot { cell, at: nudged(at, mesh.centre(cell), 1e-5) };
+        (bend.at.distance(self.from.at) < near + berth).then_some(Self { from, link: leg.then, ..*self })
+    }
+
+    /// The legs from `link` on whose portals end at a vertex.
+    fn legs_round(&self, vertex: usize, link: u32) -> impl Iterator<Item = (u32, &Leg)> {
+        let mesh = &self.nav.mesh;
+        let has_vertex = move |edge: usize| mesh.start(edge) == vertex || mesh.end(edge) == vertex;
+        self.legs_from(link).take_while(move |(_, leg)| has_vertex(leg.edge as usize))
+    }
+
+    /// The course towards `bend` that keeps clear of the vertices on the way.
+    pub fn course(&self, bend: &Bend, lane: Lane) -> Course {
+        let line = bend.at - self.from.at;
+        let mut course = match bend.post {
+            Some((vertex, side)) => self.round(vertex, side, self.berth(vertex, side, bend.link, bend, lane)),
+            None => Course::along(line),
+        };
+        let widest = self.field.radius + lane.band + MARGIN;
+        // Each turn aside ends at a nearer vertex, and may run into one nearer still.
+        for _ in 0..6 {
+            let mut sharpest = None;
+            self.vertices_before(bend, |vertex, side, link| {
+                let to = self.nav.mesh.at(vertex) - self.from.at;
+                let off = line.perp_dot(to);
+                let side = if off.abs() > 1e-6 { off.signum() } else { side };
+                let (along, across) = (course.direction.dot(to), side * course.direction.perp_dot(to));
+                if along > 0.0 && along < course.distance && across < widest && side != 0.0 && to != line {
+                    let berth = self.berth(vertex, side, link, bend, lane);
+                    // Passing wide on the wrong side counts too, of a vertex that is beside the taut line.
+                    let is_beside = (0.0..line.length_squared()).contains(&line.dot(to));
+                    if across < berth - 1e-6 && (is_beside || across > -berth) {
+                        sharpest = Some(course.sharper(sharpest, self.round(vertex, side, berth)));
+                    }
+                }
+            });
+            let Some(turned) = sharpest else { break };
+            course = turned;
+        }
+        course
+    }
+
+    /// Visits the vertices that line the way to a bend, each with its side (0 if unknown) and the link where
+    /// it is first met.
+    fn vertices_before(&self, bend: &Bend, mut visit: impl FnMut(usize, f64, u32)) {
+        let mesh = &self.nav.mesh;
+        let mut seen = [usize::MAX; 2];
+        for (link, leg) in self.legs_from(self.link) {
+            let ends = [mesh.start(leg.edge as usize), mesh.end(leg.edge as usize)];
+            (0..2).filter(|&i| ends[i] != seen[i]).for_each(|i| visit(ends[i], [-1.0, 1.0][i], link));
+            seen = ends;
+            if link == bend.link {
+                break;
+            }
+        }
+        let last =
+            self.field.destinations.get((bend.link ^ DESTINATION) as usize).map(|end| end.place.spot.cell);
+        for vertex in last.into_iter().chain([self.from.cell]).flat_map(edges_of).map(|edge| mesh.start(edge))
+        {
+            if !matches!(self.nav.graph.posts[vertex], Post::Open { .. }) {
+                visit(vertex, 0.0, self.link);
+            }
+        }
+    }
+
+    /// How far from a vertex, first met at `link`, this agent wants to pass.
+    fn berth(&self, vertex: usize, side: f64, link: u32, bend: &Bend, lane: Lane) -> f64 {
+        let (mesh, radius) = (&self.nav.mesh, self.field.radius);
+        let room = f64::from(self.nav.graph.room[vertex]);
+        let least = match self.nav.graph.posts[vertex] {
+            Post::Wall => return radius,
+            Post::Corner => self.corner_berth(vertex),
+            Post::Open { cheapest, clearance } => {
+                let off_wall = (radius - f64::from(clearance)).max(0.0) + MARGIN;
+                // A walker keeps off the verge of a road, unless the route crosses it here.
+                let mut round = self.legs_round(vertex, link).map(|(_, leg)| leg.edge as usize);
+                let is_verge = mesh.fan(vertex).any(|edge| mesh.is_border(edge));
+                if !is_verge
+                    || round.any(|edge| mesh.is_border(edge) || mesh.cells[edge / 3].cost != cheapest)
+                {
+                    return off_wall;
+                }
+                // Its berth must not push the agent into a wall beyond.
+                radius.min(0.4 * room).min(f64::from(clearance) - radius).max(off_wall)
+            }
+        };
+        let band = (LANES * (room - 2.0 * radius)).clamp(0.0, lane.band);
+        let distance = mesh.at(vertex).distance(self.from.at);
+        // Lanes close in on the destination, and never push away an agent that is already nearer.
+        let wanted = least + band * if side > 0.0 { lane.place } else { 1.0 - lane.place };
+        wanted.min(0.95 * distance).min(0.5 * (bend.length - distance)).max(least)
+    }
+
+    fn corner_berth(&self, vertex: usize) -> f64 {
+        let radius = self.field.radius;
+        radius + (0.25 * (f64::from(self.nav.graph.room[vertex]) - 2.0 * radius)).clamp(0.0, MARGIN)
+    }
+
+    /// The tangent to the disc round a vertex. From inside the disc it leads round and gently out.
+    fn round(&self, vertex: usize, side: f64, radius: f64) -> Course {
+        let to = self.nav.mesh.at(vertex) - self.from.at;
+        let squared = to.length_squared() - radius * radius;
+        let distance = squared.max(0.0).sqrt();
+        let forward = if squared >= 0.0 { distance } else { to.length() - radius };
+        Course {
+            direction: (to * forward - to.perp() * (side * radius)).normalize_or_zero(),
+            distance,
+            rounding: radius,
+        }
+    }
+}
+
+impl Course {
+    pub fn along(line: DVec2) -> Self {
+        Self { direction: line.normalize_or_zero(), distance: line.length(), rounding: 0.0 }
+    }
+
+    /// Whichever of the two turns farther from this course.
+    fn sharper(&self, first: Option<Self>, second: Self) -> Self {
+        first
+            .filter(|first| self.direction.dot(first.direction) <= self.direction.dot(second.direction))
+            .unwrap_or(second)
+    }
+
+    /// How far to aim: past the tangent, so that an agent on the disc still has somewhere to go. Jumping from
+    /// aim to aim turns by about 20 degrees each time.
+    pub fn reach(&self) -> f64 {
+        self.distance + if self.rounding > 0.0 { (0.18 * self.rounding).max(0.01) } else { 0.0 }
+    }
+}

@@ -1,0 +1,154 @@
+//! Pulling a chain of portals taut.
+
+use glam::DVec2;
+
+use super::field::Field;
+use super::search::{DESTINATION, Leg};
+use crate::NavMesh;
+use crate::mesh::NONE;
+use crate::plan::meeting;
+use crate::sight::Spot;
+
+/// The first bend of a taut route.
+#[derive(Clone, Copy)]
+pub struct Bend {
+    pub at: DVec2,
+    /// The vertex, and +1 if it is passed on the agent's left or -1; `None` for the destination or the
+    /// middle of a border.
+    pub post: Option<(usize, f64)>,
+    /// The leg or destination at which it is met.
+    pub link: u32,
+    /// The cheapest leg to go on by.
+    pub onward: u32,
+    /// The whole route's.
+    pub cost: f64,
+    pub length: f64,
+}
+
+impl Bend {
+    pub fn is_destination(&self) -> bool {
+        self.link & DESTINATION != 0
+    }
+}
+
+/// An agent looking along the route that starts with `link`.
+#[derive(Clone, Copy)]
+pub struct Funnel<'a> {
+    pub nav: &'a NavMesh,
+    pub field: &'a Field,
+    pub from: Spot,
+    pub link: u32,
+}
+
+impl<'a> Funnel<'a> {
+    pub fn legs_from(&self, link: u32) -> impl Iterator<Item = (u32, &'a Leg)> + use<'a> {
+        let legs = &self.field.legs;
+        let leg = move |link: u32| (link & DESTINATION == 0).then(|| (link, &legs[link as usize]));
+        std::iter::successors(leg(link), move |(_, last)| leg(last.then))
+    }
+
+    /// The destination in which the route ends.
+    pub fn destination(&self) -> usize {
+        (self.legs_from(self.link).last().map_or(self.link, |(_, leg)| leg.then) & !DESTINATION) as usize
+    }
+
+    /// The first bend of the route of a point.
+    pub fn first_bend(&self) -> Bend {
+        let taut = self.taut(NONE);
+        // Where the cost changes, bending as the search did may be cheaper than going straight.
+        let refracted = self.borders_before(taut.link).next().map(|(link, _)| self.taut(link));
+        refracted.filter(|refracted| refracted.cost < taut.cost).unwrap_or(taut)
+    }
+
+    /// The legs before `until` at which the cost changes.
+    fn borders_before(&self, until: u32) -> impl Iterator<Item = (u32, &'a Leg)> {
+        let nav = self.nav;
+        let legs = self.legs_from(self.link).take_while(move |leg| nav.graph.has_borders && leg.0 != until);
+        legs.filter(move |(_, leg)| nav.mesh.is_border(leg.edge as usize))
+    }
+
+    /// The first bend of the shortest line to the node of the leg `stop`, or else to the destination.
+    fn taut(&self, stop: u32) -> Bend {
+        let (mesh, eye) = (&self.nav.mesh, self.from.at);
+        // Right, then left: the direction, vertex and leg of the tightest portal ends so far.
+        let mut sides = [(DVec2::ZERO, usize::MAX, NONE); 2];
+        let mut last = self.link;
+        for (link, leg) in self.legs_from(self.link).take_while(|leg| leg.0 != stop) {
+            last = leg.then;
+            let ends = [mesh.start(leg.edge as usize), mesh.end(leg.edge as usize)];
+            if link == self.link {
+                sides = ends.map(|vertex| (mesh.at(vertex) - eye, vertex, link));
+                continue;
+            }
+            for (i, sign) in [(0, 1.0), (1, -1.0)] {
+                let to = mesh.at(ends[i]) - eye;
+                if ends[i] != sides[i].1 && sign * sides[i].0.perp_dot(to) >= 0.0 {
+                    if sign * to.perp_dot(sides[1 - i].0) < 0.0 {
+                        return self.bend_at(sides[1 - i].1, sign, sides[1 - i].2);
+                    }
+                    sides[i] = (to, ends[i], link);
+                }
+            }
+        }
+        let leg = self.field.legs.get(last as usize);
+        let destination = || self.field.destinations[(last & !DESTINATION) as usize].place.spot.at;
+        let at = leg.map_or_else(destination, |leg| self.nav.graph.nodes[leg.node as usize]);
+        let outside = [sides[0].0.perp_dot(at - eye) < 0.0, (at - eye).perp_dot(sides[1].0) < 0.0];
+        // Behind the eye it is outside both sides, and belongs to the nearer.
+        let nearness = |i: usize| sides[i].0.normalize_or_zero().dot(at - eye);
+        match (0..2).filter(|&i| outside[i]).max_by(|&a, &b| nearness(a).total_cmp(&nearness(b))) {
+            Some(i) => self.bend_at(sides[i].1, [-1.0, 1.0][i], sides[i].2),
+            None => self.straight_to(at, last),
+        }
+    }
+
+    /// A destination, or the node of a leg, that is in plain view.
+    fn straight_to(&self, at: DVec2, link: u32) -> Bend {
+        let mesh = &self.nav.mesh;
+        let mut bend = Bend {
+            at,
+            post: None,
+            link,
+            onward: link,
+            cost: self.cost_to(at, link),
+            length: self.from.at.distance(at),
+        };
+        if let Some(leg) = self.field.legs.get(link as usize) {
+            let ends = [(mesh.start(leg.edge as usize), -1.0), (mesh.end(leg.edge as usize), 1.0)];
+            bend.post = ends.into_iter().find(|end| mesh.at(end.0).distance(at) < 1e-3);
+            bend.at = bend.post.map_or(at, |post| mesh.at(post.0));
+            bend.cost += f64::from(leg.cost);
+            bend.length += f64::from(leg.length);
+        }
+        bend
+    }
+
+    fn bend_at(&self, vertex: usize, side: f64, link: u32) -> Bend {
+        let (mesh, graph, legs) = (&self.nav.mesh, &self.nav.graph, &self.field.legs);
+        let (at, own) = (mesh.at(vertex), &legs[link as usize]);
+        let rate = f64::from(mesh.cells[own.edge as usize / 3].cost);
+        let rest = |leg: &Leg| {
+            let distance = at.distance(graph.nodes[leg.node as usize]);
+            (f64::from(leg.cost) + rate * distance, f64::from(leg.length) + distance)
+        };
+        let others =
+            graph.nodes_of(own.edge as usize).map(|node| self.field.best[node]).filter(|&link| link != NONE);
+        let ((cost, length), onward) = others
+            .map(|link| (rest(&legs[link as usize]), link))
+            .fold((rest(own), link), |a, b| if b.0.0 < a.0.0 { b } else { a });
+        let (cost, length) = (cost + self.cost_to(at, link), length + at.distance(self.from.at));
+        Bend { at, post: Some((vertex, side)), link, onward, cost, length }
+    }
+
+    /// The cost of the straight line to a point that is reached before crossing `until`.
+    fn cost_to(&self, to: DVec2, until: u32) -> f64 {
+        let mesh = &self.nav.mesh;
+        let (mut rate, mut done, mut sum) = (f64::from(mesh.cells[self.from.cell].cost), 0.0, 0.0);
+        for edge in self.borders_before(until).map(|(_, leg)| leg.edge as usize) {
+            let t = meeting([self.from.at, to], mesh.segment(edge)).max(done);
+            sum += rate * (t - done);
+            (rate, done) = (mesh.cells[mesh.edges[edge].twin as usize / 3].cost.into(), t);
+        }
+        (sum + rate * (1.0 - done)) * self.from.at.distance(to)
+    }
+}

@@ -1,0 +1,14 @@
+//! Finding and following routes.
+
+mod course;
+mod field;
+mod funnel;
+mod graph;
+mod path;
+mod search;
+mod steer;
+
+pub use field::Field;
+pub(crate) use graph::Graph;
+pub use path::{Path, Unreachable};
+pub use steer::{Heading, Hint};

@@ -1,0 +1,123 @@
+//! Dijkstra's search outwards from the goals, over the nodes, at any angle.
+//!
+//! Each node remembers the last bend of its route and the view from there. The next node is measured straight
+//! from that bend if it is in view, so distances do not zigzag from node to node.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::DVec2;
+
+use crate::NavMesh;
+use crate::mesh::{NONE, edges_of, next, previous};
+use crate::sight::Spot;
+
+/// Set in a link that names a destination and not a [`Leg`].
+pub const DESTINATION: u32 = 1 << 31;
+
+/// A settled node is searched from again only for a gain of this much cost.
+const WORTH_REOPENING: f32 = 0.02;
+
+/// One portal of a route. Legs never change, so a chain of them cannot loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Leg {
+    /// The edge to leave by.
+    pub edge: u32,
+    pub node: u32,
+    /// The next leg, or a destination.
+    pub then: u32,
+    /// From the node to the end.
+    pub cost: f32,
+    pub length: f32,
+}
+
+/// A bend, and the directions from it (right, then left) between which all is in view at one cost.
+#[derive(Clone, Copy, Default)]
+struct View {
+    bend: DVec2,
+    cost: f64,
+    length: f64,
+    sides: [DVec2; 2],
+}
+
+struct Search<'a> {
+    nav: &'a NavMesh,
+    /// The best offer to each node.
+    offers: Vec<(Leg, View)>,
+    /// The cost that a new offer must beat.
+    bars: Vec<f32>,
+    /// Cost bits above node numbers: positive floats sort as their bits do.
+    queue: BinaryHeap<Reverse<u64>>,
+}
+
+/// All legs, and the best for each node or `NONE`. `may_pass` is asked of the edge that an agent would
+/// leave by.
+pub fn search(
+    nav: &NavMesh,
+    ends: impl Iterator<Item = Spot>,
+    may_pass: impl Fn(usize) -> bool,
+) -> (Vec<Leg>, Vec<u32>) {
+    let (mesh, count) = (&nav.mesh, nav.graph.nodes.len());
+    let blank = Leg { edge: NONE, node: NONE, then: NONE, cost: f32::INFINITY, length: 0.0 };
+    let offers = vec![(blank, View::default()); count];
+    let mut search = Search { nav, offers, bars: vec![f32::INFINITY; count], queue: BinaryHeap::new() };
+    for (index, end) in (0..).zip(ends) {
+        let view = View { bend: crate::plan::nudged(end.at, mesh.centre(end.cell), 1e-6), ..View::default() };
+        for edge in edges_of(end.cell).into_iter().filter(|&edge| mesh.twin(edge).is_some_and(&may_pass)) {
+            search.offer(edge, DESTINATION | index, None, &view);
+        }
+    }
+    let (mut legs, mut best) = (Vec::with_capacity(count + count / 8), vec![NONE; count]);
+    while let Some(Reverse(entry)) = search.queue.pop() {
+        let node = entry as u32 as usize;
+        let (leg, view) = search.offers[node];
+        if leg.cost.to_bits() != (entry >> 32) as u32 {
+            continue;
+        }
+        search.bars[node] = leg.cost - WORTH_REOPENING;
+        best[node] = legs.len() as u32;
+        legs.push(leg);
+        let edge = leg.edge as usize;
+        let here =
+            View { bend: nav.graph.nodes[node], cost: leg.cost.into(), length: leg.length.into(), ..view };
+        for onward in
+            [next(edge), previous(edge)].into_iter().filter(|&e| mesh.twin(e).is_some_and(&may_pass))
+        {
+            search.offer(onward, best[node], (!mesh.is_border(edge)).then_some(&view), &here);
+        }
+    }
+    legs.shrink_to_fit();
+    (legs, best)
+}
+
+impl Search<'_> {
+    /// Offers the nodes of an edge a way across its cell: straight on to `far` if in view, else to `near`.
+    fn offer(&mut self, edge: usize, then: u32, far: Option<&View>, near: &View) {
+        let (mesh, graph) = (&self.nav.mesh, &self.nav.graph);
+        let (rate, ends) = (f64::from(mesh.cells[edge / 3].cost), mesh.segment(edge));
+        for node in graph.nodes_of(edge) {
+            let at = graph.nodes[node];
+            let sees = |view: &&View| {
+                view.sides[0].perp_dot(at - view.bend) >= 0.0
+                    && (at - view.bend).perp_dot(view.sides[1]) >= 0.0
+            };
+            let far = far.filter(sees);
+            let from = far.unwrap_or(near);
+            let distance = at.distance(from.bend);
+            let cost = (from.cost + rate * distance) as f32;
+            if cost >= self.bars[node] {
+                continue;
+            }
+            let mut sides = ends.map(|end| end - from.bend);
+            if let Some(far) = far {
+                sides[0] = if far.sides[0].perp_dot(sides[0]) > 0.0 { sides[0] } else { far.sides[0] };
+                sides[1] = if sides[1].perp_dot(far.sides[1]) > 0.0 { sides[1] } else { far.sides[1] };
+            }
+            let length = (from.length + distance) as f32;
+            let leg = Leg { edge: mesh.edges[edge].twin, node: node as u32, then, cost, length };
+            self.offers[node] = (leg, View { sides, ..*from });
+            self.bars[node] = cost;
+            self.queue.push(Reverse(u64::from(cost.to_bits()) << 32 | node as u64));
+        }
+    }
+}
