@@ -1,6 +1,7 @@
 // What the stand-in classes share and the plug-in never sees.
 #pragma once
 
+#include <cstdlib>
 #include <map>
 
 #include "stand-in-host/src/api.rs.h"
@@ -16,7 +17,13 @@ struct Payload {
 
 // Every stand-in call that reaches the host passes through here.
 void requireMainThread();
-void require(bool holds, const char* fault);
+
+inline void require(bool holds, const char* fault) {
+    if (!holds) {
+        fail(fault);
+        std::abort(); // Not reached: fail exits.
+    }
+}
 
 template <typename T> T* objectAt(std::size_t address) {
     return reinterpret_cast<T*>(address); // NOLINT(performance-no-int-to-ptr): see driver.h

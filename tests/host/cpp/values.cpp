@@ -19,12 +19,6 @@ std::shared_ptr<std::vector<double>> channel(host::Payload& data, const std::str
 }
 } // namespace
 
-void host::require(bool holds, const char* fault) {
-    if (!holds) {
-        fail(fault);
-    }
-}
-
 void host::requireMainThread() {
     require(std::this_thread::get_id() == mainThread, "Maya is called from one of the plug-in's threads");
 }
