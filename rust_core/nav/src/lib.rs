@@ -32,7 +32,7 @@
 //! | [`Heading::goal`] is `None` | [`diagnose`](NavMesh::diagnose), once, for the warning. The agent is already led as near as it can get |
 //! | Plans and pictures | [`path`](NavMesh::path), [`triangles`](NavMesh::triangles) |
 //!
-//! Everything is deterministic and starts no threads. A field takes about 25 bytes for each of two or three
+//! Everything is deterministic and starts no threads. A field takes about 30 bytes for each of two or three
 //! nodes a corner, and milliseconds for a town, so thousands of distinct goals need sharing or a budget.
 //!
 //! # What is walkable
@@ -42,6 +42,12 @@
 //! ground beneath it, and a flipped floor otherwise. The insides of solids are left out. Drawn corners are kept
 //! to the millimetre, and outlines taken from meshes to 2 cm. Routes are chosen by their length seen from above,
 //! times the surfaces' costs: slope does not count.
+//!
+//! # Limits
+//!
+//! Routes bend where costs change only at points about 4 m apart. Where a surface's corner lies within about a
+//! radius of a wall's end, steering can, rarely, brush that wall or step back and forth; paths are not affected.
+//! Nothing here moves: a set that changes needs a new mesh.
 //!
 //! # Libraries
 //!

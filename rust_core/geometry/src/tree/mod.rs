@@ -14,7 +14,8 @@ const LEAF: usize = 2;
 const UNEVEN_DEPTH: usize = 30;
 const STACK: usize = 64;
 
-/// The tree to use: `benches/trees` finds boxes the fastest of the four kinds.
+/// The tree to use: `benches/trees` finds boxes the fastest for rays and nearest points, though cut corners
+/// are faster for capsules.
 pub type Tree = DopTree<6>;
 
 /// A tree of `K`-DOPs (6, 14, 18 or 26) over triangles.

@@ -22,6 +22,9 @@ const HORIZON: f64 = 3.0;
 /// A disc smaller than this, in metres, is stepped over and not walked round.
 const NARROW_BERTH: f64 = 0.15;
 
+/// A bend in the open stays passed for this many metres: until the next vertex of its border is nearer.
+const STAYS_PASSED: f64 = 3.0;
+
 /// A straight stretch from the agent.
 #[derive(Clone, Copy)]
 pub struct Course {
@@ -55,25 +58,22 @@ impl Funnel<'_> {
     /// The course to take: in the agent's lane if that is clear of walls for the next few metres, and else
     /// nearer to the taut line.
     pub fn clear_course(&self, bend: &Bend, place: f64) -> Course {
-        let tight = self.course(bend, Lane::TIGHT);
+        let mut tight = self.course(bend, Lane::TIGHT);
         let look = |course: &Course| self.look_along(course, bend, course.reach().min(HORIZON));
+        // A lane must also keep to the route and gain ground, or it could undo what the taut line does.
+        let is_good = |course: &Course| {
+            course.direction.dot(tight.direction) > 0.25
+                && matches!(look(course), Ahead::Clear(end) if self.field.advance(self.link, end.cell).is_some())
+        };
         let bands = [1.0, 0.4].map(|share| share * self.field.spread).into_iter().filter(|&band| band > 0.0);
-        let mut in_lane = bands.map(|band| self.course(bend, Lane { place, band }));
-        // A lane must also gain ground, or it could undo what the taut line does.
-        let gains = |course: &Course| course.direction.dot(tight.direction) > 0.25;
-        let clear = in_lane.find(|course| gains(course) && matches!(look(course), Ahead::Clear(_)));
-        clear.unwrap_or_else(|| self.dodging(tight, bend))
-    }
-
-    /// The course, turned aside from corners that are just ahead.
-    pub fn dodging(&self, mut course: Course, bend: &Bend) -> Course {
-        for _ in 0..3 {
-            let Ahead::Corner(turned) = self.look_along(&course, bend, course.reach().min(HORIZON)) else {
-                break;
-            };
-            course = turned;
+        if let Some(course) = bands.map(|band| self.course(bend, Lane { place, band })).find(is_good) {
+            return course;
         }
-        course
+        for _ in 0..3 {
+            let Ahead::Corner(turned) = look(&tight) else { break };
+            tight = turned;
+        }
+        tight
     }
 
     /// Checks the start of a course against every wall, and not only those that line the route.
@@ -103,26 +103,48 @@ impl Funnel<'_> {
         }
     }
 
-    /// The view from just beyond a bend in the open that is less than `near` away. Such a bend has nothing to
-    /// walk round, and an agent that aimed for it would step back and forth over it.
-    pub fn beyond(&self, bend: &Bend, near: f64) -> Option<Self> {
-        let mesh = &self.nav.mesh;
-        let (mut at, mut leg, mut berth) = (bend.at, self.field.legs.get(bend.link as usize)?, 0.0);
-        if bend.at.distance(self.from.at) >= near + NARROW_BERTH {
-            return None;
+    /// The route and bend to steer by, which skip bends in the open that are within `stride`: they have
+    /// nothing to walk round, and an agent would step back and forth over them.
+    ///
+    /// `record` is the least cost left that the agent has had. Bends that are no better are skipped too. The
+    /// search may promise a cheap strip that is too near a wall to stand on, which would lure it back for ever.
+    pub fn skipping(self, bend: Bend, stride: f64, record: &mut f32) -> (Self, Bend) {
+        let (mut funnel, mut next) = (self, bend);
+        let rate = f64::from(self.nav.mesh.cells[self.from.cell].cost.max(1.0));
+        if bend.cost < f64::from(*record) || bend.cost > f64::from(*record) + 2.0 * STAYS_PASSED * rate {
+            *record = bend.cost as f32;
         }
+        for _ in 0..8 {
+            let Some(left) = self.field.legs.get(next.onward as usize).map(|leg| leg.cost) else { break };
+            let Some(beyond) = funnel.beyond(&next, stride, left >= *record - 0.02) else { break };
+            let after = beyond.first_bend();
+            if self.nav.mesh.walk(self.from, nudged(after.at, beyond.from.at, 1e-3)).is_err() {
+                break;
+            }
+            *record = record.min(left);
+            (funnel, next) = (Self { link: beyond.link, ..self }, after);
+        }
+        (funnel, next)
+    }
+
+    /// The view from just beyond a bend, if that is in the open and as good as reached.
+    fn beyond(&self, bend: &Bend, stride: f64, is_passed: bool) -> Option<Self> {
+        let mesh = &self.nav.mesh;
+        let (mut leg, mut near) =
+            (&self.field.legs[bend.onward as usize], if is_passed { STAYS_PASSED } else { stride });
         if let Some((vertex, side)) = bend.post {
-            berth = self.berth(vertex, side, bend.link, bend, Lane::TIGHT);
-            if berth >= NARROW_BERTH || (self.nav.graph.posts[vertex] == Post::Corner) {
+            let Post::Open { clearance, .. } = self.nav.graph.posts[vertex] else { return None };
+            let berth = self.berth(vertex, side, bend.link, bend, Lane::TIGHT);
+            if f64::from(clearance) < self.field.radius + berth {
+                near += self.field.radius + berth;
+            } else if berth >= NARROW_BERTH && !is_passed {
                 return None;
             }
             leg = self.legs_round(vertex, bend.onward).last()?.1;
-            let [a, b] = mesh.segment(leg.edge as usize);
-            at = nudged(at, a.midpoint(b), berth);
         }
         let cell = mesh.edges[leg.edge as usize].twin as usize / 3;
-        let from = Spot { cell, at: nudged(at, mesh.centre(cell), 1e-5) };
-        (bend.at.distance(self.from.at) < near + berth).then_some(Self { from, link: leg.then, ..*self })
+        let from = Spot { cell, at: nudged(bend.at, mesh.centre(cell), 1e-5) };
+        (bend.at.distance(self.from.at) < near).then_some(Self { from, link: leg.then, ..*self })
     }
 
     /// The legs from `link` on whose portals end at a vertex.
@@ -137,7 +159,7 @@ impl Funnel<'_> {
         let line = bend.at - self.from.at;
         let mut course = match bend.post {
             Some((vertex, side)) => self.round(vertex, side, self.berth(vertex, side, bend.link, bend, lane)),
-            None => Course::along(line),
+            None => Course { direction: line.normalize_or_zero(), distance: line.length(), rounding: 0.0 },
         };
         let widest = self.field.radius + lane.band + MARGIN;
         // Each turn aside ends at a nearer vertex, and may run into one nearer still.
@@ -234,10 +256,6 @@ impl Funnel<'_> {
 }
 
 impl Course {
-    pub fn along(line: DVec2) -> Self {
-        Self { direction: line.normalize_or_zero(), distance: line.length(), rounding: 0.0 }
-    }
-
     /// Whichever of the two turns farther from this course.
     fn sharper(&self, first: Option<Self>, second: Self) -> Self {
         first

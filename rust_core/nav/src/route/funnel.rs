@@ -49,7 +49,8 @@ impl<'a> Funnel<'a> {
 
     /// The destination in which the route ends.
     pub fn destination(&self) -> usize {
-        (self.legs_from(self.link).last().map_or(self.link, |(_, leg)| leg.then) & !DESTINATION) as usize
+        self.field.legs.get(self.link as usize).map_or(self.link & !DESTINATION, |leg| leg.destination)
+            as usize
     }
 
     /// The first bend of the route of a point.
@@ -57,7 +58,9 @@ impl<'a> Funnel<'a> {
         let taut = self.taut(NONE);
         // Where the cost changes, bending as the search did may be cheaper than going straight.
         let refracted = self.borders_before(taut.link).next().map(|(link, _)| self.taut(link));
-        refracted.filter(|refracted| refracted.cost < taut.cost).unwrap_or(taut)
+        let has_room =
+            |bend: &Bend| bend.post.is_none_or(|post| self.nav.graph.clearance(post.0) >= self.field.radius);
+        refracted.filter(|refracted| refracted.cost < taut.cost && has_room(refracted)).unwrap_or(taut)
     }
 
     /// The legs before `until` at which the cost changes.
@@ -133,7 +136,10 @@ impl<'a> Funnel<'a> {
         };
         let others =
             graph.nodes_of(own.edge as usize).map(|node| self.field.best[node]).filter(|&link| link != NONE);
+        // A wall's corner has to be rounded, but in the open any way on will do.
+        let is_open = graph.clearance(vertex) > 0.0;
         let ((cost, length), onward) = others
+            .filter(|&link| is_open || legs[link as usize].edge == own.edge)
             .map(|link| (rest(&legs[link as usize]), link))
             .fold((rest(own), link), |a, b| if b.0.0 < a.0.0 { b } else { a });
         let (cost, length) = (cost + self.cost_to(at, link), length + at.distance(self.from.at));

@@ -69,6 +69,11 @@ impl Graph {
         }
     }
 
+    /// A vertex's distance from the nearest wall.
+    pub fn clearance(&self, vertex: usize) -> f64 {
+        if let Post::Open { clearance, .. } = self.posts[vertex] { clearance.into() } else { 0.0 }
+    }
+
     pub fn nodes_of(&self, edge: usize) -> Range<usize> {
         self.spans[edge].start as usize..self.spans[edge].end as usize
     }

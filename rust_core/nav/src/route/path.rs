@@ -70,18 +70,17 @@ impl NavMesh {
         let start = self.locate(from);
         let start = self.make_room(start, field.radius as f32).unwrap_or(start);
         let (mut spot, mut link, mut corners) = (start.spot, None, vec![start.spot.at]);
-        let (mut is_there, mut is_past_bend) = (false, false);
+        let (mut is_there, mut record) = (false, f32::MAX);
         // Far more steps than any route takes: it turns at most once round each vertex.
         for _ in 0..10_000 + 40 * self.mesh.vertices.len() {
-            let kept = link.and_then(|link| field.advance(link, spot.cell));
-            let Some((funnel, bend)) = self.choose(field, spot, kept, is_past_bend && kept.is_some()) else {
-                break;
-            };
-            let beyond = funnel.beyond(&bend, 0.02).map(|beyond| (beyond.from, beyond.link));
-            let Some(next) = beyond.or_else(|| Some((self.clear_step(&funnel, &bend)?, funnel.link))) else {
-                break;
-            };
-            (spot, link, is_past_bend) = (next.0, Some(next.1), beyond.is_some());
+            let kept = link
+                .and_then(|link| field.advance(link, spot.cell))
+                .map(|link| self.weigh(field, spot, link));
+            let Some((funnel, bend)) = self.choose(field, spot, kept) else { break };
+            link = Some(funnel.link);
+            let (funnel, bend) = funnel.skipping(bend, 0.02, &mut record);
+            let Some(next) = self.clear_step(&funnel, &bend) else { break };
+            spot = next;
             if matches!(corners[..], [.., a, b] if distance_to([a, spot.at], b) < 1e-5) {
                 corners.pop();
             }
@@ -122,8 +121,7 @@ impl NavMesh {
     /// ask once for a warning and not at every step.
     pub fn diagnose(&self, field: &Field, from: Place) -> Option<Unreachable> {
         let agent = 2.0 * field.radius as f32;
-        let end =
-            self.choose(field, from.spot, None, false).map(|way| field.destinations[way.0.destination()]);
+        let end = self.choose(field, from.spot, None).map(|way| field.destinations[way.0.destination()]);
         if end.is_some_and(|end| end.is_goal) {
             return None;
         }

@@ -10,6 +10,7 @@ use glam::DVec2;
 
 use crate::NavMesh;
 use crate::mesh::{NONE, edges_of, next, previous};
+use crate::plan::nudged;
 use crate::sight::Spot;
 
 /// Set in a link that names a destination and not a [`Leg`].
@@ -26,6 +27,7 @@ pub struct Leg {
     pub node: u32,
     /// The next leg, or a destination.
     pub then: u32,
+    pub destination: u32,
     /// From the node to the end.
     pub cost: f32,
     pub length: f32,
@@ -34,6 +36,7 @@ pub struct Leg {
 /// A bend, and the directions from it (right, then left) between which all is in view at one cost.
 #[derive(Clone, Copy, Default)]
 struct View {
+    destination: u32,
     bend: DVec2,
     cost: f64,
     length: f64,
@@ -58,11 +61,13 @@ pub fn search(
     may_pass: impl Fn(usize) -> bool,
 ) -> (Vec<Leg>, Vec<u32>) {
     let (mesh, count) = (&nav.mesh, nav.graph.nodes.len());
-    let blank = Leg { edge: NONE, node: NONE, then: NONE, cost: f32::INFINITY, length: 0.0 };
+    let blank =
+        Leg { edge: NONE, node: NONE, then: NONE, destination: NONE, cost: f32::INFINITY, length: 0.0 };
     let offers = vec![(blank, View::default()); count];
     let mut search = Search { nav, offers, bars: vec![f32::INFINITY; count], queue: BinaryHeap::new() };
     for (index, end) in (0..).zip(ends) {
-        let view = View { bend: crate::plan::nudged(end.at, mesh.centre(end.cell), 1e-6), ..View::default() };
+        let view =
+            View { destination: index, bend: nudged(end.at, mesh.centre(end.cell), 1e-6), ..View::default() };
         for edge in edges_of(end.cell).into_iter().filter(|&edge| mesh.twin(edge).is_some_and(&may_pass)) {
             search.offer(edge, DESTINATION | index, None, &view);
         }
@@ -114,7 +119,14 @@ impl Search<'_> {
                 sides[1] = if sides[1].perp_dot(far.sides[1]) > 0.0 { sides[1] } else { far.sides[1] };
             }
             let length = (from.length + distance) as f32;
-            let leg = Leg { edge: mesh.edges[edge].twin, node: node as u32, then, cost, length };
+            let leg = Leg {
+                edge: mesh.edges[edge].twin,
+                node: node as u32,
+                then,
+                destination: from.destination,
+                cost,
+                length,
+            };
             self.offers[node] = (leg, View { sides, ..*from });
             self.bars[node] = cost;
             self.queue.push(Reverse(u64::from(cost.to_bits()) << 32 | node as u64));

@@ -1,8 +1,7 @@
 //! The question that each agent asks at each step.
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use super::course::Course;
 use super::field::Field;
 use super::funnel::{Bend, Funnel};
 use super::search::DESTINATION;
@@ -12,23 +11,25 @@ use crate::navmesh::tamed;
 use crate::plan::{flat, nudged, raised};
 use crate::sight::Spot;
 
-/// An answer is kept until the agent has moved this many metres, or this share of the way to its target.
-const KEEP_METRES: f32 = 0.5;
-const KEEP_SHARE: f32 = 0.2;
+/// An answer is kept until the agent has moved this many metres, or this share of the way to its target, or
+/// this many metres to one side.
+const KEEP_METRES: f32 = 1.5;
+const KEEP_SHARE: f32 = 0.4;
+const KEEP_ASIDE: f32 = 0.25;
 
-/// Within one cell, the other ways are weighed again after this many metres.
-const RETHINK: f32 = 2.0;
+/// The other ways are weighed again after this many metres.
+const RETHINK: f32 = 3.0;
 
 /// Another way must be this much cheaper to be taken, or an agent would dither between equals.
 const LOYALTY: f64 = 0.02;
 
 /// A bend in the open counts as passed within a stride of it, which is taken to be in this range of metres.
-/// It stays passed until the agent is nearer to the next vertex of the border.
 const STRIDE: [f64; 2] = [0.1, 0.7];
-const STAYS_PASSED: f64 = 3.0;
 
 /// A rise or fall of more than this between two calls, in metres, may be a move to another floor.
 const JUMP: f32 = 1.0;
+
+type Way<'a> = (Funnel<'a>, Bend);
 
 /// What [`NavMesh::steer`] remembers of one agent. Start with the default.
 ///
@@ -41,15 +42,17 @@ pub struct Hint {
     cell: u32,
     link: u32,
     destination: u32,
-    /// Where the answer was worked out.
-    from: Vec3,
-    target: Vec3,
+    /// Where the agent last was, and where the answer was worked out.
+    last: Vec3,
+    from: Vec2,
+    target: Vec2,
     /// The distance left, less that to the target.
     beyond: f32,
     /// Metres moved since the ways were last weighed.
     moved: f32,
-    /// The last bend in the open that was passed.
-    passed: Option<Vec2>,
+    /// The bend that was steered by, and the least cost left so far.
+    bend: Vec2,
+    record: f32,
     is_last: bool,
 }
 
@@ -76,58 +79,69 @@ impl NavMesh {
     /// call allocates only to find an agent afresh: the first time, or when it is off the walkable area.
     pub fn steer(&self, field: &Field, position: Vec3, lane: f32, hint: &mut Hint) -> Heading {
         let position = tamed(position);
-        let (at, from) = (flat(position), flat(hint.from));
+        let at = flat(position);
         let is_known = hint.stamp != 0 && (hint.cell as usize) < self.mesh.cells.len();
-        let is_known = is_known && (position.y - hint.from.y).abs() < JUMP;
-        let keep = KEEP_METRES.min(KEEP_SHARE * from.distance(flat(hint.target)) as f32);
-        let moved = at.distance(from) as f32;
-        if !(is_known
-            && hint.stamp == field.stamp
-            && moved < keep
-            && self.mesh.contains(hint.cell as usize, at))
-        {
-            let walked =
-                is_known.then(|| self.mesh.walk(Spot { cell: hint.cell as usize, at: from }, at).ok());
-            let spot = walked.flatten().unwrap_or_else(|| self.locate(position).spot);
-            self.rethink(field, spot, if lane > 0.0 { lane.min(1.0) } else { 0.0 }, moved, hint);
-            hint.from = raised(spot.at, position.y);
+        let last = Spot { cell: hint.cell as usize, at: flat(hint.last) };
+        let walked =
+            (is_known && (position.y - hint.last.y).abs() < JUMP).then(|| self.mesh.walk(last, at).ok());
+        let walked = walked.flatten();
+        let spot = walked.unwrap_or_else(|| self.locate(position).spot);
+        (hint.cell, hint.last) = (spot.cell as u32, raised(spot.at, position.y));
+        if walked.is_none() || hint.stamp != field.stamp || !hint.holds_at(at.as_vec2()) {
+            self.rethink(
+                field,
+                spot,
+                if lane > 0.0 { lane.min(1.0) } else { 0.0 },
+                at.distance(last.at),
+                hint,
+            );
         }
         let end = field.destinations.get(hint.destination as usize);
         Heading {
-            target: hint.target.with_y(position.y),
-            distance: hint.beyond + at.distance(flat(hint.target)) as f32,
+            target: Vec3::new(hint.target.x, position.y, hint.target.y),
+            distance: hint.beyond + hint.target.distance(at.as_vec2()),
             is_last: hint.is_last,
             destination: end.map_or(position, |end| end.place.point),
             goal: end.filter(|end| end.is_goal).map(|end| end.goal),
         }
     }
 
-    fn rethink(&self, field: &Field, spot: Spot, lane: f32, moved: f32, hint: &mut Hint) {
-        hint.moved += moved;
-        let kept = (hint.stamp == field.stamp).then(|| field.advance(hint.link, spot.cell)).flatten();
-        let is_settled = kept.is_some() && spot.cell == hint.cell as usize && hint.moved < RETHINK;
-        (hint.stamp, hint.cell) = (field.stamp, spot.cell as u32);
-        let Some((funnel, bend)) = self.choose(field, spot, kept, is_settled) else {
-            *hint = Hint {
-                link: NONE,
-                destination: NONE,
-                target: raised(spot.at, 0.0),
-                beyond: 0.0,
-                is_last: true,
-                ..*hint
-            };
+    fn rethink(&self, field: &Field, spot: Spot, lane: f32, stride: f64, hint: &mut Hint) {
+        let at = spot.at.as_vec2();
+        if hint.stamp != field.stamp {
+            *hint = Hint { stamp: field.stamp, link: NONE, record: f32::MAX, ..*hint };
+        }
+        hint.moved += at.distance(hint.from);
+        hint.from = at;
+        let kept = field.advance(hint.link, spot.cell).map(|link| self.weigh(field, spot, link));
+        // Ways that share a bend cost the same until it is passed, so that is a time to weigh them again.
+        let settled = kept.filter(|kept| hint.moved < RETHINK && kept.1.at.as_vec2() == hint.bend);
+        let Some((funnel, bend)) = settled.or_else(|| self.choose(field, spot, kept)) else {
+            *hint = Hint { link: NONE, destination: NONE, target: at, beyond: 0.0, is_last: true, ..*hint };
             return;
         };
-        if !is_settled {
+        if settled.is_none() {
             hint.moved = 0.0;
         }
-        if kept != Some(funnel.link) {
-            hint.destination = if field.destinations.len() == 1 { 0 } else { funnel.destination() as u32 };
+        if kept.is_none_or(|kept| kept.0.link != funnel.link) {
+            hint.destination = funnel.destination() as u32;
         }
-        hint.link = funnel.link;
-        let (target, is_last) = aim(funnel, bend, lane.into(), moved.into(), &mut hint.passed);
-        (hint.target, hint.is_last) = (raised(target, 0.0), is_last);
-        hint.beyond = (bend.length - spot.at.distance(target)).max(0.0) as f32;
+        let length = bend.length;
+        (hint.link, hint.bend) = (funnel.link, bend.at.as_vec2());
+        let (funnel, bend) = funnel.skipping(bend, stride.clamp(STRIDE[0], STRIDE[1]), &mut hint.record);
+        let course = funnel.clear_course(&bend, lane.into());
+        hint.is_last = course.rounding == 0.0 && bend.is_destination();
+        let target = if hint.is_last { bend.at } else { spot.at + course.direction * course.reach() };
+        hint.target = target.as_vec2();
+        hint.beyond = (length - spot.at.distance(target)).max(0.0) as f32;
+    }
+
+    /// The route from a spot by a link that starts in its cell.
+    pub(super) fn weigh<'a>(&'a self, field: &'a Field, spot: Spot, link: u32) -> Way<'a> {
+        // Off the outline of the cell, so that each side is seen from the front.
+        let from = Spot { at: nudged(spot.at, self.mesh.centre(spot.cell), 1e-6), ..spot };
+        let funnel = Funnel { nav: self, field, from, link };
+        (funnel, funnel.first_bend())
     }
 
     /// The cheapest way out of the agent's cell, favouring the one `kept`.
@@ -135,18 +149,10 @@ impl NavMesh {
         &'a self,
         field: &'a Field,
         spot: Spot,
-        kept: Option<u32>,
-        is_settled: bool,
-    ) -> Option<(Funnel<'a>, Bend)> {
-        let from = Spot { at: self.inside(spot), ..spot };
-        let weigh = |link| {
-            let funnel = Funnel { nav: self, field, from, link };
-            (funnel, funnel.first_bend())
-        };
-        let mut best = kept.map(weigh);
-        if is_settled {
-            return best;
-        }
+        kept: Option<Way<'a>>,
+    ) -> Option<Way<'a>> {
+        let (mut best, kept) = (kept, kept.map(|kept| kept.0.link));
+        let mut last_route = None;
         let mut bar = best.map_or(f64::INFINITY, |best| best.1.cost - LOYALTY);
         let nodes = edges_of(spot.cell).into_iter().flat_map(|edge| self.graph.nodes_of(edge));
         let exits = nodes.filter_map(|node| field.advance(field.best[node], spot.cell));
@@ -154,50 +160,38 @@ impl NavMesh {
         let ends = (first..field.destinations.len())
             .take_while(|&i| field.destinations[i].place.spot.cell == spot.cell);
         for link in ends.map(|i| DESTINATION | i as u32).chain(exits).filter(|&link| Some(link) != kept) {
-            let way = weigh(link);
+            // Nodes of one portal often go on by the same leg.
+            let route = field.legs.get(link as usize).map(|leg| (leg.edge, leg.then));
+            if route.is_some()
+                && std::mem::replace(&mut last_route, route) == route
+                && !self.graph.has_borders
+            {
+                continue;
+            }
+            let way = self.weigh(field, spot, link);
             if way.1.cost < bar {
                 (best, bar) = (Some(way), way.1.cost);
             }
         }
         best
     }
-
-    /// The point, moved off the outline of its cell so that each side is seen from the front.
-    fn inside(&self, spot: Spot) -> DVec2 {
-        nudged(spot.at, self.mesh.centre(spot.cell), 1e-6)
-    }
 }
 
-/// The point to head for, and whether it is the destination.
-fn aim(funnel: Funnel, bend: Bend, lane: f64, moved: f64, passed: &mut Option<Vec2>) -> (DVec2, bool) {
-    let end = |funnel: &Funnel, bend: &Bend, course: Course| match course.rounding {
-        0.0 => (bend.at, bend.is_destination()),
-        _ => (funnel.from.at + course.direction * course.reach(), false),
-    };
-    let (mut ahead, mut next) = (funnel, bend);
-    let stride = moved.clamp(STRIDE[0], STRIDE[1]);
-    for i in 0..4 {
-        let near = if i == 0 && *passed == Some(bend.at.as_vec2()) { STAYS_PASSED } else { stride };
-        let Some(beyond) = ahead.beyond(&next, near) else { break };
-        (ahead, next) = (beyond, beyond.first_bend());
+impl Hint {
+    /// Whether the last answer is still good.
+    fn holds_at(&self, at: Vec2) -> bool {
+        let (moved, line) = (at - self.from, self.target - self.from);
+        let squared = line.length_squared();
+        let aside = line.perp_dot(moved);
+        moved.length_squared() <= (KEEP_METRES * KEEP_METRES).min(KEEP_SHARE * KEEP_SHARE * squared)
+            && aside * aside <= KEEP_ASIDE * KEEP_ASIDE * squared
     }
-    let (target, is_last) = end(&ahead, &next, ahead.clear_course(&next, lane));
-    if ahead.link == funnel.link {
-        return (target, is_last);
-    }
-    // That was seen from the bend, and the agent is not quite there.
-    if funnel.nav.mesh.walk(funnel.from, target).is_err() {
-        return end(&funnel, &bend, funnel.clear_course(&bend, lane));
-    }
-    *passed = Some(bend.at.as_vec2());
-    let straight = Bend { at: target, post: None, link: if is_last { next.link } else { 0 }, ..next };
-    end(&funnel, &straight, funnel.dodging(Course::along(target - funnel.from.at), &straight))
 }
 
 impl Field {
     /// The link of the route from `link` that starts in `cell`, if that comes soon.
     pub(super) fn advance(&self, mut link: u32, cell: usize) -> Option<u32> {
-        for _ in 0..8 {
+        for _ in 0..24 {
             if link & DESTINATION != 0 {
                 let end = self.destinations.get((link & !DESTINATION) as usize)?;
                 return (end.place.spot.cell == cell).then_some(link);

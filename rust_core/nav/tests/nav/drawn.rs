@@ -171,7 +171,7 @@ fn clutter(dice: &mut Dice, has_costs: bool) -> World {
 
 #[test]
 fn in_random_clutter_paths_are_clear_and_jostled_walkers_arrive() {
-    let seeds = std::env::var("PROPTEST_CASES").map_or(24, |cases| cases.parse().unwrap());
+    let seeds = std::env::var("PROPTEST_CASES").map_or(150, |cases| cases.parse().unwrap());
     (0..seeds).for_each(walk_in_clutter);
 }
 
