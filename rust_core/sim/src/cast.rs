@@ -25,7 +25,7 @@ pub struct Cast {
     pub groups: Vec<Troupe>,
     /// The teams' names, in order of first mention.
     pub teams: Vec<String>,
-    /// The name of each [`Mode`].
+    /// The name of each [`Mode`], by number. Numbers that no mode has are empty.
     pub modes: Vec<String>,
     /// Each agent's radius in metres, by id.
     pub radii: Vec<f32>,
@@ -34,11 +34,15 @@ pub struct Cast {
 impl Cast {
     /// The cast of a scene that has passed [`Scene::check`].
     pub fn new(scene: &Scene) -> Self {
-        let modes = Mode::BUILT_IN.iter().map(|&name| name.to_owned()).collect();
+        let mut modes: Vec<String> = Mode::BUILT_IN.iter().map(|&name| name.to_owned()).collect();
+        if !scene.modes.is_empty() {
+            modes.resize(Mode::FIRST_OF_USER.into(), String::new());
+            modes.extend(scene.modes.iter().map(|mode| mode.name()));
+        }
         let mut cast = Cast { groups: Vec::new(), teams: Vec::new(), modes, radii: Vec::new() };
         for (index, group) in scene.groups.iter().enumerate() {
             let name = scene.group_name(index);
-            let team_name = group.team().unwrap_or_else(|| name.clone());
+            let team_name = scene.team_name(index);
             let team = cast.teams.iter().position(|team| *team == team_name).unwrap_or_else(|| {
                 cast.teams.push(team_name);
                 cast.teams.len() - 1
@@ -66,6 +70,11 @@ impl Cast {
     /// The index of the group of that name.
     pub fn group_named(&self, name: &str) -> Option<usize> {
         self.groups.iter().position(|group| group.name == name)
+    }
+
+    /// The mode of that name.
+    pub fn mode_named(&self, name: &str) -> Option<Mode> {
+        self.modes.iter().position(|mode| mode == name).map(|number| Mode(number as u8))
     }
 
     /// The name of a mode.

@@ -13,6 +13,12 @@ choices! {
         Blow = "blow",
         /// `agent` fell to `other`.
         Death = "death",
+        /// `agent` lost his nerve and ran.
+        Rout = "rout",
+        /// `agent` loosed an arrow.
+        Shot = "shot",
+        /// The arrow of `agent` came down, on `other` if it hit.
+        Arrow = "arrow",
     }
 }
 
@@ -45,4 +51,10 @@ pub struct Warning {
 pub(crate) struct Log {
     pub events: Vec<Event>,
     pub warnings: Vec<Warning>,
+}
+
+impl Log {
+    pub fn warn(&mut self, step: u32, message: String) {
+        self.warnings.push(Warning { step, message });
+    }
 }

@@ -4,6 +4,10 @@
 pub const MAX_AGENTS: usize = 5_000_000;
 /// Groups in a scene.
 pub const MAX_GROUPS: usize = 4096;
+/// Modes of the user's own in a scene.
+pub const MAX_MODES: usize = 128;
+/// Soldiers in a group that has a clear zone.
+pub const MAX_HEROES: usize = 100;
 /// Frames in a shot.
 pub const MAX_FRAMES: i64 = 1_000_000;
 /// The largest frame number, and the negative of the smallest.

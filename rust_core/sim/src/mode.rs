@@ -1,5 +1,7 @@
 //! What an agent is doing.
 
+use crate::Kind;
+
 /// An agent's mode: an index into [`crate::Cast::modes`]. Maya shows the number, so none ever changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mode(pub u8);
@@ -38,9 +40,41 @@ built_in! {
     9 VICTORY "victory",
     /// A soldier going back to the ranks.
     10 REJOIN "rejoin",
+    /// Standing, on orders.
+    11 HOLD "hold",
+    /// A soldier running at the enemy.
+    12 CHARGE "charge",
+    /// A soldier drawing off in good order.
+    13 RETREAT "retreat",
+    /// A soldier running away.
+    14 ROUT "rout",
+    /// Standing and cheering.
+    15 CHEER "cheer",
+    /// An archer loosing an arrow.
+    16 SHOOT "shoot",
 }
 
 impl Mode {
+    /// The number of a scene's first mode of its own. The gap below leaves room for more built-in ones.
+    pub const FIRST_OF_USER: u8 = 100;
+
+    /// The mode in which an agent follows its group's own behaviour.
+    pub(crate) fn own(kind: Kind) -> Mode {
+        [Mode::WALK, Mode::MARCH, Mode::FLOCK, Mode::SCHOOL][kind as usize]
+    }
+
+    /// Whether an agent that is put in this mode stands where it is.
+    pub(crate) fn holds_still(self) -> bool {
+        matches!(self, Mode::HOLD | Mode::CHEER | Mode::DYING | Mode::DEAD)
+    }
+
+    /// Whether an order can put an agent of that kind in this built-in mode.
+    pub(crate) fn can_be_ordered(self, kind: Kind) -> bool {
+        self == Mode::own(kind)
+            || kind.walks() && (self.holds_still() || self == Mode::IDLE)
+            || kind == Kind::Soldier && matches!(self, Mode::ROUT | Mode::VICTORY)
+    }
+
     /// Whether the agent is dying or dead.
     pub fn fallen(self) -> bool {
         self == Mode::DYING || self == Mode::DEAD

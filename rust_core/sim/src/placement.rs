@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{UVec3, Vec3};
 
+use crate::formation::{Shape, bounds};
 use crate::math::{heading, level};
 use crate::random::Key;
 use crate::scene::{Anchor, Group, Layout};
@@ -11,18 +12,6 @@ use crate::scene::{Anchor, Group, Layout};
 /// A group's layout, given or by its kind.
 pub fn layout_of(group: &Group) -> Layout {
     group.layout().unwrap_or(if group.kind().walks() { Layout::Ranks } else { Layout::Volume })
-}
-
-/// How many stand side by side when `count` form ranks.
-pub fn files_of(group: &Group, count: usize) -> usize {
-    group.files().unwrap_or_else(|| (count as f64).sqrt().ceil() as usize).clamp(1, count.max(1))
-}
-
-/// The rank and file of a member of a block. A short last rank stands in the middle files.
-pub fn rank_and_file(index: usize, count: usize, files: usize) -> (usize, usize) {
-    let rank = index / files;
-    let in_rank = (count - rank * files).min(files);
-    (rank, index % files + (files - in_rank) / 2)
 }
 
 /// Start positions relative to the group's place, with +Z ahead.
@@ -53,13 +42,12 @@ pub fn place(group: &Group, count: usize, key: Key) -> Vec<Vec3> {
 type Cells = (Vec<Vec3>, Vec3);
 
 fn ranks(group: &Group, count: usize) -> Cells {
-    let (files, spacing) = (files_of(group, count), group.spacing());
-    let middle = |cells: usize| (cells - 1) as f32 / 2.0;
-    let place = |index| {
-        let (rank, file) = rank_and_file(index, count, files);
-        Vec3::new(file as f32 - middle(files), 0.0, middle(count.div_ceil(files)) - rank as f32) * spacing
-    };
-    ((0..count).map(place).collect(), Vec3::new(spacing, 0.0, spacing))
+    let (shape, spacing) = (Shape::of_group(group), group.spacing());
+    let places = shape.places(count, spacing);
+    let (low, high) = bounds(&places);
+    // The user's own places are kept exactly.
+    let cell = if shape.points.is_empty() { Vec3::new(spacing, 0.0, spacing) } else { Vec3::ZERO };
+    (places.iter().map(|&place| level(place - low.midpoint(high))).collect(), cell)
 }
 
 fn circle(group: &Group, count: usize) -> Cells {

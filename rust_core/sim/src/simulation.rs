@@ -11,7 +11,7 @@ use crate::workers::CHUNK;
 use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Warning, Workers};
 
 /// The names of a step's phases, in order.
-pub const PHASES: [&str; 5] = ["perceive", "decide", "steer", "avoid", "move"];
+pub const PHASES: [&str; 6] = ["direct", "perceive", "decide", "steer", "avoid", "move"];
 
 /// A crowd at one step.
 pub struct Simulation {
@@ -51,6 +51,8 @@ impl Simulation {
                 times.next().into_iter().for_each(|time| *time += now - started);
                 started = now;
             };
+            crate::storyboard::direct(plan, state, log);
+            lap();
             scratch.perceive(plan, state, workers);
             lap();
             scratch.decide(plan, state, workers, log);
@@ -79,6 +81,16 @@ impl Simulation {
     /// A hash of all that frames show of this step.
     pub fn state_hash(&self) -> u64 {
         self.state.poses.hash()
+    }
+
+    /// A soldier's neighbours in rank and file, while he has a place in the ranks.
+    pub fn links(&self, id: usize) -> Option<crate::Links> {
+        self.state.battle.links(id)
+    }
+
+    /// How many things in the battle move by their own will: whole armies, battalions and loose soldiers.
+    pub fn active_units(&self) -> usize {
+        self.state.battle.active_units()
     }
 
     /// The time spent so far in each of [`PHASES`].

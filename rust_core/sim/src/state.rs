@@ -65,6 +65,8 @@ pub struct State {
     pub journeys: Vec<Journey>,
     /// How many have come to rest at each goal.
     pub arrivals: Vec<u32>,
+    /// Whether each agent was put in its mode by an order.
+    pub ordered: Vec<bool>,
     pub battle: Battle,
 }
 
@@ -75,6 +77,7 @@ impl State {
             + size_of_val(&self.sight[..])
             + size_of_val(&self.journeys[..])
             + size_of_val(&self.arrivals[..])
+            + self.ordered.len()
             + self.battle.bytes()
     }
 }

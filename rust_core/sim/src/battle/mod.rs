@@ -1,162 +1,334 @@
-//! Soldiers: enemies pair off, duel, die and find the next opponent. One record owns each duel.
+//! Armies, battalions and soldiers.
+//!
+//! A far army moves as one frame that carries its ranks. Near the enemy its battalions take over, and each lets
+//! its front rank go as individuals, who pair off in duels. Every soldier walks to wherever he is wanted, through
+//! the same avoidance as any other agent, so no change of level can make anybody jump.
+
+mod archery;
+mod army;
+mod carrier;
+mod command;
+mod director;
+mod duel;
+mod march;
+mod morale;
+mod pairing;
+mod ranks;
+mod rules;
+mod scouting;
+mod soldier;
+
+use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
 
 use crowdsim_geometry::Ease;
 use glam::Vec3;
 
+pub use command::Command;
+pub use director::Script;
+pub use ranks::Links;
+pub use rules::{Rules, marches_in_ranks};
+
 use crate::event::Log;
-use crate::math::flat;
+use crate::math::{flat, heading, level};
 use crate::plan::Plan;
-use crate::point_tree::PointTree;
+use crate::scene::Formation;
 use crate::state::{NOBODY, Poses, State};
-use crate::step::{Intent, Manner, steer};
-use crate::{Cast, Event, EventKind, Kind, Mode, Scene, Workers};
+use crate::{Event, EventKind, Kind, Mode, Workers};
+use archery::Arrow;
+use army::Army;
+use director::Director;
+use duel::Duel;
+use rules::Arms;
+use soldier::{Duty, Soldier, slowness};
 
-const NOTICE: f32 = 6.0;
+/// Steps between the slower thoughts: finding the enemy, pairing off, morale.
+const THINK_EVERY: u32 = 4;
+/// Seconds that a death lasts, and the share of that which is the fall.
 const DEATH: f32 = 1.5;
+const FALL: f32 = 0.6;
 
-pub struct Rules {
-    teams: Vec<Option<usize>>,
-    strength: Vec<f32>,
-    reach: Vec<f32>,
-}
+/// Visits an agent's nearest neighbours.
+pub type Nearby<'a> = &'a (dyn Fn(usize, &mut dyn FnMut(usize)) + Sync);
 
-impl Rules {
-    pub fn new(scene: &Scene, cast: &Cast) -> Self {
-        Self {
-            teams: cast
-                .groups
-                .iter()
-                .map(|group| (group.kind == Kind::Soldier).then_some(group.team))
-                .collect(),
-            strength: scene.groups.iter().map(|group| group.strength()).collect(),
-            reach: scene.groups.iter().map(|group| group.reach()).collect(),
-        }
-    }
-
-    pub fn groups_fight(&self, a: usize, b: usize) -> bool {
-        matches!((self.teams[a], self.teams[b]), (Some(a), Some(b)) if a != b)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Duel {
-    fighters: [usize; 2],
-    phase: Mode,
-    deadline: u32,
-}
-
+/// The state of every soldier and army.
 #[derive(Clone, Debug, Default)]
 pub struct Battle {
+    /// By id, up to the last soldier.
+    soldiers: Vec<Soldier>,
+    armies: Vec<Army>,
     duels: Vec<Duel>,
-    enemy: Vec<i32>,
+    arrows: Vec<Arrow>,
+    /// The dying, each with the pitch at which he will lie.
+    falling: Vec<(u32, f32)>,
+    director: Director,
+}
+
+/// A battle, with all that a step may change.
+struct Field<'a> {
+    plan: &'a Plan,
+    poses: &'a mut Poses,
+    battle: &'a mut Battle,
+    log: &'a mut Log,
+    /// The step that is being made.
+    now: u32,
 }
 
 impl Battle {
-    pub fn new(_: &Scene, plan: &Plan, poses: &mut Poses, _: &mut Log) -> Self {
-        let mut battle = Self::default();
-        for id in soldiers(plan) {
-            poses.mode[id] = Mode::MARCH;
-            battle.enemy.resize(id + 1, NOBODY);
+    /// Draws up the armies where their soldiers stand. `facings` is each group's yaw.
+    pub fn new(plan: &Plan, poses: &mut Poses, facings: &[f32]) -> Self {
+        let mut battle = Battle { director: Director::new(plan), ..Battle::default() };
+        for (group, profile) in plan
+            .profiles
+            .iter()
+            .enumerate()
+            .filter(|(_, profile)| profile.kind == Kind::Soldier && !profile.ids.is_empty())
+        {
+            let mut army = Army::new(plan, group);
+            let duty = if army.shape.is_some() { Duty::Ranked } else { Duty::Free };
+            battle.soldiers.resize(profile.ids.start, Soldier::default());
+            battle.soldiers.resize(
+                profile.ids.end,
+                Soldier { duty, army: battle.armies.len() as u16, ..Soldier::default() },
+            );
+            army.draw_up(plan, heading(facings[group]), poses, &mut battle.soldiers);
+            let idle = plan.rules.foes[army.team].is_empty()
+                && !army.route.leads_on()
+                && poses.mode[profile.ids.start] == Mode::IDLE;
+            poses.mode[profile.ids.clone()].fill(if idle { Mode::IDLE } else { Mode::MARCH });
+            battle.armies.push(army);
         }
         battle
     }
 
+    fn army_of(&self, plan: &Plan, id: usize) -> Option<&Army> {
+        (plan.profile(id).kind == Kind::Soldier).then(|| &self.armies[usize::from(self.soldiers[id].army)])
+    }
+
+    /// Whether an agent is free to take up a mode: not in a duel, and not running for his life.
+    pub fn at_liberty(&self, id: usize) -> bool {
+        self.soldiers.get(id).is_none_or(|soldier| soldier.duty.stands() && soldier.duty != Duty::Fighting)
+    }
+
+    pub fn enemy_of(&self, id: usize) -> Option<usize> {
+        usize::try_from(self.soldiers.get(id)?.enemy).ok()
+    }
+
+    /// A soldier's neighbours, while he has a place in the ranks.
+    pub fn links(&self, id: usize) -> Option<Links> {
+        let soldier = self.soldiers.get(id).filter(|soldier| soldier.duty.in_ranks())?;
+        self.armies[usize::from(soldier.army)].battalions[soldier.battalion as usize].links(id, soldier)
+    }
+
+    /// How many things move by their own will: whole armies, battalions, and soldiers out of the ranks.
+    pub fn active_units(&self) -> usize {
+        let bodies = |army: &Army| army.battalions.iter().filter(|battalion| !battalion.is_empty()).count();
+        self.armies
+            .iter()
+            .map(|army| army.muster.loose + if army.broken { bodies(army) } else { bodies(army).min(1) })
+            .sum()
+    }
+
+    /// About how much memory a clone takes.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.duels[..]) + size_of_val(&self.enemy[..])
+        let lists =
+            size_of_val(&self.soldiers[..]) + size_of_val(&self.duels[..]) + size_of_val(&self.arrows[..]);
+        lists + self.armies.iter().map(Army::bytes).sum::<usize>()
+    }
+}
+
+impl Army {
+    /// Forms the first ranks, and sets out on the group's route.
+    fn draw_up(&mut self, plan: &Plan, ahead: glam::Vec2, poses: &Poses, soldiers: &mut [Soldier]) {
+        if let Some(shape) = self
+            .shape
+            .as_mut()
+            .filter(|shape| shape.formation == Formation::Points && shape.points.is_empty())
+        {
+            let frame = carrier::Carrier::new(glam::Vec2::ZERO, ahead, glam::Vec2::ZERO, 0.0);
+            Arc::make_mut(shape).points =
+                self.ids.clone().map(|id| frame.local(flat(poses.position[id]))).collect();
+        }
+        let furthest = self.form(plan, ahead, poses, soldiers);
+        if furthest < plan.profiles[self.group].spacing / 2.0 {
+            // They were placed in these ranks, and each keeps the little that he is out of line.
+            soldiers[self.ids.clone()].iter_mut().for_each(|soldier| soldier.ragged = soldier.shift);
+        } else {
+            self.start_morph(plan, furthest, None, Ease::Both, 0);
+        }
+        self.count(plan, poses, soldiers);
+        if self.shape.is_some() {
+            let path = plan.profiles[self.group].path.as_ref();
+            self.route.along =
+                path.map(|path| path.nearest(level(self.carrier.centre()), 0.0, path.length()));
+            self.route.goal = plan.goal(self.ids.start);
+        }
+    }
+}
+
+fn field<'a>(plan: &'a Plan, state: &'a mut State, log: &'a mut Log) -> Field<'a> {
+    Field { plan, poses: &mut state.poses, battle: &mut state.battle, log, now: state.step + 1 }
+}
+
+/// Gives an army the order that is cue number `cue`.
+pub fn command(plan: &Plan, state: &mut State, cue: usize, command: &Command, log: &mut Log) {
+    if let Some(army) = state.battle.armies.iter().position(|army| army.group == plan.cues[cue].group) {
+        field(plan, state, log).command(army, cue, command);
+    }
+}
+
+/// Puts a soldier in a mode, or fells anybody on foot. A duel that loses a fighter ends by itself.
+pub fn put_in_mode(plan: &Plan, state: &mut State, id: usize, mode: Mode, log: &mut Log) {
+    let mut field = field(plan, state, log);
+    match mode {
+        Mode::DYING | Mode::DEAD => field.fell(id, NOBODY),
+        Mode::ROUT => field.rout(id),
+        Mode::MARCH if !matches!(field.battle.soldiers[id].duty, Duty::Apart | Duty::Routed) => {}
+        _ => {
+            field.set_duty(id, if mode == Mode::MARCH { Duty::Free } else { Duty::Apart });
+            field.poses.set_mode(id, if mode == Mode::IDLE { Mode::HOLD } else { mode }, field.now);
+        }
+    }
+}
+
+/// The decide phase for soldiers.
+pub fn decide(plan: &Plan, state: &mut State, nearby: Nearby, workers: &Workers, log: &mut Log) {
+    let thinks = state.step.is_multiple_of(THINK_EVERY);
+    let mut field = field(plan, state, log);
+    let armies = 0..field.battle.armies.len();
+    if thinks && !armies.is_empty() {
+        let scouts = field.scout(workers);
+        field.direct();
+        field.fly_arrows(&scouts);
+        for army in armies.clone() {
+            field.waver(army, nearby);
+            field.drill(army);
+            field.shoot_at_will(army);
+        }
+        field.pair_off(&scouts, workers);
+        field.find_detours(workers);
+        armies.clone().for_each(|army| field.show_modes(army));
+    }
+    let mut duels = std::mem::take(&mut field.battle.duels);
+    duels.retain_mut(|duel| field.fight(duel));
+    field.battle.duels = duels;
+    field.let_fall();
+    armies.for_each(|army| field.advance(army));
+}
+
+impl<'a> Field<'a> {
+    fn arms(&self, id: usize) -> &'a Arms {
+        &self.plan.rules.arms[usize::from(self.plan.bodies[id].group)]
     }
 
-    pub fn intent(&self, plan: &Plan, state: &State, id: usize) -> Intent {
-        let (poses, body) = (&state.poses, &plan.bodies[id]);
-        let to =
-            |other: i32| plan.world.offset(poses.position[id], poses.position[other as usize]).with_y(0.0);
-        let moving = |want: Vec3| Intent {
-            want,
-            top: want.length().max(body.speed),
-            manner: Manner::Straight,
-            ..Intent::STILL
-        };
-        match poses.mode[id] {
-            Mode::MARCH if self.enemy[id] == NOBODY => {
-                steer::blend(plan, state, id, &plan.profile(id).weights)
+    /// The step that is some seconds from now.
+    fn after(&self, seconds: f32) -> u32 {
+        self.now + self.plan.clock.steps_in(seconds)
+    }
+
+    fn tell(&mut self, kind: EventKind, place: Vec3, agent: usize, other: i32) {
+        self.log.events.push(Event {
+            step: self.now,
+            kind,
+            place: self.plan.world.global(place),
+            agent: agent as u32,
+            other,
+        });
+    }
+
+    /// Changes a soldier's duty to one outside the ranks, which close behind him.
+    fn set_duty(&mut self, id: usize, duty: Duty) {
+        let Battle { soldiers, armies, .. } = self.battle;
+        let soldier = soldiers[id];
+        if soldier.duty.in_ranks() {
+            armies[usize::from(soldier.army)].battalions[soldier.battalion as usize].remove(
+                id,
+                self.plan.profile(id).spacing,
+                soldiers,
+            );
+        }
+        (soldiers[id].duty, soldiers[id].detour, self.poses.angles[id].x) = (duty, None, 0.0);
+    }
+
+    fn may_die(&self, id: usize) -> bool {
+        !self.arms(id).survives && self.battle.director.may_lose(self.plan.profile(id).team)
+    }
+
+    /// Starts an agent's death.
+    fn fell(&mut self, id: usize, by: i32) {
+        let (profile, position) = (self.plan.profile(id), self.poses.position[id]);
+        if profile.kind == Kind::Soldier {
+            self.set_duty(id, Duty::Fallen);
+            self.battle.armies[usize::from(self.battle.soldiers[id].army)].dead += 1;
+            self.battle.director.count_death(profile.team);
+        }
+        // He falls on his back, along the slope.
+        let length = 5.0 * self.plan.bodies[id].radius;
+        let head = self
+            .plan
+            .world
+            .stand(position - level(heading(self.poses.angles[id].y) * length))
+            .map_or(0.0, |head| head.y - position.y);
+        self.battle.falling.push((id as u32, libm::atanf((head / length).clamp(-1.0, 1.0)) - FRAC_PI_2));
+        self.poses.set_mode(id, Mode::DYING, self.now);
+        self.tell(EventKind::Death, position, id, by);
+    }
+
+    fn let_fall(&mut self) {
+        let (poses, now, steps) = (&mut *self.poses, self.now, self.plan.clock.steps_in(DEATH));
+        self.battle.falling.retain(|&(id, pitch)| {
+            let (id, gone) = (id as usize, now - poses.since[id as usize]);
+            poses.angles[id].x =
+                pitch * Ease::Accelerate.at((gone as f32 / (FALL * steps as f32)).min(1.0)) + 0.0;
+            if gone >= steps {
+                poses.set_mode(id, Mode::DEAD, now);
+                poses.target[id] = NOBODY;
             }
-            Mode::MARCH => moving(to(self.enemy[id]).normalize_or_zero() * body.speed),
-            Mode::APPROACH => moving(steer::arrive(to(poses.target[id]) / 2.0, body.max_speed, plan.dt)),
-            Mode::DUEL => Intent { look: flat(to(poses.target[id])), manner: Manner::Firm, ..Intent::STILL },
-            _ => Intent { manner: Manner::Firm, ..Intent::STILL },
-        }
+            gone < steps
+        });
     }
-}
 
-fn soldiers(plan: &Plan) -> impl Iterator<Item = usize> {
-    plan.profiles
-        .iter()
-        .filter(|profile| profile.kind == Kind::Soldier)
-        .flat_map(|profile| profile.ids.clone())
-}
-
-pub type Nearby<'a> = &'a (dyn Fn(usize, &mut dyn FnMut(usize)) + Sync);
-
-pub fn decide(plan: &Plan, state: &mut State, _: Nearby, _: &Workers, log: &mut Log) {
-    let State { step, poses, battle, .. } = state;
-    let (now, group) = (*step + 1, |id: usize| usize::from(plan.bodies[id].group));
-    let after = |seconds| now + plan.clock.steps_in(seconds);
-    if step.is_multiple_of(4) {
-        let tree = PointTree::new(
-            soldiers(plan).filter(|&id| poses.active(id)).map(|id| (id as u32, poses.position[id])),
-        );
-        let mut pairs = Vec::new();
-        for id in soldiers(plan).filter(|&id| poses.mode[id] == Mode::MARCH) {
-            let hostile = |other: u32| plan.rules.groups_fight(group(id), group(other as usize));
-            battle.enemy[id] =
-                tree.nearest(poses.position[id], f32::MAX, hostile).map_or(NOBODY, |found| found.0 as i32);
-            let free = tree.nearest(poses.position[id], NOTICE, |other| {
-                hostile(other) && poses.mode[other as usize] == Mode::MARCH
-            });
-            pairs.extend(free.map(|(other, distance)| (distance.to_bits(), id, other as usize)));
-        }
-        pairs.sort_unstable();
-        for (_, a, b) in pairs {
-            if poses.mode[a] == Mode::MARCH && poses.mode[b] == Mode::MARCH {
-                battle.duels.push(Duel { fighters: [a, b], phase: Mode::APPROACH, deadline: after(6.0) });
-                for (id, other) in [(a, b), (b, a)] {
-                    poses.set_mode(id, Mode::APPROACH, now);
-                    poses.target[id] = other as i32;
+    /// Sets the mode of each of an army's soldiers whom no duel or order has one for.
+    fn show_modes(&mut self, index: usize) {
+        let (plan, now, army) = (self.plan, self.now, &self.battle.armies[index]);
+        let has_foes = !plan.rules.foes[army.team].is_empty();
+        let shooting = army.volley.is_some_and(|step| now < step + plan.clock.steps_in(archery::SHOOTING));
+        let shown = match army.stance {
+            _ if shooting => Mode::SHOOT,
+            Mode::HOLD | Mode::CHEER if army.route.leads_on() => Mode::MARCH,
+            Mode::CHEER => Mode::CHEER,
+            _ if has_foes && army.enemy.is_none() && !army.route.leads_on() => Mode::VICTORY,
+            Mode::MARCH if !has_foes && !army.route.leads_on() => Mode::IDLE,
+            stance => stance,
+        };
+        for id in army.ids.clone() {
+            let soldier = &mut self.battle.soldiers[id];
+            if soldier.duty == Duty::Rejoining {
+                let place = army.carrier_of(soldier).place(soldier.place + soldier.ragged).0;
+                if plan.world.flat_offset(flat(self.poses.position[id]), place).length() < 0.8 {
+                    soldier.duty = Duty::Ranked;
                 }
             }
+            let mode = match soldier.duty {
+                Duty::Rejoining if shown != Mode::VICTORY => Mode::REJOIN,
+                Duty::Free
+                    if army.battalions.is_empty()
+                        && matches!(shown, Mode::IDLE | Mode::VICTORY)
+                        && self.poses.velocity[id].length() > 0.5
+                        && army.enemy.is_none()
+                        && plan.goal(id).is_some() =>
+                {
+                    Mode::MARCH
+                }
+                Duty::Ranked | Duty::Rejoining | Duty::Free => shown,
+                _ => continue,
+            };
+            // Word of an order takes a moment to reach everybody.
+            if self.poses.mode[id] != mode
+                && now >= army.ramp.start + plan.clock.steps_in(0.5 * slowness(&plan.bodies[id]))
+            {
+                self.poses.set_mode(id, mode, now);
+            }
         }
     }
-    battle.duels.retain_mut(|duel| {
-        let [a, b] = duel.fighters;
-        let key = plan.bodies[a].key.at(now);
-        let gap = flat(plan.world.offset(poses.position[a], poses.position[b])).length()
-            - plan.bodies[a].radius
-            - plan.bodies[b].radius;
-        if duel.phase == Mode::APPROACH && gap <= plan.rules.reach[group(a)] {
-            (duel.phase, duel.deadline) = (Mode::DUEL, after(2.0 + 3.0 * key.unit()));
-            duel.fighters.iter().for_each(|&id| poses.set_mode(id, Mode::DUEL, now));
-        } else if duel.phase == Mode::DUEL && now >= duel.deadline {
-            let [sa, sb] = duel.fighters.map(|id| plan.rules.strength[group(id)]);
-            let [winner, loser] = if key.unit() < sa / (sa + sb) { [a, b] } else { [b, a] };
-            *duel = Duel { fighters: [winner, loser], phase: Mode::DYING, deadline: after(DEATH) };
-            poses.set_mode(winner, Mode::VICTORY, now);
-            poses.set_mode(loser, Mode::DYING, now);
-            let place = plan.world.global(poses.position[loser]);
-            log.events.push(Event {
-                step: now,
-                kind: EventKind::Death,
-                place,
-                agent: loser as u32,
-                other: winner as i32,
-            });
-        } else if duel.phase == Mode::DYING {
-            let time = (now - poses.since[b]) as f32 * plan.dt / DEATH;
-            poses.angles[b].x = -std::f32::consts::FRAC_PI_2 * Ease::Accelerate.at((1.6 * time).min(1.0));
-        }
-        if now >= duel.deadline {
-            poses.set_mode(a, Mode::MARCH, now);
-            poses.set_mode(b, if duel.phase == Mode::DYING { Mode::DEAD } else { Mode::MARCH }, now);
-            (poses.target[a], poses.target[b]) = (NOBODY, NOBODY);
-        }
-        now < duel.deadline
-    });
 }

@@ -7,10 +7,12 @@ use glam::Vec3;
 
 pub use profile::{Container, Profile, Weights};
 
-use crate::battle::Rules;
+use crate::battle::{Rules, Script};
+use crate::modes::ModeRule;
 use crate::random::Key;
+use crate::storyboard::Cue;
 use crate::world::World;
-use crate::{Cast, Clock};
+use crate::{Cast, Clock, Mode};
 
 /// In place of an index into [`Plan::goals`] for an agent that has none.
 pub const NO_GOAL: u32 = u32::MAX;
@@ -48,11 +50,20 @@ pub struct Plan {
     /// Whether anybody on foot has a weight of separation, cohesion or alignment.
     pub herds_on_ground: bool,
     pub rules: Rules,
+    /// The user's own modes, orders and outcomes.
+    pub modes: Vec<ModeRule>,
+    pub cues: Vec<Cue>,
+    pub script: Script,
 }
 
 impl Plan {
     pub fn profile(&self, id: usize) -> &Profile {
         &self.profiles[usize::from(self.bodies[id].group)]
+    }
+
+    /// The rule of a mode that is the user's own.
+    pub fn mode_rule(&self, mode: Mode) -> Option<&ModeRule> {
+        self.modes.get(usize::from(mode.0.checked_sub(Mode::FIRST_OF_USER)?))
     }
 
     pub fn goal(&self, id: usize) -> Option<Vec3> {

@@ -59,6 +59,11 @@ pub struct Profile {
     pub flee: Option<Vec3>,
     pub alarm_distance: f32,
     pub container: Option<Container>,
+    /// Seconds between draws of a mode, and the weight of the group's own behaviour in them.
+    pub draw_every: f32,
+    pub own_weight: f32,
+    /// Whether it marches in ranks, which then follow its path and goal for it.
+    pub in_ranks: bool,
     /// Whether anything but the goal steers it.
     pub blends: bool,
 }
@@ -113,6 +118,9 @@ impl Profile {
             flee: group.flee().map(|point| world.local(point)),
             alarm_distance: group.alarm_distance(),
             container: None,
+            draw_every: group.draw_every(),
+            own_weight: group.own_weight(),
+            in_ranks: crate::battle::marches_in_ranks(group),
             blends: false,
         };
         let led = profile.path.is_some() || profile.leader.is_some() || profile.pursue.is_some();

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec2, Vec3};
 
 use super::{Body, NO_GOAL, Plan, Profile};
-use crate::battle::{Battle, Rules};
+use crate::battle::{Battle, Rules, Script};
 use crate::cast::group_key;
 use crate::event::Log;
 use crate::limits::MAX_SPREAD;
 use crate::math::{flat, heading, level, right_of, yaw_of};
+use crate::modes::ModeRule;
 use crate::scene::{Group, Point};
 use crate::state::{NOBODY, Poses, State};
 use crate::step::{Journey, WALL_FORESIGHT};
@@ -37,9 +38,15 @@ impl Plan {
             Profile::new(group, index, &cast, &world, middles[index], group.goal().is_none() && !own_goals)
         };
         let profiles: Vec<Profile> = scene.groups.iter().enumerate().map(profile).collect();
+        let modes: Vec<ModeRule> =
+            scene.modes.iter().map(|mode| ModeRule::new(mode, &cast, &clock, &profiles)).collect();
         let herds = |w: &super::Weights| w.separation + w.cohesion + w.alignment > 0.0;
-        let herds_on_ground = profiles.iter().any(|profile| profile.kind.walks() && herds(&profile.weights));
+        let herds_on_ground = profiles.iter().enumerate().any(|(group, profile)| {
+            profile.kind.walks()
+                && (herds(&profile.weights) || modes.iter().any(|mode| herds(&mode.weights[group])))
+        });
         let rules = Rules::new(scene, &cast);
+        let script = Script::new(scene, &cast, &clock, &rules.foes, log);
         let mut plan = Plan {
             cast,
             clock,
@@ -51,20 +58,24 @@ impl Plan {
             search_every,
             herds_on_ground,
             rules,
+            modes,
+            cues: Vec::new(),
+            script,
         };
         plan.share_goals(scene);
+        plan.cues = crate::storyboard::cues(scene, &plan, log);
 
         let mut poses = Poses::default();
-        for index in 0..scene.groups.len() {
-            plan.place_group(scene, index, &middles, &mut poses)?;
-        }
+        let place = |index| plan.place_group(scene, index, &middles, &mut poses);
+        let facings: Vec<f32> = (0..scene.groups.len()).map(place).collect::<Result<_, _>>()?;
         let journey = |(profile, middle): (&Profile, &DVec3)| {
             std::iter::repeat_n(Journey::new(profile, plan.world.local(*middle)), profile.ids.len())
         };
         let journeys = plan.profiles.iter().zip(&middles).flat_map(journey).collect();
-        let battle = Battle::new(scene, &plan, &mut poses, log);
+        let battle = Battle::new(&plan, &mut poses, &facings);
+        let ordered = vec![false; plan.bodies.len()];
         let (sight, arrivals) = (vec![f32::MAX; plan.bodies.len()], vec![0; plan.goals.len()]);
-        Ok((plan, State { step: 0, poses, sight, journeys, arrivals, battle }))
+        Ok((plan, State { step: 0, poses, sight, journeys, arrivals, ordered, battle }))
     }
 
     /// Gives each agent its goal: its own, its group's, or the end of its path.
@@ -87,13 +98,14 @@ impl Plan {
         }
     }
 
+    /// Adds a group's agents to `poses`, and returns the yaw that the group faces.
     fn place_group(
         &self,
         scene: &Scene,
         index: usize,
         middles: &[DVec3],
         poses: &mut Poses,
-    ) -> Result<(), SceneError> {
+    ) -> Result<f32, SceneError> {
         let (group, profile) = (&scene.groups[index], &self.profiles[index]);
         let given_yaw = group.facing().map(f32::to_radians);
         let group_yaw = given_yaw.unwrap_or_else(|| self.natural_facing(group, index, middles));
@@ -122,7 +134,7 @@ impl Plan {
             let yaw = own_way.filter(|way| *way != Vec2::ZERO).map_or(group_yaw, yaw_of);
             self.enter(id, position, yaw, poses);
         }
-        Ok(())
+        Ok(group_yaw)
     }
 
     /// The local position of an agent that starts at a world point, or what is wrong with that point.

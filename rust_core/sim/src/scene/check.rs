@@ -3,12 +3,17 @@
 use glam::DVec3;
 
 use super::{Group, Obstacle, Point, Scene, SceneError, Section, suggest};
-use crate::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAMES, MAX_GROUPS, MAX_SPEED, MAX_STEPS};
+use crate::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAMES, MAX_GROUPS, MAX_HEROES, MAX_SPEED, MAX_STEPS};
 
-type Checked = Result<(), SceneError>;
+pub(super) type Checked = Result<(), SceneError>;
 
 /// Fails with `fault` at a setting unless `holds`.
-fn require(holds: bool, section: &Section, setting: &str, fault: impl FnOnce() -> String) -> Checked {
+pub(super) fn require(
+    holds: bool,
+    section: &Section,
+    setting: &str,
+    fault: impl FnOnce() -> String,
+) -> Checked {
     if holds { Ok(()) } else { Err(section.error(setting, fault())) }
 }
 
@@ -40,6 +45,7 @@ impl Scene {
                 format!("`count` brings the scene to {total} agents: the most is {MAX_AGENTS}")
             })?;
         }
+        self.check_direction(&names)?;
         require(total > 0, &self.groups[0], "count", || "the scene has no agents: raise `count`".into())
     }
 
@@ -103,13 +109,11 @@ impl Scene {
                 check_name(group, setting, &other, names)?;
             }
         }
-        let path = group.path();
-        require(
-            path.is_empty() || path.iter().any(|point| point.distance(path[0]) > 0.01),
-            group,
-            "path",
-            || "`path` needs two or more different points; for one, use `goal`".into(),
-        )?;
+        check_path(group, &group.path())?;
+        super::check_direction::check_shape(group, group.formation(), true)?;
+        require(group.clear_zone() == 0.0 || self.count(group) <= MAX_HEROES, group, "clear_zone", || {
+            format!("`clear_zone` is for a few heroes: give it to a group of at most {MAX_HEROES}")
+        })?;
         require(group.max_speed().is_none_or(|limit| limit >= group.speed()), group, "max_speed", || {
             format!("`max_speed` is below `speed`, which is {} m/s: raise it or lower `speed`", group.speed())
         })
@@ -117,7 +121,7 @@ impl Scene {
 }
 
 /// Checks that a setting names one of `known`.
-fn check_name(section: &Section, setting: &str, name: &str, known: &[String]) -> Checked {
+pub(super) fn check_name(section: &Section, setting: &str, name: &str, known: &[String]) -> Checked {
     require(known.iter().any(|other| other == name), section, setting, || {
         format!(
             "`{setting}` names {name:?}, which is not there: {}",
@@ -146,4 +150,13 @@ fn check_obstacle(obstacle: &Obstacle) -> Checked {
     require(!is_wall || obstacle.wall().len() >= 2, obstacle, "wall", || {
         "`wall` needs two or more points".into()
     })
+}
+
+pub(super) fn check_path(section: &Section, path: &[DVec3]) -> Checked {
+    require(
+        path.is_empty() || path.iter().any(|point| point.distance(path[0]) > 0.01),
+        section,
+        "path",
+        || "`path` needs two or more different points".into(),
+    )
 }

@@ -2,6 +2,8 @@
 
 mod assets;
 mod check;
+mod check_direction;
+mod direction;
 mod error;
 mod examples;
 mod section;
@@ -14,6 +16,7 @@ use crowdsim_geometry::Mesh;
 use glam::DVec3;
 
 pub use assets::{Assets, FileKind, FileUse, Point};
+pub use direction::*;
 pub use error::{SceneError, suggest};
 pub use examples::{EXAMPLES, Example, PRESETS};
 pub use section::{Section, Table};
@@ -33,6 +36,12 @@ pub struct Scene {
     pub obstacles: Vec<Obstacle>,
     /// The agents. Ids count through the groups in this order.
     pub groups: Vec<Group>,
+    /// The user's own modes.
+    pub modes: Vec<UserMode>,
+    /// The storyboard.
+    pub orders: Vec<Order>,
+    /// What must come about.
+    pub outcomes: Vec<Outcome>,
     /// The contents of [`Scene::files`], which the caller loads.
     pub assets: Assets,
 }
@@ -44,6 +53,9 @@ impl Scene {
             .into_iter()
             .chain(self.obstacles.iter().map(|obstacle| &obstacle.0))
             .chain(self.groups.iter().map(|group| &group.0))
+            .chain(self.modes.iter().map(|mode| &mode.0))
+            .chain(self.orders.iter().map(|order| &order.0))
+            .chain(self.outcomes.iter().map(|outcome| &outcome.0))
     }
 
     /// Adds a section of a kind that repeats, or replaces the one of a kind that does not.
@@ -52,6 +64,9 @@ impl Scene {
             "world" => self.world = World(section),
             "obstacle" => self.obstacles.push(Obstacle(section)),
             "group" => self.groups.push(Group(section)),
+            "mode" => self.modes.push(UserMode(section)),
+            "order" => self.orders.push(Order(section)),
+            "outcome" => self.outcomes.push(Outcome(section)),
             _ => self.shot = Shot(section),
         }
     }

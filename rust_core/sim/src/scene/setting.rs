@@ -103,6 +103,11 @@ impl Setting {
         Self { kinds, ..self }
     }
 
+    /// Any number of whole numbers in this range.
+    pub(super) const fn list(self) -> Self {
+        Self { value_type: Type::List(&Type::Integer), ..self }
+    }
+
     pub(super) const fn key(self, name: &'static str) -> Self {
         Self { name, ..self }
     }

@@ -5,11 +5,19 @@
 use glam::{DVec2, DVec3};
 
 use super::section::section;
-use super::{Fallback, FileKind, Setting, Table, Type, choices};
+use super::{Fallback, FileKind, Order, Outcome, Setting, Table, Type, UserMode, choices};
 use crate::limits::{MAX_AGENTS, MAX_FRAME_NUMBER, MAX_SPEED};
 
 /// Every kind of section, in the order in which a scene file is written.
-pub const TABLES: &[&Table] = &[Shot::TABLE, World::TABLE, Obstacle::TABLE, Group::TABLE];
+pub const TABLES: &[&Table] = &[
+    Shot::TABLE,
+    World::TABLE,
+    Obstacle::TABLE,
+    Group::TABLE,
+    UserMode::TABLE,
+    Order::TABLE,
+    Outcome::TABLE,
+];
 
 choices! {
     /// What the agents of a group are.
@@ -47,6 +55,22 @@ choices! {
 }
 
 choices! {
+    /// The shape of ranks.
+    Formation {
+        /// As deep as it is wide.
+        Square = "square",
+        /// Wide and a few ranks deep.
+        Line = "line",
+        /// A few files that follow the first rank round bends.
+        Column = "column",
+        /// A triangle, point first.
+        Wedge = "wedge",
+        /// The user's own places.
+        Points = "points",
+    }
+}
+
+choices! {
     /// The part of a layout that stands on the group's place.
     Anchor {
         /// Its middle.
@@ -79,29 +103,29 @@ choices! {
 const WALKING: &[Kind] = &[Kind::Walker, Kind::Soldier];
 const FLYING: &[Kind] = &[Kind::Bird, Kind::Fish];
 const SOLDIERS: &[Kind] = &[Kind::Soldier];
-const TEXT: Setting = Setting::plain(Type::Text);
-const POINT: Setting = Setting::place(Type::Vector);
-const WEIGHT: Setting = number("", 0.0, 100.0);
+pub(super) const TEXT: Setting = Setting::plain(Type::Text);
+pub(super) const POINT: Setting = Setting::place(Type::Vector);
+pub(super) const WEIGHT: Setting = number("", 0.0, 100.0);
 const SIZE: Setting = Setting::new(Type::Vector, "m", 0.0, 100_000.0);
 
-const fn number(unit: &'static str, min: f64, max: f64) -> Setting {
+pub(super) const fn number(unit: &'static str, min: f64, max: f64) -> Setting {
     Setting::new(Type::Number, unit, min, max)
 }
 
-const fn integer(min: f64, max: f64) -> Setting {
+pub(super) const fn integer(min: f64, max: f64) -> Setting {
     Setting::new(Type::Integer, "", min, max)
 }
 
-const fn switch(on: bool) -> Setting {
+pub(super) const fn switch(on: bool) -> Setting {
     Setting::plain(Type::Bool).or(Fallback::Bool(on))
 }
 
 /// A choice whose default is the first.
-const fn choice(names: &'static [&'static str]) -> Setting {
+pub(super) const fn choice(names: &'static [&'static str]) -> Setting {
     Setting::plain(Type::Choice(names)).or(Fallback::Text(names[0]))
 }
 
-const fn frames(value_type: Type) -> Setting {
+pub(super) const fn frames(value_type: Type) -> Setting {
     Setting::new(value_type, "frame", -MAX_FRAME_NUMBER as f64, MAX_FRAME_NUMBER as f64)
 }
 
@@ -172,8 +196,12 @@ section! {
         anchor: Anchor = choice(Anchor::NAMES);
         /// The width, height and depth of a `grid`, `circle` or `volume`.
         size: Option<DVec3> = SIZE.unless_given("enough for `spacing`");
+        /// The shape of `ranks`. Soldiers keep it as they march; with `points` and no `shape`, they keep their start.
+        formation: Option<Formation> = choice(Formation::NAMES).unless_given("`square`; soldiers not placed in ranks go singly").only(WALKING);
+        /// The places of a `points` formation, with +Z ahead. Further soldiers stand behind in copies of it.
+        shape: Vec<DVec2> = Setting::new(Type::List(&Type::Pair), "m", -10_000.0, 10_000.0).only(WALKING);
         /// How many stand side by side in `ranks`.
-        files: Option<usize> = integer(1.0, MAX_AGENTS as f64).unless_given("a square block");
+        files: Option<usize> = integer(1.0, MAX_AGENTS as f64).unless_given("by the formation");
         /// The distance between neighbours in the layout, and the room that each wants in a flock.
         spacing: f32 = number("m", 0.0, 1000.0).by_kind([1.2, 1.2, 1.5, 0.6]);
         /// How ragged the layout is. At 1 neighbours may just touch.
@@ -246,6 +274,28 @@ section! {
         container: Option<DVec3> = SIZE.unless_given("room to wheel in, for a flock with nowhere to go");
         /// The centre of that box.
         container_at: Option<DVec3> = POINT.unless_given("`at`, or the middle of `points`");
+        /// The time between an agent's draws among the modes that have a `weight`.
+        draw_every: f32 = number("s", 0.1, 100_000.0).is(4.0);
+        /// The weight, in that draw, of going on with the group's own behaviour.
+        own_weight: f32 = number("", 0.0, 1e6).is(1.0);
+        /// Teams that this group's team does not fight.
+        allies: Vec<String> = Setting::plain(Type::List(&Type::Text)).only(SOLDIERS);
+        /// How many battalions stand side by side.
+        battalions: Option<usize> = integer(1.0, 10_000.0).unless_given("one for each 16 files").only(SOLDIERS);
+        /// How many may attack one of these soldiers at once.
+        attackers: usize = integer(1.0, 4.0).is(1.0).only(SOLDIERS);
+        /// How long a duel lasts, give or take half.
+        duel_time: f32 = number("s", 0.5, 600.0).is(3.0).only(SOLDIERS);
+        /// The losses at which the first lose their nerve and run. Panic spreads from them.
+        breaks_at: Option<f32> = number("%", 0.0, 100.0).unless_given("never").only(SOLDIERS);
+        /// These soldiers win every duel, and no arrow finds them.
+        survives: bool = switch(false).only(SOLDIERS);
+        /// All but his opponent keep this far from each of these soldiers, so that a camera can see a hero.
+        clear_zone: f32 = number("m", 0.0, 100.0).is(0.0).only(SOLDIERS);
+        /// How far these soldiers shoot. Archers halt once the enemy is well in range. 0 is no bow.
+        bow_range: f32 = number("m", 0.0, 2000.0).is(0.0).only(SOLDIERS);
+        /// The time between volleys. At 0 they shoot only when ordered.
+        reload: f32 = number("s", 0.0, 100_000.0).is(6.0).only(SOLDIERS);
         /// A soldier wins a duel in proportion to this.
         strength: f32 = number("", 0.001, 1000.0).is(1.0).only(SOLDIERS);
         /// The gap between bodies across which a blow lands.

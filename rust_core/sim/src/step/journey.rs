@@ -53,6 +53,11 @@ impl Journey {
         Self { along, nearest: f32::MAX, threat: NOBODY, stalled: 0, stage }
     }
 
+    /// Whether the agent has a path or a goal still ahead of it.
+    pub fn leads_on(&self, plan: &Plan, id: usize) -> bool {
+        self.stage == Stage::OnPath || self.stage != Stage::Arrived && plan.goal(id).is_some()
+    }
+
     fn follow_path(&mut self, profile: &Profile, body: &Body, position: Vec3, dt: f32) {
         let Some(path) = &profile.path else { return };
         // It only ever moves on, and by little, so a path may cross itself.
@@ -91,7 +96,7 @@ pub fn advance(plan: &Plan, state: &mut State, workers: &Workers) {
         for (index, journey) in journeys.iter_mut().enumerate() {
             let id = job * CHUNK + index;
             let (body, profile, position) = (&plan.bodies[id], plan.profile(id), poses.position[id]);
-            if profile.kind == Kind::Soldier || !present[index] || *step < body.start {
+            if profile.in_ranks || !present[index] || modes[index].fallen() || *step < body.start {
                 continue;
             }
             if journey.stage == Stage::OnPath {

@@ -114,7 +114,15 @@ impl Scratch {
     /// Changes modes: who arrives, who fights whom, who falls.
     pub fn decide(&mut self, plan: &Plan, state: &mut State, workers: &Workers, log: &mut Log) {
         journey::advance(plan, state, workers);
-        battle::decide(plan, state, &|id, visit| self.ground.neighbours.of(id).for_each(visit), workers, log);
+        let nearby: battle::Nearby = &|id, visit| {
+            if plan.profile(id).kind.walks() {
+                self.ground.neighbours.of(id).for_each(visit)
+            } else {
+                self.air.neighbours.of(id).for_each(visit)
+            }
+        };
+        battle::decide(plan, state, nearby, workers, log);
+        crate::modes::decide(plan, state, nearby, workers, log);
     }
 
     /// Works out what each agent wants.

@@ -6,6 +6,7 @@ use super::Intent;
 use super::journey::Stage;
 use crate::Kind;
 use crate::math::{flat, heading, level, right_of};
+use crate::modes::ModeRule;
 use crate::plan::{Body, Container, Plan, Profile, Weights};
 use crate::scene::OnArrival;
 use crate::state::State;
@@ -27,10 +28,35 @@ pub fn intent(plan: &Plan, state: &State, id: usize) -> Intent {
     if state.step < body.start {
         return Intent { top: if profile.kind.walks() { body.speed } else { 0.0 }, ..Intent::STILL };
     }
-    if profile.kind == Kind::Soldier {
+    let mode = state.poses.mode[id];
+    if let Some(rule) = plan.mode_rule(mode) {
+        return in_user_mode(plan, state, id, rule);
+    } else if profile.kind == Kind::Soldier {
         return state.battle.intent(plan, state, id);
+    } else if mode.holds_still() {
+        return Intent { top: if mode.fallen() { 0.0 } else { body.speed }, ..Intent::STILL };
     }
     blend(plan, state, id, &profile.weights)
+}
+
+/// What an agent wants in one of the user's own modes.
+fn in_user_mode(plan: &Plan, state: &State, id: usize, rule: &ModeRule) -> Intent {
+    let body = &plan.bodies[id];
+    let intent = blend(plan, state, id, &rule.weights[usize::from(body.group)]);
+    let Some(speed) = rule.speed.map(|speed| speed.min(body.max_speed)) else { return intent };
+    let want = (intent.want * (speed / body.speed.max(1e-3))).clamp_length_max(body.max_speed);
+    if plan.profile(id).kind.walks() {
+        return Intent { want, top: want.length().max(intent.top), ..intent };
+    }
+    // A flyer with nothing to steer it takes up the speed along its present course.
+    let course = state.poses.velocity[id].normalize_or(level(heading(state.poses.angles[id].y))) * speed;
+    let pull = intent.pull.max(1.0);
+    Intent {
+        want: course.lerp(want, intent.pull / pull),
+        pull,
+        top: (1.2 * speed).min(body.max_speed),
+        ..intent
+    }
 }
 
 /// The blend of an agent's behaviours by these weights.
@@ -51,7 +77,7 @@ pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent
             Stage::Arrived => {}
         }
     }
-    if profile.blends {
+    if profile.blends || weights.wander > 0.0 {
         agent.wander(weights.wander);
         agent.follow_leader(weights.leader);
         agent.pursue(weights.pursue);

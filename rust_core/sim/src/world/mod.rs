@@ -3,6 +3,7 @@
 mod walls;
 
 use crowdsim_geometry::Tree;
+use crowdsim_nav::NavMesh;
 use glam::{DVec3, Vec2, Vec3};
 
 pub use walls::{Wall, Walls};
@@ -20,6 +21,7 @@ pub struct World {
     pub wrap: Option<Vec2>,
     pub ground: Option<Tree>,
     pub walls: Walls,
+    nav: Option<NavMesh>,
 }
 
 impl World {
@@ -48,6 +50,18 @@ impl World {
                 obstacle.pillar_at().map(on_ground).map(|at| Wall::new(at, at, obstacle.pillar_radius())),
             );
         }
+        let lines = walls
+            .iter()
+            .filter(|wall| wall.radius == 0.0)
+            .map(|wall| vec![wall.start, wall.start + wall.span])
+            .collect();
+        let pillars = walls
+            .iter()
+            .filter(|wall| wall.radius > 0.0)
+            .map(|wall| crowdsim_nav::Pillar { at: wall.start, radius: wall.radius })
+            .collect();
+        let plan = crowdsim_nav::World { walls: lines, pillars, ..Default::default() };
+        let nav = (!walls.is_empty()).then(|| NavMesh::new(&plan).ok()).flatten();
         if let Some(size) = wrap {
             let shifts = [-1.0, 0.0, 1.0].map(|x| [-1.0, 0.0, 1.0].map(|z| Vec2::new(x, z) * size));
             walls = shifts
@@ -56,7 +70,7 @@ impl World {
                 .flat_map(|&by| walls.iter().map(move |wall| wall.moved(by)))
                 .collect();
         }
-        Self { origin, wrap, ground, walls: Walls::new(walls, wall_reach) }
+        Self { origin, wrap, ground, walls: Walls::new(walls, wall_reach), nav }
     }
 
     pub fn local(&self, point: DVec3) -> Vec3 {
@@ -75,6 +89,34 @@ impl World {
             Some(size) => offset - level((flat(offset) / size).round() * size),
             None => offset,
         }
+    }
+
+    /// [`World::offset`] in (x, z).
+    #[inline]
+    pub fn flat_offset(&self, from: Vec2, to: Vec2) -> Vec2 {
+        flat(self.offset(level(from), level(to)))
+    }
+
+    /// Whether anything can stand between two places.
+    pub fn has_obstacles(&self) -> bool {
+        !self.walls.all.is_empty()
+    }
+
+    /// Whether no wall or pillar stands between two places.
+    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        !self.has_obstacles() || self.walls.first_across(flat(from), flat(to)).is_none()
+    }
+
+    /// The point to make for first, if a body of that radius cannot walk straight from one place to another.
+    /// Bends nearer than `ahead` metres are passed over.
+    pub fn detour(&self, from: Vec3, to: Vec3, radius: f32, ahead: f32) -> Option<Vec2> {
+        let nav = self.nav.as_ref().filter(|_| !self.is_clear(from, to))?;
+        let points = nav.path(from, to, radius).points;
+        points
+            .iter()
+            .find(|point| flat(**point - from).length() > ahead)
+            .or(points.last())
+            .map(|point| flat(*point))
     }
 
     /// The way to a goal. One off the endless plane is never reached, and gives a direction for ever.

@@ -1,6 +1,9 @@
 //! Whole scenes, run through the crate's interface. One program, because each takes a while to link.
 
+mod armies;
 mod avoidance;
+mod battles;
+mod direction;
 mod repeatability;
 mod scenes;
 mod steering;

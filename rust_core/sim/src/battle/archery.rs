@@ -1,0 +1,101 @@
+//! Volleys. An arrow flies over walls to a point on the ground, and fells the enemy who is there when it lands.
+
+use glam::Vec3;
+
+use super::scouting::Scouts;
+use super::soldier::slowness;
+use super::{Duty, Field};
+use crate::math::{flat, level};
+use crate::state::NOBODY;
+use crate::{EventKind, Mode};
+
+const GRAVITY: f32 = 9.81;
+/// How wide of its mark an arrow may fall, as a share of its distance.
+const SCATTER: f32 = 0.12;
+/// Seconds from the order to the first arrow, and from the first to the last.
+const DRAW: f32 = 0.6;
+const RAGGEDNESS: f32 = 0.5;
+/// Seconds that archers stay in the `shoot` mode.
+pub const SHOOTING: f32 = DRAW + RAGGEDNESS + 0.3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arrow {
+    archer: u32,
+    mark: Vec3,
+    loosed: u32,
+    lands: u32,
+}
+
+impl Field<'_> {
+    /// Looses a volley if the army has bows, has reloaded, and has an enemy in range but not yet upon it.
+    pub(super) fn shoot_at_will(&mut self, index: usize) {
+        let army = &self.battle.armies[index];
+        let arms = &self.plan.rules.arms[army.group];
+        let ready = arms.reload > 0.0
+            && army.volley.is_none_or(|last| self.now >= last + self.plan.clock.steps_in(arms.reload));
+        let in_range =
+            army.enemy.is_some_and(|enemy| (super::march::RELEASE..arms.bow_range).contains(&enemy.1));
+        if ready && in_range && matches!(army.stance, Mode::MARCH | Mode::HOLD) && !army.route.leads_on() {
+            self.volley(index, None);
+        }
+    }
+
+    /// Has every archer who is free to shoot at a point, or else at the middle of the nearest enemy.
+    pub(super) fn volley(&mut self, index: usize, at: Option<Vec3>) {
+        let (plan, army) = (self.plan, &mut self.battle.armies[index]);
+        let range = plan.rules.arms[army.group].bow_range;
+        let Some(target) = at.map(flat).or(army.enemy.map(|enemy| enemy.0)).filter(|_| range > 0.0) else {
+            return;
+        };
+        army.volley = Some(self.now);
+        let (centre, ids) = (army.muster.centre, army.ids.clone());
+        for id in ids.filter(|&id| {
+            self.poses.present[id] && matches!(self.battle.soldiers[id].duty, Duty::Ranked | Duty::Free)
+        }) {
+            let (from, body) = (self.poses.position[id], &plan.bodies[id]);
+            // The volley keeps some of the shape of the ranks.
+            let flight = plan
+                .world
+                .flat_offset(flat(from), target + (flat(from) - centre) * 0.5)
+                .clamp_length_max(range);
+            let miss = flat(body.key.named("arrow").at(self.now).cube()) * SCATTER * flight.length();
+            let mark = plan.world.wrapped(from + level(flight + miss));
+            let loosed = self.after(DRAW + RAGGEDNESS * slowness(body));
+            // Shot at 45 degrees.
+            let lands = loosed + plan.clock.steps_in((2.0 * flight.length() / GRAVITY).sqrt()).max(1);
+            self.battle.arrows.push(Arrow {
+                archer: id as u32,
+                mark: plan.world.stand(mark).unwrap_or(mark),
+                loosed,
+                lands,
+            });
+        }
+    }
+
+    /// Looses and lands the arrows whose time has come since the last thought.
+    pub(super) fn fly_arrows(&mut self, scouts: &Scouts) {
+        let mut arrows = std::mem::take(&mut self.battle.arrows);
+        arrows.retain_mut(|arrow| {
+            let archer = arrow.archer as usize;
+            if arrow.loosed <= self.now {
+                if !self.poses.active(archer) {
+                    return false;
+                }
+                self.tell(EventKind::Shot, self.poses.position[archer], archer, NOBODY);
+                arrow.loosed = u32::MAX;
+            }
+            if arrow.lands > self.now {
+                return true;
+            }
+            let exposed = |id: usize| {
+                let hit = self.poses.position[id].distance(arrow.mark) < self.plan.bodies[id].radius;
+                hit && self.poses.active(id) && self.poses.mode[id] != Mode::VICTORY && self.may_die(id)
+            };
+            let victim = scouts.nearest(self.plan.profile(archer).team, arrow.mark, 5.0, exposed);
+            self.tell(EventKind::Arrow, arrow.mark, archer, victim.map_or(NOBODY, |victim| victim.0 as i32));
+            victim.inspect(|victim| self.fell(victim.0, archer as i32));
+            false
+        });
+        self.battle.arrows = arrows;
+    }
+}

@@ -1,0 +1,340 @@
+//! Directed outcomes. The director has two levers: the pace of the march, and who wins a duel and how soon.
+//! Nobody is moved or killed by decree, so an outcome can be out of reach, and then the director says why.
+
+use super::army::Army;
+use super::march::RELEASE;
+use super::{Field, THINK_EVERY};
+use crate::event::Log;
+use crate::plan::Plan;
+use crate::{Cast, Clock, Scene};
+
+/// A meeting counts as on time within this many seconds, and losses within this share.
+const ON_TIME: f32 = 0.5;
+const ON_TARGET: f32 = 0.03;
+/// Losses are aimed to be complete at this share of their time, which leaves room for a slow finish.
+const EARLY: f32 = 0.85;
+
+/// What the scene's outcomes ask for.
+#[derive(Default)]
+pub struct Script {
+    meeting: Option<u32>,
+    /// By team.
+    teams: Vec<Fate>,
+}
+
+#[derive(Clone, Default)]
+struct Fate {
+    soldiers: usize,
+    /// Steps, each with the number dead by then, in order.
+    losses: Vec<(u32, usize)>,
+    breaks: Option<u32>,
+    wins: bool,
+}
+
+impl Script {
+    pub fn new(scene: &Scene, cast: &Cast, clock: &Clock, foes: &[Vec<usize>], log: &mut Log) -> Self {
+        let mut script = Script { meeting: None, teams: vec![Fate::default(); cast.teams.len()] };
+        for group in cast.groups.iter().filter(|group| group.kind == crate::Kind::Soldier) {
+            script.teams[group.team].soldiers += group.ids.len();
+        }
+        for outcome in &scene.outcomes {
+            let step = outcome.frame().map(|frame| clock.locate(frame).0);
+            if outcome.meet() && script.meeting.replace(step.unwrap_or(0)).is_some() {
+                log.warn(0, "two outcomes say when the lines meet: the last is followed".into());
+            }
+            let Some(team) = cast.teams.iter().position(|team| Some(team) == outcome.team().as_ref()) else {
+                continue;
+            };
+            let fate = &mut script.teams[team];
+            let dead =
+                outcome.lost().map(|percent| (percent / 100.0 * fate.soldiers as f32).round() as usize);
+            fate.losses.extend(step.zip(dead));
+            fate.losses.sort_unstable();
+            fate.breaks = step.filter(|_| outcome.breaks()).or(fate.breaks);
+            fate.wins |= outcome.wins();
+        }
+        for (team, fate) in script.teams.iter().enumerate() {
+            let name = &cast.teams[team];
+            if let Some(&rival) =
+                foes[team].iter().find(|&&foe| foe > team && fate.wins && script.teams[foe].wins)
+            {
+                log.warn(
+                    0,
+                    format!(
+                        "outcome out of reach: {name:?} and {:?} are enemies, and cannot both win",
+                        cast.teams[rival]
+                    ),
+                );
+            }
+            if fate.wins && (fate.breaks.is_some() || fate.losses.iter().any(|loss| loss.1 == fate.soldiers))
+            {
+                log.warn(
+                    0,
+                    format!("outcome out of reach: {name:?} cannot win if it breaks or loses everybody"),
+                );
+            }
+        }
+        script
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Director {
+    /// The pace that brings the lines together on time: 0 stands, 1 marches and 2 runs.
+    pub pace: Option<f32>,
+    /// The step from which ranks may be let go, for a directed meeting.
+    release: u32,
+    /// The pairs of teams that have met, and the step of the first meeting.
+    contacts: Vec<[usize; 2]>,
+    met: Option<u32>,
+    /// By team.
+    tallies: Vec<Tally>,
+    /// Whether the meeting has been reported as out of reach.
+    gave_up: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Tally {
+    dead: usize,
+    /// The most that may be dead by now, and the least.
+    allowed: usize,
+    due: usize,
+    /// The step and the number dead from which the present losses are spread.
+    from: Option<(u32, usize)>,
+}
+
+impl Director {
+    pub fn new(plan: &Plan) -> Self {
+        let tally = Tally { dead: 0, allowed: usize::MAX, due: 0, from: None };
+        Self {
+            tallies: vec![tally; plan.cast.teams.len()],
+            release: plan.script.meeting.map_or(0, |_| u32::MAX),
+            ..Self::default()
+        }
+    }
+
+    pub fn has_met(&self) -> bool {
+        self.met.is_some()
+    }
+
+    /// The step of a directed meeting that is still to come.
+    pub fn meeting(&self, plan: &Plan) -> Option<u32> {
+        plan.script.meeting.filter(|_| self.met.is_none())
+    }
+
+    /// Whether it is too early for anybody to leave the ranks.
+    pub fn holds_back(&self, now: u32) -> bool {
+        now < self.release
+    }
+
+    pub fn lets_fight(&self, plan: &Plan, now: u32) -> bool {
+        self.meeting(plan).is_none_or(|step| now >= step)
+    }
+
+    /// Notes a fight between two teams, and says whether it is their first.
+    pub fn first_contact(&mut self, mut teams: [usize; 2], now: u32) -> bool {
+        teams.sort_unstable();
+        self.met.get_or_insert(now);
+        self.pace = None;
+        let first = !self.contacts.contains(&teams);
+        self.contacts.extend(first.then_some(teams));
+        first
+    }
+
+    pub fn count_death(&mut self, team: usize) {
+        self.tallies[team].dead += 1;
+    }
+
+    pub fn may_lose(&self, team: usize) -> bool {
+        self.tallies[team].dead < self.tallies[team].allowed
+    }
+
+    /// Whether a team is behind with its losses.
+    pub fn is_due(&self, team: usize) -> bool {
+        self.tallies[team].dead < self.tallies[team].due
+    }
+
+    /// How many further ranks a team should send in, because it or an enemy is behind with its losses.
+    pub fn haste(&self, plan: &Plan, team: usize) -> f32 {
+        let behind = |&team: &usize| {
+            self.tallies[team].due.saturating_sub(self.tallies[team].dead) as f32
+                / plan.script.teams[team].soldiers.max(1) as f32
+        };
+        (200.0 * plan.rules.foes[team].iter().chain([&team]).map(behind).fold(0.0, f32::max)).min(4.0)
+    }
+
+    /// Whether an outcome needs a team to keep its nerve for now.
+    pub fn must_stand(&self, plan: &Plan, team: usize, now: u32) -> bool {
+        let pending = |team: &usize| plan.script.teams[*team].losses.last().is_some_and(|loss| now < loss.0);
+        let fate = &plan.script.teams[team];
+        fate.wins
+            || fate.breaks.is_some_and(|step| now < step)
+            || plan.rules.foes[team].iter().chain([&team]).any(pending)
+    }
+
+    /// Works out how many of each team may, and must, be dead by now.
+    fn set_quotas(&mut self, plan: &Plan, now: u32) {
+        let fates = &plan.script.teams;
+        let next_loss = |team: usize| fates[team].losses.iter().find(|loss| now <= loss.0);
+        let shares: Vec<f32> = self
+            .tallies
+            .iter()
+            .zip(fates)
+            .map(|(tally, fate)| tally.dead as f32 / fate.soldiers.max(1) as f32)
+            .collect();
+        for (team, (tally, fate)) in self.tallies.iter_mut().zip(fates).enumerate() {
+            (tally.allowed, tally.due) = (usize::MAX, 0);
+            let foes = &plan.rules.foes[team];
+            if let Some(&(step, dead)) = next_loss(team) {
+                // Arrows may take their share before the lines meet, but nothing is hurried until then.
+                let (start, already) = tally.from.unwrap_or((0, 0));
+                let gone = ((now - start) as f32 / (EARLY * (step.max(start + 1) - start) as f32)).min(1.0);
+                let scheduled = |gone: f32| {
+                    already + (dead.saturating_sub(already) as f32 * gone.min(1.0)).ceil() as usize
+                };
+                tally.allowed = scheduled(gone + 0.1);
+                if let Some(met) = self.met {
+                    tally.from.get_or_insert((met, tally.dead));
+                    tally.due = if met >= now - THINK_EVERY { tally.dead } else { scheduled(gone) };
+                }
+                tally.allowed = tally.allowed.min(dead.max(already));
+            } else if fate.wins || foes.iter().any(|&foe| next_loss(foe).is_some()) {
+                // It must outlast its enemies, so it falls more slowly than the least hurt of them.
+                let least = foes.iter().map(|&foe| shares[foe]).fold(1.0, f32::min);
+                tally.allowed = (((0.04 + 0.75 * least) * fate.soldiers as f32) as usize)
+                    .min(fate.soldiers.saturating_sub(1));
+            } else if let Some(step) = fate.breaks.filter(|&step| now < step) {
+                // Somebody must be left to run.
+                tally.allowed = (0.8 * fate.soldiers as f32 * now as f32 / step as f32) as usize;
+            }
+        }
+    }
+}
+
+impl Army {
+    /// Its speed at one of the director's paces.
+    pub fn paced(&self, pace: f32) -> f32 {
+        self.paces[0] * pace.min(1.0) + (self.paces[1] - self.paces[0]) * (pace - 1.0).max(0.0)
+    }
+}
+
+impl Field<'_> {
+    /// Steers toward the outcomes, and reports those that are missed.
+    pub(super) fn direct(&mut self) {
+        let (plan, now) = (self.plan, self.now);
+        let since_last_thought = |step: u32| (now.saturating_sub(THINK_EVERY)..now).contains(&step);
+        for (team, fate) in plan.script.teams.iter().enumerate() {
+            if let Some(&(step, dead)) = fate.losses.iter().rfind(|loss| since_last_thought(loss.0)) {
+                self.judge_losses(team, step, dead);
+            }
+            if let Some(step) = fate.breaks.filter(|&step| since_last_thought(step)) {
+                self.battle
+                    .armies
+                    .iter_mut()
+                    .filter(|army| army.team == team)
+                    .for_each(|army| army.routs_from = Some(step));
+            }
+        }
+        self.battle.director.set_quotas(plan, now);
+        if let Some(meeting) = self.battle.director.meeting(plan) {
+            self.pace_march(meeting);
+        }
+    }
+
+    fn pace_march(&mut self, meeting: u32) {
+        let (plan, now, armies) = (self.plan, self.now, &self.battle.armies);
+        let left = (meeting as f32 - now as f32) * plan.dt;
+        let nearest = armies
+            .iter()
+            .filter(|army| army.muster.standing > 0)
+            .filter_map(|army| Some((army, army.enemy?.1)));
+        let Some((army, gap)) = nearest.min_by(|a, b| a.1.total_cmp(&b.1)) else {
+            return self.miss_meeting(meeting, "no two armies are enemies".into());
+        };
+        let foe = armies
+            .iter()
+            .filter(|other| plan.rules.groups_fight(army.group, other.group) && other.muster.standing > 0);
+        let foe = foe.min_by(|a, b| {
+            a.muster
+                .centre
+                .distance(army.muster.centre)
+                .total_cmp(&b.muster.centre.distance(army.muster.centre))
+        });
+        let closing = |pace: f32| {
+            [Some(army), foe]
+                .into_iter()
+                .flatten()
+                .filter(|army| army.closes_in())
+                .map(|army| army.paced(pace))
+                .sum::<f32>()
+        };
+        let (march, run) = (closing(1.0), closing(2.0));
+        // The ranks close to where they are let go, and the rest is run. The margin is for getting under way.
+        let dash = (RELEASE - 1.0) / run.max(army.paces[1]).max(0.1) + 0.9;
+        let needed = (gap - RELEASE + 0.5).max(0.0) / (left - dash).max(0.3);
+        let director = &mut self.battle.director;
+        let waiting = director.pace.is_none_or(|pace| pace == 0.0) && needed < 0.75 * march;
+        let pace = if needed <= march {
+            needed / march.max(1e-3)
+        } else {
+            1.0 + (needed - march) / (run - march).max(1e-3)
+        };
+        director.pace = Some(if waiting {
+            0.0
+        } else if left < dash {
+            2.0
+        } else {
+            pace.min(2.0)
+        });
+        if left <= dash {
+            (director.release, director.pace) = (0, None);
+        }
+        if run > 0.0 && gap - 2.0 > (left + ON_TIME) * run / 0.85 && left > 0.0 {
+            let reason = format!(
+                "the armies are {gap:.0} m apart with {left:.1} s to go, and close at {run:.1} m/s at most. Start them nearer, raise `max_speed` or meet later"
+            );
+            self.miss_meeting(meeting, reason);
+        } else if left < -ON_TIME {
+            let why =
+                if run > 0.0 { "their way was too long or blocked" } else { "neither has orders to advance" };
+            self.miss_meeting(meeting, format!("the armies are still {gap:.0} m apart, because {why}"));
+        }
+    }
+
+    fn miss_meeting(&mut self, meeting: u32, reason: String) {
+        if !std::mem::replace(&mut self.battle.director.gave_up, true) {
+            let frame = self.plan.clock.frame_of(meeting);
+            self.log.warn(
+                self.now,
+                format!("outcome out of reach: the lines cannot meet at frame {frame:.0}: {reason}"),
+            );
+        }
+    }
+
+    fn judge_losses(&mut self, team: usize, step: u32, wanted: usize) {
+        let (plan, director) = (self.plan, &mut self.battle.director);
+        let (dead, soldiers) = (director.tallies[team].dead, plan.script.teams[team].soldiers.max(1) as f32);
+        director.tallies[team].from = director.met.map(|_| (step, dead));
+        if dead.abs_diff(wanted) as f32 <= ON_TARGET * soldiers {
+            return;
+        }
+        let fought = director.met.map(|met| step.saturating_sub(met) as f32 * plan.dt);
+        let standing = |teams: &[usize]| {
+            self.battle.armies.iter().any(|army| teams.contains(&army.team) && army.muster.standing > 0)
+        };
+        let reason = match fought {
+            _ if dead > wanted => "more had fallen already, and the dead stay dead".to_owned(),
+            None => "the lines had not met. Order an earlier meeting, or the losses later".to_owned(),
+            _ if !standing(&[team]) || !standing(&plan.rules.foes[team]) => {
+                "the fight was over before then".to_owned()
+            }
+            Some(seconds) => format!(
+                "too few could reach each other in {seconds:.1} s of fighting, with {} duels going at the end. Allow more time, or widen the front with `formation = \"line\"`",
+                self.battle.duels.len()
+            ),
+        };
+        let (name, frame) = (&plan.cast.teams[team], plan.clock.frame_of(step));
+        let [got, asked] = [dead, wanted].map(|dead| 100.0 * dead as f32 / soldiers);
+        self.log.warn(self.now, format!("outcome out of reach: {name:?} has lost {got:.0}% by frame {frame:.0}, not {asked:.0}%: {reason}"));
+    }
+}

@@ -1,0 +1,216 @@
+//! Who fights whom, and where. Free enemies pair off nearest first, each pair on a spot of its own.
+
+use std::collections::HashMap;
+
+use glam::{IVec2, Vec2, Vec3};
+
+use super::march::RELEASE;
+use super::scouting::Scouts;
+use super::{Duty, Field};
+use crate::math::{flat, level, right_of};
+use crate::workers::CHUNK;
+use crate::{Mode, Workers};
+
+/// Metres within which a free soldier takes on a free enemy, and one who stands in the ranks.
+const NOTICE: f32 = RELEASE + 3.0;
+const NOTICE_IN_RANKS: f32 = 3.2;
+/// How often those who lost their first choice to a nearer soldier choose again.
+const ROUNDS: usize = 3;
+/// Where a duel may be fought, in its own widths from the middle of the pair: sideways, and along.
+const SPOTS: [[f32; 2]; 13] = [
+    [0.0, 0.0],
+    [0.5, 0.0],
+    [-0.5, 0.0],
+    [0.0, 0.55],
+    [0.0, -0.55],
+    [1.0, 0.0],
+    [-1.0, 0.0],
+    [0.5, 1.0],
+    [-0.5, -1.0],
+    [-0.5, 1.0],
+    [0.5, -1.0],
+    [1.6, 0.0],
+    [-1.6, 0.0],
+];
+
+/// The spots that are taken.
+struct Spots {
+    /// The widest duel, which is the size of a cell.
+    cell: f32,
+    taken: HashMap<IVec2, Vec<Vec3>>,
+}
+
+impl Spots {
+    fn cell_of(&self, spot: Vec3) -> IVec2 {
+        (flat(spot) / self.cell).floor().as_ivec2()
+    }
+
+    fn take(&mut self, spot: Vec3) {
+        self.taken.entry(self.cell_of(spot)).or_default().push(spot);
+    }
+
+    fn is_free(&self, spot: Vec3, width: f32) -> bool {
+        let cells = (0..9).map(|index| self.cell_of(spot) + IVec2::new(index % 3 - 1, index / 3 - 1));
+        cells.filter_map(|cell| self.taken.get(&cell)).flatten().all(|other| other.distance(spot) >= width)
+    }
+}
+
+impl Field<'_> {
+    pub(super) fn pair_off(&mut self, scouts: &Scouts, workers: &Workers) {
+        if self.battle.director.holds_back(self.now) {
+            return;
+        }
+        let armies = self
+            .battle
+            .armies
+            .iter()
+            .filter(|army| army.stance != Mode::RETREAT && (army.broken || army.muster.loose > 0));
+        let eager = |&id: &usize| {
+            let soldier = &self.battle.soldiers[id];
+            soldier.duty == Duty::Free
+                && self.poses.present[id]
+                && self.now > self.plan.bodies[id].start
+                && soldier.enemy_distance < self.notice(id)
+        };
+        let mut seekers: Vec<usize> = armies.flat_map(|army| army.ids.clone()).filter(eager).collect();
+        if seekers.is_empty() {
+            return;
+        }
+        let widest = self
+            .battle
+            .armies
+            .iter()
+            .filter(|army| !army.ids.is_empty())
+            .map(|army| self.duel_width(army.ids.start));
+        let mut spots = Spots { cell: widest.fold(0.1, f32::max), taken: HashMap::new() };
+        self.battle.duels.iter().for_each(|duel| spots.take(duel.spot));
+        for _ in 0..ROUNDS {
+            let choices = workers.map(seekers.chunks(CHUNK / 8), |ids| {
+                ids.iter().filter_map(|&id| self.choose(id, scouts)).collect::<Vec<_>>()
+            });
+            let mut choices: Vec<_> = choices.into_iter().flatten().collect();
+            choices.sort_unstable();
+            seekers.clear();
+            for (_, id, enemy) in choices {
+                if self.battle.soldiers[id].duty != Duty::Free {
+                    continue;
+                } else if self.battle.soldiers[enemy].duty == Duty::Fighting {
+                    seekers.push(id);
+                } else if let Some(spot) = self.find_spot(id, enemy, &spots) {
+                    spots.take(spot);
+                    let duel = self.start_duel(id, enemy, spot);
+                    self.battle.duels.push(duel);
+                }
+            }
+        }
+        self.gang_up(scouts);
+    }
+
+    /// How far off a soldier looks for an opponent. A hero must see past his clear zone.
+    fn notice(&self, id: usize) -> f32 {
+        NOTICE + self.arms(id).clear_zone + self.arms(id).reach + 2.0 * self.plan.bodies[id].radius
+    }
+
+    /// The ground that a duel of this soldier's needs, from side to side.
+    fn duel_width(&self, id: usize) -> f32 {
+        4.0 * self.plan.bodies[id].radius + self.arms(id).reach
+    }
+
+    /// A soldier's choice of opponent, as its sort key: distance, own id, opponent.
+    fn choose(&self, id: usize, scouts: &Scouts) -> Option<(u32, usize, usize)> {
+        let position = self.poses.position[id];
+        let close = NOTICE_IN_RANKS + self.arms(id).clear_zone + 2.0 * self.plan.bodies[id].radius;
+        let open = |other: usize| {
+            let at = self.poses.position[other];
+            let in_reach = match self.battle.soldiers[other].duty {
+                Duty::Free => true,
+                Duty::Ranked | Duty::Rejoining | Duty::Apart => {
+                    at.distance(position) < close + self.arms(other).clear_zone
+                }
+                _ => false,
+            };
+            in_reach && self.plan.world.is_clear(position, at)
+        };
+        let (enemy, distance) =
+            scouts.nearest(self.plan.profile(id).team, position, self.notice(id), open)?;
+        Some((distance.to_bits(), id, enemy))
+    }
+
+    fn find_spot(&self, a: usize, b: usize, spots: &Spots) -> Option<Vec3> {
+        let (world, from) = (&self.plan.world, self.poses.position[a]);
+        let (offset, width) =
+            (world.offset(from, self.poses.position[b]), self.duel_width(a).max(self.duel_width(b)));
+        let along = flat(offset).normalize_or(Vec2::X);
+        // The fight comes to a hero, and to one who keeps his place or cannot move.
+        let stays = |id: usize| {
+            self.arms(id).clear_zone > 0.0
+                || self.battle.soldiers[id].duty != Duty::Free
+                || self.plan.bodies[id].max_speed == 0.0
+                || self.now <= self.plan.bodies[id].start
+        };
+        let near_end = (0.3 * width / offset.length().max(1e-3)).min(0.5);
+        let share = if stays(a) == stays(b) {
+            0.5
+        } else if stays(a) {
+            near_end
+        } else {
+            1.0 - near_end
+        };
+        let clear_of_heroes = |spot: Vec3| {
+            let mut others = self
+                .plan
+                .rules
+                .heroes
+                .iter()
+                .filter(|&&hero| hero != a && hero != b && self.poses.active(hero));
+            self.arms(a).clear_zone > 0.0
+                || self.arms(b).clear_zone > 0.0
+                || others.all(|&hero| {
+                    self.poses.position[hero].distance(spot) > self.arms(hero).clear_zone + width / 2.0
+                })
+        };
+        let candidates = SPOTS.iter().map(|[side, ahead]| {
+            from + offset * share + level(right_of(along) * *side + along * *ahead) * width
+        });
+        candidates
+            .filter(|&spot| spots.is_free(world.wrapped(spot), width) && clear_of_heroes(spot))
+            .find(|&spot| world.is_clear(from, spot) && world.is_clear(from + offset, spot))
+            .map(|spot| world.wrapped(spot))
+    }
+
+    /// Lets those who found nobody free join a duel that has room.
+    fn gang_up(&mut self, scouts: &Scouts) {
+        if self.plan.rules.arms.iter().all(|arms| arms.attackers < 2) {
+            return;
+        }
+        let mut duels = std::mem::take(&mut self.battle.duels);
+        let duel_of: HashMap<usize, usize> = duels
+            .iter()
+            .enumerate()
+            .flat_map(|(index, duel)| duel.fighters().map(move |id| (id, index)))
+            .collect();
+        let armies: Vec<_> = self
+            .battle
+            .armies
+            .iter()
+            .filter(|army| army.stance != Mode::RETREAT)
+            .map(|army| army.ids.clone())
+            .collect();
+        for id in armies.into_iter().flatten() {
+            if self.battle.soldiers[id].duty != Duty::Free || !self.poses.present[id] {
+                continue;
+            }
+            let position = self.poses.position[id];
+            let open = |other: usize| {
+                duel_of.get(&other).is_some_and(|&duel| self.has_room(&duels[duel], other))
+                    && self.plan.world.is_clear(position, self.poses.position[other])
+            };
+            if let Some((victim, _)) =
+                scouts.nearest(self.plan.profile(id).team, position, NOTICE / 2.0, open)
+            {
+                self.join_duel(&mut duels[duel_of[&victim]], id, victim);
+            }
+        }
+        self.battle.duels = duels;
+    }
+}

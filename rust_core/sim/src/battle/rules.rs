@@ -1,0 +1,96 @@
+//! What is fixed about a battle: who fights whom, and how well.
+
+use crate::formation::Shape;
+use crate::scene::{Group, Layout};
+use crate::{Cast, Kind, Scene, placement};
+
+/// A group's settings for a fight.
+pub struct Arms {
+    pub strength: f32,
+    pub reach: f32,
+    pub attackers: usize,
+    pub duel_time: f32,
+    /// The share of losses at which it wavers.
+    pub breaks_at: Option<f32>,
+    pub survives: bool,
+    pub clear_zone: f32,
+    pub bow_range: f32,
+    pub reload: f32,
+    pub battalions: Option<usize>,
+    /// Its first formation, unless its soldiers go each their own way.
+    pub shape: Option<Shape>,
+}
+
+pub struct Rules {
+    /// By group.
+    pub arms: Vec<Arms>,
+    /// By group: its team, if it is of soldiers.
+    teams: Vec<Option<usize>>,
+    /// By team: the teams that it fights.
+    pub foes: Vec<Vec<usize>>,
+    /// The ids that others keep clear of.
+    pub heroes: Vec<usize>,
+}
+
+impl Rules {
+    pub fn new(scene: &Scene, cast: &Cast) -> Self {
+        let army = |group: &crate::Troupe| {
+            (group.kind == Kind::Soldier && !group.ids.is_empty()).then_some(group.team)
+        };
+        let teams: Vec<_> = cast.groups.iter().map(army).collect();
+        let mut armed: Vec<usize> = teams.iter().flatten().copied().collect();
+        armed.sort_unstable();
+        armed.dedup();
+        let others = |team: usize| armed.iter().copied().filter(|other| *other != team).collect();
+        let mut foes: Vec<Vec<usize>> = (0..cast.teams.len())
+            .map(|team| if armed.contains(&team) { others(team) } else { Vec::new() })
+            .collect();
+        for (group, troupe) in scene.groups.iter().zip(&cast.groups) {
+            for ally in
+                group.allies().iter().filter_map(|name| cast.teams.iter().position(|team| team == name))
+            {
+                foes[troupe.team].retain(|&foe| foe != ally);
+                foes[ally].retain(|&foe| foe != troupe.team);
+            }
+        }
+        let arms: Vec<Arms> = scene.groups.iter().map(Arms::new).collect();
+        let zoned = cast
+            .groups
+            .iter()
+            .zip(&arms)
+            .filter(|(group, arms)| group.kind == Kind::Soldier && arms.clear_zone > 0.0);
+        let heroes = zoned.flat_map(|(group, _)| group.ids.clone()).collect();
+        Self { arms, teams, foes, heroes }
+    }
+
+    pub fn groups_fight(&self, a: usize, b: usize) -> bool {
+        matches!((self.teams[a], self.teams[b]), (Some(a), Some(b)) if self.foes[a].contains(&b))
+    }
+}
+
+impl Arms {
+    fn new(group: &Group) -> Self {
+        Self {
+            strength: group.strength(),
+            reach: group.reach(),
+            attackers: group.attackers(),
+            duel_time: group.duel_time(),
+            breaks_at: group.breaks_at().map(|percent| percent / 100.0),
+            survives: group.survives(),
+            clear_zone: group.clear_zone(),
+            bow_range: group.bow_range(),
+            reload: group.reload(),
+            battalions: group.battalions(),
+            shape: marches_in_ranks(group).then(|| Shape::of_group(group)),
+        }
+    }
+}
+
+/// Whether a group is an army in formation, rather than agents who go each their own way.
+pub fn marches_in_ranks(group: &Group) -> bool {
+    let placed_in_ranks = group.points().is_none() && placement::layout_of(group) == Layout::Ranks;
+    let steered = group.wander() > 0.0
+        || ["leader", "pursue", "evade", "flee"].iter().any(|name| group.given(name).is_some());
+    let in_ranks = group.formation().is_some() || !group.shape().is_empty() || (placed_in_ranks && !steered);
+    in_ranks && group.kind() == Kind::Soldier
+}

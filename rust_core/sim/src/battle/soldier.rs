@@ -1,0 +1,282 @@
+//! One soldier: what he is about, and the velocity that he wants.
+
+use glam::{Vec2, Vec3};
+
+use super::Battle;
+use super::army::Army;
+use crate::Mode;
+use crate::math::{flat, heading, level, right_of};
+use crate::plan::{Body, Plan};
+use crate::state::{NOBODY, State};
+use crate::step::{Intent, Manner, steer};
+
+/// The longest that anybody takes to react to what the ranks do, in seconds.
+const REACTION: f32 = 0.3;
+/// How fast a soldier closes the way to his place, per second.
+const DRESSING: f32 = 1.6;
+/// Metres from the nearest enemy at which one who has no opponent waits for his turn.
+const WAITING: f32 = 2.4;
+/// Metres from the enemy at which the routed stop running.
+const SAFETY: f32 = 60.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Duty {
+    /// In his place in the ranks, or on the way to it.
+    Ranked,
+    Rejoining,
+    /// Out of the ranks, with no opponent.
+    Free,
+    /// Owned by a duel.
+    Fighting,
+    Routed,
+    /// In a mode that he was put in, or not a soldier at all.
+    #[default]
+    Apart,
+    Fallen,
+}
+
+impl Duty {
+    pub fn in_ranks(self) -> bool {
+        matches!(self, Duty::Ranked | Duty::Rejoining)
+    }
+
+    /// Whether he still counts for his side.
+    pub fn stands(self) -> bool {
+        !matches!(self, Duty::Routed | Duty::Fallen)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Soldier {
+    pub duty: Duty,
+    /// An index into the battle's armies.
+    pub army: u16,
+    pub battalion: u32,
+    pub file: u32,
+    /// His place in the formation, how far off it he habitually stands, and where a morph is bringing him from.
+    pub place: Vec2,
+    pub ragged: Vec2,
+    pub shift: Vec2,
+    /// Where his duel wants him.
+    pub station: Vec2,
+    /// The next point on the way round whatever is between him and where he is bound.
+    pub detour: Option<Vec2>,
+    /// The nearest enemy, known while he is out of the ranks.
+    pub enemy: i32,
+    pub enemy_distance: f32,
+    /// The fright of deaths and flight close by, as a share of losses.
+    pub shock: f32,
+}
+
+impl Default for Soldier {
+    fn default() -> Self {
+        let zero = Vec2::ZERO;
+        let (duty, enemy, enemy_distance) = (Duty::Apart, NOBODY, f32::MAX);
+        Self {
+            duty,
+            army: 0,
+            battalion: 0,
+            file: 0,
+            place: zero,
+            ragged: zero,
+            shift: zero,
+            station: zero,
+            detour: None,
+            enemy,
+            enemy_distance,
+            shock: 0.0,
+        }
+    }
+}
+
+/// How slow a soldier is to react, from 0 to 1.
+pub fn slowness(body: &Body) -> f32 {
+    (body.key.bits() & 0xff) as f32 / 255.0
+}
+
+const FIRM: Intent = Intent { manner: Manner::Firm, ..Intent::STILL };
+
+fn going(want: Vec2, body: &Body, manner: Manner) -> Intent {
+    let want = want.clamp_length_max(body.max_speed);
+    Intent { want: level(want), top: want.length().max(body.speed), manner, ..Intent::STILL }
+}
+
+impl Battle {
+    /// What a soldier in a built-in mode wants.
+    #[inline]
+    pub fn intent(&self, plan: &Plan, state: &State, id: usize) -> Intent {
+        let (soldier, body) = (&self.soldiers[id], &plan.bodies[id]);
+        let man = Man {
+            plan,
+            state,
+            id,
+            soldier,
+            body,
+            army: &self.armies[usize::from(soldier.army)],
+            at: flat(state.poses.position[id]),
+        };
+        let mut intent = match soldier.duty {
+            Duty::Ranked | Duty::Rejoining => man.keep_rank(),
+            Duty::Free => man.seek_fight(),
+            Duty::Fighting => return man.fight(),
+            Duty::Routed => man.run_away(),
+            Duty::Apart => going(Vec2::ZERO, body, Manner::Passing),
+            Duty::Fallen => return FIRM,
+        };
+        plan.rules.heroes.iter().for_each(|&hero| man.keep_clear_of(hero, &mut intent));
+        intent
+    }
+}
+
+struct Man<'a> {
+    plan: &'a Plan,
+    state: &'a State,
+    id: usize,
+    soldier: &'a Soldier,
+    body: &'a Body,
+    army: &'a Army,
+    at: Vec2,
+}
+
+impl Man<'_> {
+    fn way_to(&self, point: Vec2) -> Vec2 {
+        self.plan.world.flat_offset(self.at, point)
+    }
+
+    fn way_to_agent(&self, other: i32) -> Option<Vec2> {
+        Some(self.way_to(flat(*self.state.poses.position.get(other as usize)?)))
+    }
+
+    #[inline]
+    fn keep_rank(&self) -> Intent {
+        if let Some(detour) = self.soldier.detour {
+            return going(
+                self.way_to(detour).normalize_or_zero() * 0.8 * self.body.max_speed,
+                self.body,
+                Manner::Passing,
+            );
+        }
+        let (carrier, place) = (self.army.carrier_of(self.soldier), self.army.place_of(self.soldier));
+        let (point, ahead) = carrier.place(place);
+        // Each starts and stops a little late, and drifts in and out of line as he walks.
+        let delay = REACTION * slowness(self.body);
+        let carried = carrier.velocity_at(place, ahead, 2.0 * delay);
+        let phase =
+            self.state.step as f32 * self.plan.dt * 0.17 + (self.body.key.bits() >> 8 & 0xff) as f32 / 64.0;
+        let wave = ((phase - (phase as u32) as f32) - 0.5).abs() * 4.0 - 1.0;
+        let offset = self.way_to(point + carried.perp() * (0.04 * wave) - carried * (0.6 * delay));
+        let far = offset.length_squared();
+        let catching_up =
+            if far < 0.03 * 0.03 && carried == Vec2::ZERO { Vec2::ZERO } else { offset * DRESSING };
+        let hurry = if far > 4.0 * 4.0 { 0.8 * self.body.max_speed } else { 1.2 * self.body.speed };
+        let want = carried + catching_up.clamp_length_max(hurry);
+        let in_place = far < 1.0 && want.length_squared() < 0.6 * 0.6;
+        let manner = if far < 1.0 { Manner::Straight } else { Manner::Passing };
+        Intent { look: if in_place { ahead } else { Vec2::ZERO }, ..going(want, self.body, manner) }
+    }
+
+    fn seek_fight(&self) -> Intent {
+        let (army, body) = (self.army, self.body);
+        let Some(enemy) = self.way_to_agent(self.soldier.enemy) else { return self.own_way() };
+        let (way, distance) = enemy.normalize_and_length();
+        if army.stance == Mode::RETREAT {
+            return going(-way * army.paces[1], body, Manner::Passing);
+        }
+        let near = distance < super::march::RELEASE;
+        if army.battalions.is_empty() && !near && self.state.journeys[self.id].leads_on(self.plan, self.id) {
+            return self.own_way();
+        }
+        let arms = &self.plan.rules.arms[army.group];
+        let pace = self.state.battle.director.pace;
+        let stands =
+            !army.closes_in() || (army.stance == Mode::MARCH && !near && distance < 0.8 * arms.bow_range);
+        let running = army.stance == Mode::CHARGE
+            || !army.battalions.is_empty() && self.state.battle.director.has_met();
+        let speed =
+            pace.map_or(if running { 0.7 * body.max_speed } else { body.speed }, |share| army.paced(share));
+        if let Some(detour) = self.soldier.detour.filter(|_| !stands) {
+            return going(self.way_to(detour).normalize_or_zero() * speed, body, Manner::Passing);
+        }
+        // With no opponent he hangs back, and works along the fight to where there is room.
+        let waiting =
+            if pace.is_some() { super::march::RELEASE } else { WAITING + 2.0 * body.radius + slowness(body) };
+        let closing = (distance - waiting).clamp(-0.6, if stands { 0.0 } else { speed });
+        let outward = right_of(way).dot(self.at - army.muster.centre).signum();
+        let sidling = if stands || pace.is_some() || distance > waiting + 1.0 { 0.0 } else { 0.5 * outward };
+        let want = way * closing + right_of(way) * sidling;
+        Intent {
+            look: if want.length() < 1.0 { way } else { Vec2::ZERO },
+            ..going(want, body, Manner::Passing)
+        }
+    }
+
+    /// With no enemy to mind: the group's own steering, unless he belongs in ranks or has been told to stand.
+    fn own_way(&self) -> Intent {
+        if self.army.battalions.is_empty() && self.army.closes_in() {
+            steer::blend(self.plan, self.state, self.id, &self.plan.profile(self.id).weights)
+        } else {
+            going(Vec2::ZERO, self.body, Manner::Passing)
+        }
+    }
+
+    fn fight(&self) -> Intent {
+        let poses = &self.state.poses;
+        let (look, offset) =
+            (self.way_to_agent(poses.target[self.id]).unwrap_or_default(), self.way_to(self.soldier.station));
+        match poses.mode[self.id] {
+            Mode::APPROACH => {
+                // Before a directed meeting each times his own run.
+                let meeting = self.state.battle.director.meeting(self.plan);
+                let left = meeting
+                    .map_or(0.0, |step| step.saturating_sub(self.state.step) as f32 * self.plan.dt - 0.25);
+                let speed = (self.body.max_speed * (1.0 - 0.25 * slowness(self.body)))
+                    .min(offset.length() / left.max(1e-3));
+                let want = offset.clamp_length_max(speed / 4.0) * 4.0;
+                Intent {
+                    look: if offset.length() < 2.0 { look } else { Vec2::ZERO },
+                    ..going(want, self.body, Manner::Straight)
+                }
+            }
+            Mode::DUEL => Intent {
+                look,
+                ..going((offset * 6.0).clamp_length_max(self.body.speed), self.body, Manner::Firm)
+            },
+            _ => Intent { look, ..FIRM },
+        }
+    }
+
+    fn run_away(&self) -> Intent {
+        let ahead = heading(self.state.poses.angles[self.id].y);
+        let Some(enemy) = self.way_to_agent(self.soldier.enemy) else {
+            return going(Vec2::ZERO, self.body, Manner::Passing);
+        };
+        // Away from the whole enemy more than from the nearest of it, and each a little his own way.
+        let from_army = self.army.enemy.map_or(Vec2::ZERO, |enemy| -self.way_to(enemy.0).normalize_or_zero());
+        let away = (from_army - enemy.normalize_or_zero() * 0.6).normalize_or(ahead);
+        let way = (away + right_of(away) * 0.45 * self.body.key.named("rout").signed()).normalize();
+        let fright = ((SAFETY - enemy.length()) / 15.0).clamp(0.0, 1.0);
+        going(
+            way * self.body.max_speed * (1.0 - 0.3 * slowness(self.body)) * fright,
+            self.body,
+            Manner::Passing,
+        )
+    }
+
+    /// Bends a wish round a hero's clear zone, and leaves the zone if he is in it.
+    fn keep_clear_of(&self, hero: usize, intent: &mut Intent) {
+        let rules = &self.plan.rules;
+        if hero == self.id || !self.state.poses.active(hero) || rules.arms[self.army.group].clear_zone > 0.0 {
+            return;
+        }
+        let (inward, distance) = self.way_to(flat(self.state.poses.position[hero])).normalize_and_length();
+        let room = distance
+            - rules.arms[usize::from(self.plan.bodies[hero].group)].clear_zone
+            - self.body.radius
+            - 0.2;
+        let excess = flat(intent.want - self.state.poses.velocity[hero]).dot(inward) - 2.0 * room;
+        if excess > 0.0 {
+            let want: Vec3 = intent.want - level(inward * excess);
+            *intent = Intent { look: intent.look, ..going(flat(want), self.body, intent.manner) };
+        }
+    }
+}
