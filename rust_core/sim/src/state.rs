@@ -63,8 +63,6 @@ pub struct State {
     /// How far the next search for neighbours looks, in metres.
     pub sight: Vec<f32>,
     pub journeys: Vec<Journey>,
-    /// How many have come to rest at each goal.
-    pub arrivals: Vec<u32>,
     /// Whether each agent was put in its mode by an order.
     pub ordered: Vec<bool>,
     pub battle: Battle,
@@ -76,7 +74,6 @@ impl State {
         self.poses.bytes()
             + size_of_val(&self.sight[..])
             + size_of_val(&self.journeys[..])
-            + size_of_val(&self.arrivals[..])
             + self.ordered.len()
             + self.battle.bytes()
     }

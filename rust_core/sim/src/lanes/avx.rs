@@ -69,13 +69,9 @@ impl Simd for Avx {
         fn load_row(row: &Row) -> __m256 = transmute::<Row, __m256>(*row);
         fn store_row(a: __m256) -> Row = transmute::<__m256, Row>(a);
         fn transpose(records: [&[f32; 4]; LANES]) -> [__m256; 4] = {
-            let pair = |lane: usize| {
-                let [low, high] = [lane, lane + 4].map(|lane| transmute::<[f32; 4], __m128>(*records[lane]));
-                (low, high)
-            };
-            let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
-            let (a, b) = (_mm256_set_m128(a.1, a.0), _mm256_set_m128(b.1, b.0));
-            let (c, d) = (_mm256_set_m128(c.1, c.0), _mm256_set_m128(d.1, d.0));
+            let half = |lane: usize| transmute::<[f32; 4], __m128>(*records[lane]);
+            let (a, b) = (_mm256_set_m128(half(4), half(0)), _mm256_set_m128(half(5), half(1)));
+            let (c, d) = (_mm256_set_m128(half(6), half(2)), _mm256_set_m128(half(7), half(3)));
             let (low_ac, high_ac) = (_mm256_unpacklo_ps(a, c), _mm256_unpackhi_ps(a, c));
             let (low_bd, high_bd) = (_mm256_unpacklo_ps(b, d), _mm256_unpackhi_ps(b, d));
             [
@@ -85,6 +81,7 @@ impl Simd for Avx {
                 _mm256_unpackhi_ps(high_ac, high_bd),
             ]
         };
+        fn prefetch(address: *const u8) -> () = _mm_prefetch::<_MM_HINT_T0>(address.cast());
         fn sqrt(a: __m256) -> __m256 = _mm256_sqrt_ps(a);
         fn select(mask: __m256, yes: __m256, no: __m256) -> __m256 = _mm256_blendv_ps(no, yes, mask);
         fn any(mask: __m256) -> bool = _mm256_movemask_ps(mask) != 0;

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, Mul, Sub};
 
-use super::{F, LANES, Mask, Operand, Row, Simd};
+use super::{F, LANES, Mask, Operand, Row, Simd, U};
 
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, number: f32) -> F<S> {
@@ -15,12 +15,55 @@ pub fn load<S: Simd>(simd: S, row: &Row) -> F<S> {
     F { simd, raw: simd.load_row(row) }
 }
 
+/// The indices of one packet's own slots.
+#[inline(always)]
+pub fn slots_of<S: Simd>(simd: S, packet: usize) -> U<S> {
+    U::load(simd, [0, 1, 2, 3, 4, 5, 6, 7]) | (packet * LANES) as u32
+}
+
+/// The records at `indices`, after one check for all eight.
+#[inline(always)]
+#[allow(unsafe_code, reason = "eight bounds checks cost as much as the loads that they guard")]
+fn pick<'a, S: Simd, T>(simd: S, records: &'a [T], indices: &[u32; LANES]) -> [&'a T; LANES] {
+    let (lanes, count) = (U::load(simd, *indices), records.len().min(i32::MAX as usize) as u32);
+    assert!(!(lanes.lt(0) | !lanes.lt(count)).any(), "an index is past the records");
+    // SAFETY: read as a signed number, every index is from 0 up to the count of records. The volatile read is
+    // through a reference; it stops the compiler from picking the indices out of `lanes`, which is slower.
+    let at = |lane: usize| unsafe { records.get_unchecked(std::ptr::read_volatile(&indices[lane]) as usize) };
+    [at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]
+}
+
+#[inline(always)]
+fn rows<S: Simd>(simd: S, records: [&[f32; 4]; LANES]) -> [F<S>; 4] {
+    let [a, b, c, d] = simd.transpose(records);
+    [F { simd, raw: a }, F { simd, raw: b }, F { simd, raw: c }, F { simd, raw: d }]
+}
+
 /// Turns the four-number records at `indices` into four rows. It is several times faster than a gather.
 #[inline(always)]
 pub fn transpose<S: Simd>(simd: S, records: &[[f32; 4]], indices: &[u32; LANES]) -> [F<S>; 4] {
-    let at = |lane: usize| &records[indices[lane] as usize];
-    let [a, b, c, d] = simd.transpose([at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]);
-    [F { simd, raw: a }, F { simd, raw: b }, F { simd, raw: c }, F { simd, raw: d }]
+    rows(simd, pick(simd, records, indices))
+}
+
+/// The same for records in pairs. A half that goes unused costs nothing.
+#[inline(always)]
+pub fn transpose_pairs<S: Simd>(simd: S, pairs: &[[[f32; 4]; 2]], indices: &[u32; LANES]) -> [[F<S>; 4]; 2] {
+    rows_of_pairs(simd, pick(simd, pairs, indices))
+}
+
+/// The same for a packet's own records, which lie together.
+#[inline(always)]
+pub fn own_pairs<S: Simd>(simd: S, pairs: &[[[f32; 4]; 2]], packet: usize) -> [[F<S>; 4]; 2] {
+    let [a, b, c, d, e, f, g, h] = &pairs.as_chunks().0[packet];
+    rows_of_pairs(simd, [a, b, c, d, e, f, g, h])
+}
+
+#[inline(always)]
+fn rows_of_pairs<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [&[[f32; 4]; 2]; LANES]) -> [[F<S>; 4]; 2] {
+    [
+        rows(simd, [&a[0], &b[0], &c[0], &d[0], &e[0], &f[0], &g[0], &h[0]]),
+        rows(simd, [&a[1], &b[1], &c[1], &d[1], &e[1], &f[1], &g[1], &h[1]]),
+    ]
 }
 
 /// `value`, or else `limit` with its sign.
@@ -71,7 +114,7 @@ pub fn sin_cos<S: Simd>(angle: F<S>) -> (F<S>, F<S>) {
 }
 
 macro_rules! vector {
-    ($(#[$doc:meta])* $name:ident { $first:ident $(, $axis:ident)+ }) => {
+    ($(#[$doc:meta])* $name:ident[$count:literal] { $first:ident $(, $axis:ident)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub struct $name<S: Simd> {
@@ -88,6 +131,16 @@ macro_rules! vector {
             #[inline(always)]
             pub fn dot(self, other: Self) -> F<S> {
                 self.$first * other.$first $(+ self.$axis * other.$axis)+
+            }
+
+            #[inline(always)]
+            pub fn load(simd: S, [$first, $($axis),+]: &[Row; $count]) -> Self {
+                Self { $first: load(simd, $first), $($axis: load(simd, $axis),)+ }
+            }
+
+            #[inline(always)]
+            pub fn rows(self) -> [Row; $count] {
+                [self.$first.row(), $(self.$axis.row()),+]
             }
 
             /// Never quite zero, so it can be divided by.
@@ -134,12 +187,12 @@ macro_rules! vector {
 
 vector! {
     /// A vector on the ground in each lane.
-    V2 { x, z }
+    V2[2] { x, z }
 }
 
 vector! {
     /// A vector in space in each lane.
-    V3 { x, y, z }
+    V3[3] { x, y, z }
 }
 
 impl<S: Simd> V2<S> {
@@ -169,6 +222,19 @@ impl<S: Simd> V2<S> {
     #[inline(always)]
     pub fn level(self) -> V3<S> {
         V3 { x: self.x, y: splat(self.x.simd, 0.0), z: self.z }
+    }
+}
+
+impl<S: Simd> V3<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, vector: glam::Vec3) -> Self {
+        Self { x: splat(simd, vector.x), y: splat(simd, vector.y), z: splat(simd, vector.z) }
+    }
+
+    /// This in the lanes of `mask`, and zero in the rest.
+    #[inline(always)]
+    pub fn only(self, mask: Mask<S>) -> Self {
+        Self { x: mask.keep(self.x), y: mask.keep(self.y), z: mask.keep(self.z) }
     }
 }
 

@@ -1,9 +1,12 @@
 //! A scene made ready to run: everything that no step changes.
 
+mod berths;
 mod profile;
 mod start;
 
-use glam::Vec3;
+use std::ops::Range;
+
+use glam::{Vec2, Vec3};
 
 pub use profile::{Container, Profile, Weights};
 
@@ -45,7 +48,11 @@ pub struct Plan {
     /// By agent id.
     pub bodies: Vec<Body>,
     pub goals: Vec<Vec3>,
-    /// Steps from one search for neighbours to the next: 1, 2 or 4.
+    /// By goal: the radius of the crowd that will stand round it.
+    pub discs: Vec<f32>,
+    /// By agent id: its own place in that crowd, from the goal.
+    pub berths: Vec<Vec2>,
+    /// Steps from one search for neighbours on the ground to the next: 1, 2 or 4.
     pub search_every: u32,
     /// Whether anybody on foot has a weight of separation, cohesion or alignment.
     pub herds_on_ground: bool,
@@ -64,6 +71,19 @@ impl Plan {
     /// The rule of a mode that is the user's own.
     pub fn mode_rule(&self, mode: Mode) -> Option<&ModeRule> {
         self.modes.get(usize::from(mode.0.checked_sub(Mode::FIRST_OF_USER)?))
+    }
+
+    /// Each group that has some of these ids, with those that it has.
+    pub fn groups_among(&self, ids: Range<usize>) -> impl Iterator<Item = (&Profile, Range<usize>)> {
+        let from_first = self.profiles[usize::from(self.bodies[ids.start].group)..].iter();
+        from_first
+            .take_while(move |profile| profile.ids.start < ids.end)
+            .map(move |profile| (profile, profile.ids.start.max(ids.start)..profile.ids.end.min(ids.end)))
+    }
+
+    /// Flyers keep their neighbours for twice as long, since a flock moves as one.
+    pub fn steps_between_searches(&self, walks: bool) -> u32 {
+        if walks { self.search_every } else { 2 * self.search_every }
     }
 
     pub fn goal(&self, id: usize) -> Option<Vec3> {

@@ -31,6 +31,14 @@ pub struct Container {
     pub half: Vec3,
 }
 
+impl Container {
+    #[inline]
+    pub fn holds(&self, point: Vec3) -> bool {
+        let from_centre = (point - self.centre).abs();
+        from_centre.x < self.half.x && from_centre.z < self.half.z && from_centre.y < self.half.y
+    }
+}
+
 pub struct Profile {
     pub kind: Kind,
     pub team: usize,
@@ -66,6 +74,10 @@ pub struct Profile {
     pub in_ranks: bool,
     /// Whether anything but the goal steers it.
     pub blends: bool,
+    /// Whether it follows, chases or runs from anything.
+    pub reacts: bool,
+    /// Whether it is a flock with nowhere to go.
+    pub roams: bool,
 }
 
 impl Profile {
@@ -122,17 +134,20 @@ impl Profile {
             own_weight: group.own_weight(),
             in_ranks: crate::battle::marches_in_ranks(group),
             blends: false,
+            reacts: false,
+            roams: false,
         };
         let led = profile.path.is_some() || profile.leader.is_some() || profile.pursue.is_some();
-        let roams = aimless && !led && !troupe.kind.walks() && world.wrap.is_none();
+        profile.roams = aimless && !led && !troupe.kind.walks() && world.wrap.is_none();
         let size = group
             .container()
             .map(|size| size.as_vec3())
-            .or_else(|| roams.then(|| profile.room_to_wheel(group)));
+            .or_else(|| profile.roams.then(|| profile.room_to_wheel(group)));
         let centre = world.local(group.container_at().unwrap_or(middle));
         profile.container =
             size.filter(|size| *size != Vec3::ZERO).map(|size| Container { centre, half: size / 2.0 });
         let alarmed = profile.evade.is_some() || profile.flee.is_some();
+        profile.reacts = alarmed || profile.leader.is_some() || profile.pursue.is_some();
         profile.blends = led || alarmed || profile.container.is_some() || profile.weights.wander > 0.0;
         profile
     }
@@ -167,6 +182,6 @@ impl Profile {
         let flock = 1.8 * self.spacing * libm::cbrtf(self.ids.len() as f32);
         let flock = flock.max(group.size().map_or(0.0, |size| size.max_element() as f32));
         let turn = self.turning_radius(group.speed());
-        Vec3::new(2.5 * flock + 8.0 * turn, 1.1 * flock + 3.0 * turn, 2.5 * flock + 8.0 * turn)
+        Vec3::new(2.5 * flock + 15.0 * turn, 1.1 * flock + 6.0 * turn, 2.5 * flock + 15.0 * turn)
     }
 }

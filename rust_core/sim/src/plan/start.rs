@@ -55,6 +55,8 @@ impl Plan {
             profiles,
             bodies,
             goals: Vec::new(),
+            discs: Vec::new(),
+            berths: Vec::new(),
             search_every,
             herds_on_ground,
             rules,
@@ -68,14 +70,15 @@ impl Plan {
         let mut poses = Poses::default();
         let place = |index| plan.place_group(scene, index, &middles, &mut poses);
         let facings: Vec<f32> = (0..scene.groups.len()).map(place).collect::<Result<_, _>>()?;
+        plan.share_berths(&poses);
         let journey = |(profile, middle): (&Profile, &DVec3)| {
             std::iter::repeat_n(Journey::new(profile, plan.world.local(*middle)), profile.ids.len())
         };
         let journeys = plan.profiles.iter().zip(&middles).flat_map(journey).collect();
         let battle = Battle::new(&plan, &mut poses, &facings);
         let ordered = vec![false; plan.bodies.len()];
-        let (sight, arrivals) = (vec![f32::MAX; plan.bodies.len()], vec![0; plan.goals.len()]);
-        Ok((plan, State { step: 0, poses, sight, journeys, arrivals, ordered, battle }))
+        let sight = vec![f32::MAX; plan.bodies.len()];
+        Ok((plan, State { step: 0, poses, sight, journeys, ordered, battle }))
     }
 
     /// Gives each agent its goal: its own, its group's, or the end of its path.

@@ -225,7 +225,7 @@ section! {
         /// How far the body leans into a turn. At 1 it leans as an aircraft does.
         banking: f32 = number("", 0.0, 4.0).by_kind([0.0, 0.0, 1.0, 0.5]).only(FLYING);
         /// Time kept behind the walker ahead. It slows a dense crowd as people do; 0 is pure avoidance.
-        time_gap: f32 = number("s", 0.0, 10.0).by_kind([0.7, 0.0, 0.0, 0.0]).only(WALKING);
+        time_gap: f32 = number("s", 0.0, 10.0).by_kind([0.5, 0.0, 0.0, 0.0]).only(WALKING);
         /// How early a collision is foreseen. Longer is smoother and more timid.
         look_ahead: f32 = number("s", 0.1, 10.0).is(2.0).only(WALKING);
         /// The angle within which neighbours count for cohesion and alignment.

@@ -1,10 +1,13 @@
 //! The avoid phase for birds and fish: flocking, then the limits on force, speed, turn and pitch.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
+use super::Intents;
 use super::herd::Herd;
-use super::neighbours::Neighbours;
-use super::{Intents, Motion};
+use super::neighbours::{FAR, Neighbours};
+use super::wheel::Flock;
 use crate::lanes::*;
 use crate::plan::Plan;
 use crate::state::State;
@@ -12,139 +15,257 @@ use crate::workers::CHUNK;
 use crate::{Kind, Workers};
 
 /// How many neighbours each agent flocks with, however near they are. Real flocks count rather than measure.
-const NEAREST: usize = 20;
+pub const NEAREST: usize = 20;
 const GRAVITY: f32 = 9.81;
 /// The steepest bank, in radians.
 const MAX_ROLL: f32 = 1.2;
+/// The share of its preferred speed below which a bird would fall.
+const STALL: f32 = 0.6;
+
+/// The position and the team, and then the velocity.
+type Record = [[f32; 4]; 2];
+const NOBODY: Record = [[FAR, FAR, FAR, -1.0], [0.0; 4]];
+
+/// Eight flyers, from one search to the next.
+#[derive(Clone, Default)]
+#[repr(C, align(64))]
+struct Packet {
+    velocity: [Row; 3],
+    /// Pitch, yaw and roll.
+    angles: [Row; 3],
+    spacing: Row,
+    view: Row,
+    cruise: Row,
+    /// A share of `cruise`.
+    slowest: Row,
+    top: Row,
+    max_force: Row,
+    /// The most that the body turns in a step.
+    max_turn: Row,
+    max_pitch: Row,
+    banking: Row,
+    /// What its flock asks of it: see [`Flock`].
+    inward: [Row; 3],
+    joining: [Row; 3],
+    climb: Row,
+    wheel: Row,
+    /// The level unit vector of the yaw, and the unit vector of the body.
+    heading: [Row; 2],
+    forward: [Row; 3],
+    /// This step's change of yaw.
+    turn: Row,
+    /// From the intents: the change of velocity that they and the flock ask for, and the herding weights.
+    steering: [Row; 3],
+    herding: [Row; 3],
+    /// The weight of keeping up the preferred speed and the flock's climb, which is what no other pull takes.
+    cruising: Row,
+    /// Whether all eight intents last.
+    lasts: bool,
+}
 
 /// The agents that fly or swim.
 pub struct Air {
-    pub neighbours: Neighbours<NEAREST>,
-    /// By slot: position and team.
-    places: Vec<[f32; 4]>,
-    /// By slot: velocity and preferred speed.
-    velocities: Vec<[f32; 4]>,
-    /// By group: spacing, view, force and turn rate; then pitch, banking and the least share of its speed.
-    limits: [Vec<[f32; 4]>; 2],
-    motions: Vec<Motion>,
+    pub neighbours: Neighbours<NEAREST, false>,
+    /// By slot.
+    records: Vec<Record>,
+    /// By id.
+    teams: Vec<f32>,
+    packets: Vec<Packet>,
 }
 
 impl Air {
     pub fn new(plan: &Plan) -> Self {
-        let slowest = |kind| if kind == Kind::Bird { 0.6 } else { 0.0 };
-        let limits = [
-            plan.profiles.iter().map(|p| [p.spacing, p.view, p.max_force, p.turn_rate]).collect(),
-            plan.profiles.iter().map(|p| [p.max_pitch, p.banking, slowest(p.kind), 0.0]).collect(),
-        ];
-        Self {
-            neighbours: Neighbours::new(plan, false),
-            places: Vec::new(),
-            velocities: Vec::new(),
-            limits,
-            motions: Vec::new(),
-        }
+        let neighbours = Neighbours::new(plan);
+        let teams = (0..neighbours.slot_of.len()).map(|id| plan.profile(id).team as f32).collect();
+        Self { neighbours, records: Vec::new(), teams, packets: Vec::new() }
+    }
+
+    /// Finds everybody's neighbours, and the middle and course of each flock, afresh.
+    pub fn search(&mut self, plan: &Plan, state: &mut State, workers: &Workers) {
+        self.neighbours.search(plan, state, workers);
+        let flocks: Vec<Flock> =
+            plan.profiles.iter().map(|profile| Flock::new(plan, state, profile)).collect();
+        self.packets.resize(self.neighbours.lists.len(), Packet::default());
+        let jobs = self.packets.chunks_mut(CHUNK / LANES).zip(self.neighbours.ids.chunks(CHUNK));
+        workers.map(jobs, |(packets, ids)| {
+            dispatch!(workers.level(), simd => for (packet, ids) in packets.iter_mut().zip(ids.as_chunks().0) {
+                packet.fill(simd, ids, plan, state, &flocks);
+                packet.point(simd);
+            });
+        });
     }
 
     pub fn flock(&mut self, plan: &Plan, state: &State, intents: &Intents, workers: &Workers) {
-        let slots = self.neighbours.empty_slot();
-        self.places.resize(slots + 1, [0.0; 4]);
-        self.velocities.resize(slots + 1, [0.0; 4]);
-        (self.places[slots], self.velocities[slots]) = (Neighbours::<NEAREST>::EMPTY_RECORD, [0.0; 4]);
-        let jobs =
-            self.places[..slots].chunks_mut(4 * CHUNK).zip(self.velocities.chunks_mut(4 * CHUNK)).enumerate();
-        workers.map(jobs, |(job, (places, velocities))| {
-            for (slot, (place, velocity)) in (job * 4 * CHUNK..).zip(places.iter_mut().zip(velocities)) {
-                let id = self.neighbours.ids[slot] as usize;
-                *place = self
-                    .neighbours
-                    .seen_at(slot, plan, state)
-                    .extend(plan.profile(id).team as f32)
-                    .to_array();
-                *velocity = state.poses.velocity[id].extend(plan.bodies[id].speed).to_array();
-            }
+        let Self { neighbours, records, teams, packets } = self;
+        let (teams, velocities) = (&teams[..], &state.poses.velocity[..]);
+        neighbours.fill_records((plan, state, workers), records, NOBODY, |id, at| {
+            [at.extend(teams[id]).to_array(), velocities[id].extend(0.0).to_array()]
         });
-        let mut motions = std::mem::take(&mut self.motions);
-        motions.resize(slots / LANES, Motion::default());
-        workers.map(motions.chunks_mut(CHUNK / LANES).enumerate(), |(job, motions)| {
+        workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
+            // Each stage is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
             dispatch!(workers.level(), simd => {
-                for (index, motion) in (job * CHUNK / LANES..).zip(motions) {
-                    self.flock_packet(simd, index, plan, intents, motion);
+                for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
+                    if !packet.lasts {
+                        packet.heed(simd, intents, neighbours.packet(index));
+                    }
+                }
+                for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
+                    packet.steer(simd, records, index, &neighbours.lists[index], plan.dt);
+                }
+                for packet in &mut *packets {
+                    packet.turn(simd);
+                }
+                for packet in &mut *packets {
+                    packet.point(simd);
+                }
+                for packet in &mut *packets {
+                    packet.fly(simd, plan.dt);
                 }
             });
         });
-        self.motions = motions;
     }
 
-    #[inline(always)]
-    fn flock_packet<S: Simd>(
+    /// Gives these agents the velocities and angles that the avoid phase found.
+    pub fn hand_back(
         &self,
-        simd: S,
-        index: usize,
-        plan: &Plan,
-        intents: &Intents,
-        motion: &mut Motion,
+        ids: Range<usize>,
+        present: &[bool],
+        velocities: &mut [Vec3],
+        angles: &mut [Vec3],
     ) {
-        let (ids, dt) = (self.neighbours.packet(index), plan.dt);
-        let own = std::array::from_fn(|lane| (index * LANES + lane) as u32);
-        let groups = ids.map(|id| u32::from(plan.bodies[id as usize].group));
-        let [x, y, z, team] = transpose(simd, &self.places, &own);
-        let position = V3 { x, y, z };
-        let [x, y, z, cruise] = transpose(simd, &self.velocities, &own);
-        let velocity = V3 { x, y, z };
-        let [x, y, z, top] = transpose(simd, &intents.wants, ids);
-        let want = V3 { x, y, z };
-        let [pitch, roll, yaw, _] = transpose(simd, &intents.manners, ids);
-        let [separation, cohesion, alignment, pull] = transpose(simd, &intents.herding, ids);
-        let [spacing, view, max_force, turn_rate] = transpose(simd, &self.limits[0], &groups);
-        let [max_pitch, banking, slowest, _] = transpose(simd, &self.limits[1], &groups);
-
-        let forward = direction(yaw, pitch);
-        let mut herd = Herd::new(forward, view, spacing);
-        for slots in &self.neighbours.lists[index] {
-            let [x, y, z, their_team] = transpose(simd, &self.places, slots);
-            let [vx, vy, vz, _] = transpose(simd, &self.velocities, slots);
-            herd.add(
-                V3 { x, y, z } - position,
-                V3 { x: vx, y: vy, z: vz },
-                their_team.bits().equals(team.bits()),
-            );
+        let slots = self.neighbours.slot_of.get(ids).unwrap_or_default().iter().zip(present);
+        for ((&slot, &present), (velocity, angles)) in slots.zip(velocities.iter_mut().zip(angles)) {
+            let at = |[x, y, z]: &[Row; 3]| {
+                let lane = slot as usize % LANES;
+                Vec3::new(x[lane], y[lane], z[lane])
+            };
+            match self.packets.get(slot as usize / LANES) {
+                Some(packet) if present => (*velocity, *angles) = (at(&packet.velocity), at(&packet.angles)),
+                _ => *velocity = Vec3::ZERO,
+            }
         }
-        // With nothing pulling, keep up the preferred speed and level out.
-        let (sin, cos) = sin_cos(yaw);
-        let cruising = (V2 { x: sin, z: cos }.level() * cruise - velocity) * ((-pull + 1.0).max(0.0) * 0.5);
-        let change = herd.change([separation, cohesion, alignment], velocity, cruise)
-            + (want - velocity) * pull
-            + cruising;
-        let response = (max_force / cruise.max(1e-3)).min(0.25 / dt);
-        let free = velocity + (change * response).at_most(max_force) * splat(simd, dt);
-
-        // The body goes the way it points, and points where it can.
-        let across = V2 { x: free.x, z: free.z }.length();
-        let (most_turn, moving) = (turn_rate * dt, free.length().gt(1e-4));
-        let turn = across.gt(1e-4).keep(within(shortest_turn(atan2(free.x, free.z) - yaw), most_turn));
-        let yaw = yaw + turn;
-        let pitch = settled(
-            pitch + moving.keep(within(within(atan2(-free.y, across), max_pitch) - pitch, most_turn)),
-        );
-        let forward = direction(yaw, pitch);
-        let speed = settled(free.dot(forward).max(slowest * cruise).min(top));
-        let lean =
-            within(atan2(-turn * speed * (1.0 / dt), splat(simd, GRAVITY)) * banking, splat(simd, MAX_ROLL));
-        let roll = settled(roll + (lean - roll) * (4.0 * dt).min(1.0));
-
-        let velocity = (forward * speed).at_most(top);
-        motion.velocity = [velocity.x.row(), velocity.y.row(), velocity.z.row()];
-        motion.angles = [pitch.row(), yaw.row(), roll.row()];
-    }
-
-    /// The velocity and angles that the avoid phase gave an agent.
-    pub fn motion_of(&self, id: usize) -> Option<(Vec3, Vec3)> {
-        Motion::at(&self.motions, self.neighbours.slot_of[id])
     }
 }
 
-#[inline(always)]
-fn direction<S: Simd>(yaw: F<S>, pitch: F<S>) -> V3<S> {
-    let ((sin, cos), (down, level)) = (sin_cos(yaw), sin_cos(pitch));
-    V3 { x: sin * level, y: -down, z: cos * level }
+impl Packet {
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, ids: &[u32; LANES], plan: &Plan, state: &State, flocks: &[Flock]) {
+        let (mut positions, mut groups) = ([[0.0; LANES]; 3], [0; LANES]);
+        for (lane, &id) in ids.iter().enumerate() {
+            let (id, body) = (id as usize, &plan.bodies[id as usize]);
+            (self.cruise[lane], groups[lane]) = (body.speed, body.group.into());
+            for (axis, positions) in positions.iter_mut().enumerate() {
+                positions[lane] = state.poses.position[id][axis];
+                self.velocity[axis][lane] = state.poses.velocity[id][axis];
+                self.angles[axis][lane] = state.poses.angles[id][axis];
+            }
+        }
+        self.lasts = false;
+        // Most packets hold one group.
+        for (lane, &group) in
+            groups.iter().enumerate().filter(|(lane, group)| *lane == 0 || **group != groups[lane - 1])
+        {
+            let (profile, flock) = (&plan.profiles[group as usize], &flocks[group as usize]);
+            let members = !slots_of(simd, 0).lt(lane as u32);
+            let [inward, joining] = flock.urges(V3::load(simd, &positions), V3::load(simd, &self.velocity));
+            let [inward_rows, joining_rows] = [&mut self.inward, &mut self.joining];
+            for (row, urge) in inward_rows
+                .iter_mut()
+                .chain(joining_rows)
+                .zip([inward.x, inward.y, inward.z, joining.x, joining.y, joining.z])
+            {
+                *row = members.select(urge, load(simd, row)).row();
+            }
+            for (row, value) in [
+                (&mut self.spacing, profile.spacing),
+                (&mut self.view, profile.view),
+                (&mut self.slowest, if profile.kind == Kind::Bird { STALL } else { 0.0 }),
+                (&mut self.max_force, profile.max_force),
+                (&mut self.max_turn, profile.turn_rate * plan.dt),
+                (&mut self.max_pitch, profile.max_pitch),
+                (&mut self.banking, profile.banking),
+                (&mut self.climb, flock.climb),
+                (&mut self.wheel, flock.turn),
+            ] {
+                *row = members.select(value, load(simd, row)).row();
+            }
+        }
+    }
+
+    /// Takes in the intents of these agents.
+    #[inline(always)]
+    fn heed<S: Simd>(&mut self, simd: S, intents: &Intents, ids: &[u32; LANES]) {
+        let [[x, y, z, top], [separation, cohesion, alignment, pull]] =
+            transpose_pairs(simd, &intents.wishes, ids);
+        let inward = V3::load(simd, &self.inward) * (cohesion * load(simd, &self.cruise));
+        self.steering = (V3 { x, y, z } + inward + V3::load(simd, &self.joining) * alignment.min(1.0)).rows();
+        self.herding = [separation.row(), cohesion.row(), alignment.row()];
+        (self.top, self.cruising) = (top.row(), ((-pull + 1.0).max(0.0) * 0.5).row());
+        self.lasts = ids.iter().all(|&id| intents.lasting[id as usize]);
+    }
+
+    /// Finds the velocity that each would take if its body could point any way.
+    #[inline(always)]
+    fn steer<S: Simd>(&mut self, simd: S, records: &[Record], index: usize, list: &[[u32; LANES]], dt: f32) {
+        let [[x, y, z, team], [vx, vy, vz, _]] = own_pairs(simd, records, index);
+        let (position, velocity) = (V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
+        let mut herd =
+            Herd::new(V3::load(simd, &self.forward), load(simd, &self.view), load(simd, &self.spacing));
+        let next = std::ptr::from_ref(self).wrapping_add(1).cast::<u8>();
+        for (line, slots) in list.iter().enumerate() {
+            // A packet takes about as many cache lines as there are neighbours.
+            simd.prefetch(next.wrapping_add(64 * line));
+            let [[x, y, z, their_team], [vx, vy, vz, _]] = transpose_pairs(simd, records, slots);
+            let kin = their_team.bits().equals(team.bits());
+            herd.add(V3 { x, y, z } - position, V3 { x: vx, y: vy, z: vz }, kin);
+        }
+        let (heading, cruise) = (V2::load(simd, &self.heading), load(simd, &self.cruise));
+        let course = V3 { y: load(simd, &self.climb), ..heading.level() } * cruise;
+        let weights = V3::load(simd, &self.herding);
+        let change = herd.change([weights.x, weights.y, weights.z], velocity, cruise)
+            + (course - velocity) * load(simd, &self.cruising)
+            + V3::load(simd, &self.steering);
+        let max_force = load(simd, &self.max_force);
+        let response = (max_force / cruise.max(1e-3)).min(0.25 / dt);
+        let force = change * response - heading.right().level() * (load(simd, &self.wheel) * cruise);
+        self.velocity = (velocity + force.at_most(max_force) * splat(simd, dt)).rows();
+    }
+
+    /// Turns the body toward that velocity, as far as it can.
+    #[inline(always)]
+    fn turn<S: Simd>(&mut self, simd: S) {
+        let (free, most) = (V3::load(simd, &self.velocity), load(simd, &self.max_turn));
+        let (pitch, yaw) = (load(simd, &self.angles[0]), load(simd, &self.angles[1]));
+        let (level, heading) = (V2 { x: free.x, z: free.z }, V2::load(simd, &self.heading));
+        let across = level.length();
+        let turn = across.gt(1e-4).keep(within(atan2(level.cross(heading), level.dot(heading)), most));
+        let slope = within(atan2(-free.y, across), load(simd, &self.max_pitch));
+        let pitch = settled(pitch + free.dot(free).gt(1e-8).keep(within(slope - pitch, most)));
+        (self.angles[0], self.angles[1], self.turn) = (pitch.row(), (yaw + turn).row(), turn.row());
+    }
+
+    /// Works out the way the body points from its angles.
+    #[inline(always)]
+    fn point<S: Simd>(&mut self, simd: S) {
+        let (down, level) = sin_cos(load(simd, &self.angles[0]));
+        let (sin, cos) = sin_cos(load(simd, &self.angles[1]));
+        self.heading = [sin.row(), cos.row()];
+        self.forward = V3 { x: sin * level, y: -down, z: cos * level }.rows();
+    }
+
+    /// Goes the way the body points, and leans into the turn.
+    #[inline(always)]
+    fn fly<S: Simd>(&mut self, simd: S, dt: f32) {
+        let (forward, top) = (V3::load(simd, &self.forward), load(simd, &self.top));
+        let speed = V3::load(simd, &self.velocity)
+            .dot(forward)
+            .max(load(simd, &self.slowest) * load(simd, &self.cruise));
+        // `forward` can be a little longer than 1.
+        let speed = settled(speed.min(top * 0.9999));
+        let lean = atan2(load(simd, &self.turn) * speed * (-1.0 / dt), splat(simd, GRAVITY));
+        let lean = within(lean * load(simd, &self.banking), splat(simd, MAX_ROLL));
+        let roll = load(simd, &self.angles[2]);
+        self.angles[2] = settled(roll + (lean - roll) * (4.0 * dt).min(1.0)).row();
+        self.velocity = (forward * speed).rows();
+    }
 }

@@ -3,16 +3,16 @@
 use crate::lanes::*;
 
 // These make weights of 1 a flock that holds together at about its spacing.
-const SEPARATION: f32 = 1.5;
-const COHESION: f32 = 0.12;
-const ALIGNMENT: f32 = 1.5;
+pub const SEPARATION: f32 = 0.6;
+pub const COHESION: f32 = 0.06;
+pub const ALIGNMENT: f32 = 1.8;
 
 /// What eight agents have seen of their neighbours so far.
 pub struct Herd<S: Simd> {
     forward: V3<S>,
-    /// The cosine of half the field of view.
+    /// The cosine of half the field of view, squared with its sign kept.
     view: F<S>,
-    per_spacing: F<S>,
+    spacing: F<S>,
     away: V3<S>,
     offsets: V3<S>,
     velocities: V3<S>,
@@ -25,8 +25,8 @@ impl<S: Simd> Herd<S> {
         let zero = V3::zero(view.simd);
         Self {
             forward,
-            view,
-            per_spacing: spacing.recip(),
+            view: view * view.abs(),
+            spacing,
             away: zero,
             offsets: zero,
             velocities: zero,
@@ -37,22 +37,21 @@ impl<S: Simd> Herd<S> {
     /// Takes in one neighbour. All are kept clear of; only `kin` in view are followed.
     #[inline(always)]
     pub fn add(&mut self, offset: V3<S>, velocity: V3<S>, kin: Mask<S>) {
-        let distance = offset.length();
-        let crowding = (-(distance * self.per_spacing) + 1.0).max(0.0);
-        self.away = self.away - offset * (crowding / distance);
-        let in_view = offset.dot(self.forward).ge(self.view * distance);
-        let followed = (kin & in_view & distance.lt(1e6)).keep(splat(distance.simd, 1.0));
-        self.offsets = self.offsets + offset * followed;
-        self.velocities = self.velocities + velocity * followed;
-        self.count = self.count + followed;
+        let (squared, ahead) = (offset.dot(offset), offset.dot(self.forward));
+        let crowding = (self.spacing * self.spacing / squared.max(1e-12) - 1.0).max(0.0);
+        self.away = self.away - offset * crowding;
+        let followed = kin & (ahead * ahead.abs()).ge(self.view * squared);
+        self.offsets = self.offsets + offset.only(followed);
+        self.velocities = self.velocities + velocity.only(followed);
+        self.count = self.count + followed.keep(1.0);
     }
 
     /// The change of velocity that the three rules ask for, by their `weights`.
     #[inline(always)]
     pub fn change(&self, weights: [F<S>; 3], velocity: V3<S>, speed: F<S>) -> V3<S> {
-        let share = self.count.max(1.0).recip();
-        self.away * (weights[0] * speed * SEPARATION)
-            + self.offsets * (weights[1] * speed * share * self.per_spacing * COHESION)
+        let (share, rate) = (self.count.max(1.0).recip(), speed / self.spacing);
+        self.away * (weights[0] * rate * SEPARATION)
+            + self.offsets * (weights[1] * rate * share * COHESION)
             + (self.velocities - velocity * self.count) * (weights[2] * share * ALIGNMENT)
     }
 }

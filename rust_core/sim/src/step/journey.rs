@@ -1,6 +1,6 @@
 //! The decide phase for those who are going somewhere: progress along the path, arrival, and whom to chase or flee.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::math::flat;
 use crate::plan::{Body, Plan, Profile};
@@ -12,12 +12,12 @@ use crate::{Kind, Mode, Workers};
 
 /// Metres from a free goal that count as on it.
 const ON_THE_SPOT: f32 = 0.03;
-/// Metres that one who has arrived can be pushed before walking back.
-const DISLODGED: f32 = 0.4;
-/// The share of the ground that a crowd round one goal covers.
-const PACKING: f32 = 0.55;
-/// Seconds without progress after which one who is near the goal settles for that.
+/// Metres that one who has arrived can be pushed before walking back. In a crowd it is more.
+const DISLODGED: f32 = 0.15;
+/// Seconds without progress after which one who is in the crowd at its goal settles for that.
 const PATIENCE: f32 = 1.5;
+/// The same for one who is only near it.
+const LONG_PATIENCE: f32 = 10.0;
 
 /// How far an agent has got.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +28,8 @@ pub struct Journey {
     nearest: f32,
     /// The id that it is running from.
     pub threat: i32,
-    /// Steps since it last got nearer.
-    stalled: u16,
+    /// The step at which it last got nearer.
+    gained: u32,
     pub stage: Stage,
 }
 
@@ -50,7 +50,7 @@ impl Journey {
             .as_ref()
             .map_or(0.0, |path| path.nearest(profile.on_its_plane(middle), 0.0, path.length()));
         let stage = if profile.path.is_some() { Stage::OnPath } else { Stage::ToGoal };
-        Self { along, nearest: f32::MAX, threat: NOBODY, stalled: 0, stage }
+        Self { along, nearest: f32::MAX, threat: NOBODY, gained: 0, stage }
     }
 
     /// Whether the agent has a path or a goal still ahead of it.
@@ -70,30 +70,33 @@ impl Journey {
         }
     }
 
-    /// Whether one who stays at its goal is there. A shared goal is a disc that grows as the crowd `arrived` does.
-    fn settles(&mut self, distance: f32, radius: f32, arrived: u32, patience: u32) -> bool {
-        if distance < self.nearest - 0.05 {
-            (self.nearest, self.stalled) = (distance, 0);
-        } else {
-            self.stalled = self.stalled.saturating_add(1);
+    /// Whether one who stays at its goal, which is at `offset`, is at its berth or as near as it will get.
+    fn settles(&mut self, plan: &Plan, id: usize, offset: Vec2, step: u32) -> bool {
+        let (body, to_berth) = (&plan.bodies[id], (offset + plan.berths[id]).length());
+        if to_berth < self.nearest - 0.05 {
+            (self.nearest, self.gained) = (to_berth, step);
         }
-        let others = arrived.saturating_sub(u32::from(self.stage == Stage::Returning));
-        let disc = if others == 0 { ON_THE_SPOT } else { radius * (1.0 + (others as f32 / PACKING).sqrt()) };
-        distance <= disc || (u32::from(self.stalled) > patience && distance <= 2.0 * disc + 4.0 * radius)
+        let stalled = (step - self.gained) as f32 * plan.dt;
+        let within = |scale: f32, radii: f32| {
+            offset.length() <= scale * plan.discs[body.goal as usize] + radii * body.radius
+        };
+        to_berth <= ON_THE_SPOT
+            || (stalled > PATIENCE && within(1.0, 0.4))
+            || (stalled > LONG_PATIENCE && within(2.0, 4.0))
     }
 }
 
-/// Moves every journey on.
-pub fn advance(plan: &Plan, state: &mut State, workers: &Workers) {
-    let State { step, poses, journeys, arrivals, .. } = state;
-    let patience = plan.clock.steps_in(PATIENCE);
+/// Moves every journey on, except where the agent's intent is `lasting`.
+pub fn advance(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Workers) {
+    let State { step, poses, journeys, .. } = state;
     let jobs = journeys
         .chunks_mut(CHUNK)
         .zip(poses.present.chunks_mut(CHUNK))
         .zip(poses.mode.chunks_mut(CHUNK).zip(poses.since.chunks_mut(CHUNK)));
-    let arrived = workers.map(jobs.enumerate(), |(job, ((journeys, present), (modes, since)))| {
-        let mut arrived = Vec::new();
-        for (index, journey) in journeys.iter_mut().enumerate() {
+    workers.map(jobs.enumerate(), |(job, ((journeys, present), (modes, since)))| {
+        for (index, journey) in
+            journeys.iter_mut().enumerate().filter(|(index, _)| !lasting[job * CHUNK + index])
+        {
             let id = job * CHUNK + index;
             let (body, profile, position) = (&plan.bodies[id], plan.profile(id), poses.position[id]);
             if profile.in_ranks || !present[index] || modes[index].fallen() || *step < body.start {
@@ -110,13 +113,10 @@ pub fn advance(plan: &Plan, state: &mut State, workers: &Workers) {
                     let turning = if profile.kind.walks() { 0.0 } else { profile.turning_radius(body.speed) };
                     present[index] = distance > (2.0 * body.radius).max(body.speed * plan.dt).max(turning);
                 } else if journey.stage == Stage::Arrived {
-                    if distance > journey.nearest + DISLODGED {
+                    if distance > journey.nearest + DISLODGED + 0.05 * plan.discs[body.goal as usize] {
                         (journey.stage, journey.nearest) = (Stage::Returning, f32::MAX);
                     }
-                } else if profile.kind.walks()
-                    && journey.settles(distance, body.radius, arrivals[body.goal as usize], patience)
-                {
-                    arrived.extend((journey.stage == Stage::ToGoal).then_some(body.goal));
+                } else if profile.kind.walks() && journey.settles(plan, id, flat(offset), *step) {
                     (journey.stage, journey.nearest) = (Stage::Arrived, distance);
                 }
             }
@@ -132,9 +132,7 @@ pub fn advance(plan: &Plan, state: &mut State, workers: &Workers) {
                 }
             }
         }
-        arrived
     });
-    arrived.into_iter().flatten().for_each(|goal| arrivals[goal as usize] += 1);
 }
 
 /// Picks the nearest quarry and the nearest threat of everybody who has them.

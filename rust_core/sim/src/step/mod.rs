@@ -2,14 +2,20 @@
 //! agent's own entry, so neither order nor threads can change the result.
 
 mod air;
+mod footwork;
+mod gap;
 mod ground;
 mod herd;
 mod journey;
 mod neighbours;
 mod orca;
+mod ranking;
+#[cfg(test)]
+mod reference;
 pub mod steer;
 mod strips;
 mod walls;
+mod wheel;
 
 use glam::{Vec2, Vec3};
 
@@ -17,9 +23,8 @@ pub use journey::Journey;
 pub use walls::WALL_FORESIGHT;
 
 use crate::event::Log;
-use crate::lanes::{LANES, Row};
 use crate::math::flat;
-use crate::plan::Plan;
+use crate::plan::{Plan, Profile};
 use crate::state::State;
 use crate::workers::CHUNK;
 use crate::{Workers, battle};
@@ -39,6 +44,8 @@ pub struct Intent {
     /// The way one on foot faces, or zero for the way it goes.
     pub look: Vec2,
     pub manner: Manner,
+    /// Whether it holds until the next search for neighbours. Until then the agent neither decides nor steers.
+    pub lasts: bool,
 }
 
 /// How one on foot deals with those in its way.
@@ -60,32 +67,37 @@ impl Intent {
         herding: [0.0; 3],
         look: Vec2::ZERO,
         manner: Manner::Passing,
+        lasts: false,
     };
 }
 
-/// Every agent's intent, by id, as records that lanes load quickly.
-struct Intents {
-    /// The wanted velocity and the top speed.
-    wants: Vec<[f32; 4]>,
-    /// On foot: the look, the yaw and the manner. Flying: pitch, roll and yaw.
-    manners: Vec<[f32; 4]>,
-    /// The three herding weights and the pull.
-    herding: Vec<[f32; 4]>,
-}
+/// An intent as the records that lanes load quickly.
+type Wish = [[f32; 4]; 2];
 
-/// What the avoid phase gave a packet.
-#[derive(Clone, Copy, Default)]
-struct Motion {
-    velocity: [Row; 3],
-    angles: [Row; 3],
-}
-
-impl Motion {
+impl Intent {
+    /// On foot: the want, the top speed and the manner; then the look.
+    /// Flying: the change of velocity that it steers for, and the top speed; then the herding weights and the pull.
     #[inline]
-    fn at(motions: &[Motion], slot: u32) -> Option<(Vec3, Vec3)> {
-        let (motion, lane) = (motions.get(slot as usize / LANES)?, slot as usize % LANES);
-        Some((motion.velocity.map(|row| row[lane]).into(), motion.angles.map(|row| row[lane]).into()))
+    fn wish(&self, walks: bool, velocity: Vec3) -> Wish {
+        let ([separation, cohesion, alignment], top) = (self.herding, self.top);
+        if walks {
+            [
+                [self.want.x, self.want.z, top, f32::from(self.manner as i8)],
+                [self.look.x, self.look.y, 0.0, 0.0],
+            ]
+        } else {
+            let change = (self.want - velocity) * self.pull;
+            [[change.x, change.y, change.z, top], [separation, cohesion, alignment, self.pull]]
+        }
     }
+}
+
+/// Every agent's intent, by id.
+struct Intents {
+    wishes: Vec<Wish>,
+    /// The three herding weights of those on foot. Empty unless somebody has any.
+    herding: Vec<[f32; 4]>,
+    lasting: Vec<bool>,
 }
 
 /// What phases hand to each other. None of it is state: a step on which neighbours are searched rebuilds it all.
@@ -97,23 +109,36 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(plan: &Plan) -> Self {
-        let records = vec![[0.0; 4]; plan.bodies.len()];
-        let intents = Intents { wants: records.clone(), manners: records.clone(), herding: records };
+        let agents = plan.bodies.len();
+        let intents = Intents {
+            wishes: vec![Wish::default(); agents],
+            herding: vec![[0.0; 4]; if plan.herds_on_ground { agents } else { 0 }],
+            lasting: vec![false; agents],
+        };
         Self { ground: Ground::new(plan), air: Air::new(plan), intents }
     }
 
     /// Finds neighbours, quarry and threats, every few steps.
     pub fn perceive(&mut self, plan: &Plan, state: &mut State, workers: &Workers) {
-        if state.step.is_multiple_of(plan.search_every) {
+        let searches = |walks| state.step.is_multiple_of(plan.steps_between_searches(walks));
+        let (on_ground, in_air) = (searches(true), searches(false));
+        if on_ground {
             self.ground.search(plan, state, workers);
-            self.air.neighbours.search(plan, state, workers);
             journey::pick_others(plan, state, workers);
+        }
+        if in_air {
+            self.air.search(plan, state, workers);
+        }
+        for profile in &plan.profiles {
+            if in_air || (on_ground && profile.kind.walks()) {
+                self.intents.lasting[profile.ids.clone()].fill(false);
+            }
         }
     }
 
     /// Changes modes: who arrives, who fights whom, who falls.
     pub fn decide(&mut self, plan: &Plan, state: &mut State, workers: &Workers, log: &mut Log) {
-        journey::advance(plan, state, workers);
+        journey::advance(plan, state, &self.intents.lasting, workers);
         let nearby: battle::Nearby = &|id, visit| {
             if plan.profile(id).kind.walks() {
                 self.ground.neighbours.of(id).for_each(visit)
@@ -123,24 +148,26 @@ impl Scratch {
         };
         battle::decide(plan, state, nearby, workers, log);
         crate::modes::decide(plan, state, nearby, workers, log);
+        // A new mode wants something new.
+        for (lasts, &since) in self.intents.lasting.iter_mut().zip(&state.poses.since) {
+            *lasts &= since <= state.step;
+        }
     }
 
     /// Works out what each agent wants.
     pub fn steer(&mut self, plan: &Plan, state: &State, workers: &Workers) {
-        let Intents { wants, manners, herding } = &mut self.intents;
-        let jobs = wants.chunks_mut(CHUNK).zip(manners.chunks_mut(CHUNK)).zip(herding.chunks_mut(CHUNK));
-        workers.map(jobs.enumerate(), |(job, ((wants, manners), herding))| {
-            for (id, ((want, manner), herding)) in
-                (job * CHUNK..).zip(wants.iter_mut().zip(manners).zip(herding))
-            {
-                let (intent, angles) = (steer::intent(plan, state, id), state.poses.angles[id]);
-                *want = intent.want.extend(intent.top).to_array();
-                *manner = if plan.profile(id).kind.walks() {
-                    [intent.look.x, intent.look.y, angles.y, f32::from(intent.manner as i8)]
-                } else {
-                    [angles.x, angles.z, angles.y, 0.0]
-                };
-                *herding = Vec3::from(intent.herding).extend(intent.pull).to_array();
+        let Intents { wishes, herding, lasting } = &mut self.intents;
+        let herding = herding.chunks_mut(CHUNK).chain(std::iter::repeat_with(Default::default));
+        let jobs = wishes.chunks_mut(CHUNK).zip(lasting.chunks_mut(CHUNK)).zip(herding);
+        workers.map(jobs.enumerate(), |(job, ((wishes, lasting), herding))| {
+            for (index, lasts) in lasting.iter_mut().enumerate().filter(|(_, lasts)| !**lasts) {
+                let id = job * CHUNK + index;
+                let intent = steer::intent(plan, state, id);
+                wishes[index] = intent.wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
+                *lasts = intent.lasts;
+                if let Some(herding) = herding.get_mut(index) {
+                    herding[..3].copy_from_slice(&intent.herding);
+                }
             }
         });
     }
@@ -153,40 +180,51 @@ impl Scratch {
 
     /// Moves everybody by that velocity.
     pub fn move_agents(&self, plan: &Plan, state: &mut State, workers: &Workers) {
-        let (poses, world) = (&mut state.poses, &plan.world);
+        let poses = &mut state.poses;
         let jobs = poses
             .position
             .chunks_mut(CHUNK)
             .zip(poses.velocity.chunks_mut(CHUNK))
             .zip(poses.angles.chunks_mut(CHUNK));
         workers.map(jobs.enumerate(), |(job, ((positions, velocities), angles))| {
-            for (id, ((position, velocity), angles)) in
-                (job * CHUNK..).zip(positions.iter_mut().zip(velocities).zip(angles))
-            {
-                let profile = plan.profile(id);
-                let motion =
-                    if profile.kind.walks() { self.ground.motion_of(id) } else { self.air.motion_of(id) };
-                let Some((mut new, turned)) = motion.filter(|_| poses.present[id]) else {
-                    *velocity = Vec3::ZERO;
-                    continue;
-                };
-                let mut to = *position + new * plan.dt;
-                if let Some(container) = &profile.container {
-                    to = profile.held_inside(container, *position, to);
-                }
-                if !profile.kind.walks() {
-                    *angles = turned;
+            let first = job * CHUNK;
+            for (profile, ids) in plan.groups_among(first..first + positions.len()) {
+                let (run, walks) = (ids.start - first..ids.end - first, profile.kind.walks());
+                let (positions, velocities) = (&mut positions[run.clone()], &mut velocities[run.clone()]);
+                let present = &poses.present[ids.clone()];
+                if walks {
+                    self.ground.hand_back(ids, present, velocities, &mut angles[run]);
                 } else {
-                    angles.y = turned.y;
-                    if world.ground.is_some() && new != Vec3::ZERO {
-                        to = world.stride(*position, flat(to - *position));
-                    }
+                    self.air.hand_back(ids, present, velocities, &mut angles[run]);
                 }
-                if to != *position + new * plan.dt {
-                    new = (to - *position) / plan.dt;
-                }
-                (*position, *velocity) = (world.wrapped(to), new);
+                travel(plan, profile, positions, velocities);
             }
         });
+    }
+}
+
+/// Moves agents of one group. Where the ground or the box changes a move, the velocity follows.
+fn travel(plan: &Plan, profile: &Profile, positions: &mut [Vec3], velocities: &mut [Vec3]) {
+    let (world, dt, container) = (&plan.world, plan.dt, profile.container);
+    let on_mesh = profile.kind.walks() && world.ground.is_some();
+    for (position, velocity) in positions.iter_mut().zip(velocities) {
+        let mut to = *position + *velocity * dt;
+        let escapes = container.as_ref().filter(|container| !container.holds(to));
+        if escapes.is_some() || (on_mesh && *velocity != Vec3::ZERO) {
+            let free = to;
+            if let Some(container) = escapes {
+                to = profile.held_inside(container, *position, to);
+            }
+            if on_mesh {
+                to = world.stride(*position, flat(to - *position));
+            }
+            if to != free {
+                *velocity = (to - *position) / dt;
+            }
+        }
+        *position = to;
+    }
+    if world.wrap.is_some() {
+        positions.iter_mut().for_each(|position| *position = world.wrapped(*position));
     }
 }

@@ -3,8 +3,11 @@
 //! Agents are sorted into *slots*, and eight slots make a *packet* that one set of lanes works on. The lists last
 //! for a few steps. On an endless plane, agents near an edge also fill *ghost* slots beyond the opposite one.
 
+use std::ops::Range;
+
 use glam::{UVec3, Vec2, Vec3};
 
+use super::ranking::{BATCH, rank};
 use super::strips::Strips;
 use crate::Workers;
 use crate::lanes::*;
@@ -16,9 +19,11 @@ use crate::workers::CHUNK;
 /// In place of the slot of an agent that is in none.
 pub const NO_SLOT: u32 = u32::MAX;
 /// Where the empty slot is: far enough to be ignored, near enough to square.
-const FAR: f32 = 1e8;
+pub const FAR: f32 = 1e8;
 /// The low bits of a candidate's sort key hold its number, and the rest its squared distance.
-const NUMBER: u32 = (1 << 12) - 1;
+const NUMBER: u32 = (1 << 11) - 1;
+/// The most candidates of one packet.
+const ROOM: usize = NUMBER as usize + 1;
 /// The most candidates taken from one strip, so that a heap on one point costs no more than a crowd.
 const STRIP_LIMIT: usize = 128;
 
@@ -26,10 +31,10 @@ const STRIP_LIMIT: usize = 128;
 pub type List<const K: usize> = [[u32; LANES]; K];
 
 /// The agents of the ground or of the air, each with its `K` nearest.
+///
+/// For those who walk, distances are level, and those on other floors do not count.
 #[derive(Default)]
-pub struct Neighbours<const K: usize> {
-    /// Whether these agents walk. If so, distances are level, and those on other floors do not count.
-    walks: bool,
+pub struct Neighbours<const K: usize, const WALKS: bool> {
     /// How far anybody looks, and how far everybody does, in metres.
     sight: [f32; 2],
     /// The least and greatest radius.
@@ -42,6 +47,8 @@ pub struct Neighbours<const K: usize> {
     pub lists: Vec<List<K>>,
     /// By slot: x, y and z at the search, and the head start that a wide body gets in the ranking.
     places: Vec<[f32; 4]>,
+    /// By slot: what [`nudge`] gives its agent.
+    nudges: Vec<Vec3>,
     /// By packet: how far each lane looks, and after the search, how far it should next time.
     sights: Vec<Row>,
     /// How many slots hold an agent or a ghost.
@@ -64,15 +71,15 @@ fn nudge(id: u32) -> Vec3 {
     ) * 1e-6
 }
 
-impl<const K: usize> Neighbours<K> {
-    pub fn new(plan: &Plan, walks: bool) -> Self {
+impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
+    pub fn new(plan: &Plan) -> Self {
         let (mut radii, mut sight) = ([f32::MAX, 0.0f32], [0.0f32; 2]);
-        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() == walks) {
+        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() == WALKS) {
             for body in &plan.bodies[profile.ids.clone()] {
                 radii = [radii[0].min(body.radius), radii[1].max(body.radius)];
-                let closing = 2.0 * body.max_speed * plan.dt * plan.search_every as f32;
+                let closing = 2.0 * body.max_speed * plan.dt * plan.steps_between_searches(WALKS) as f32;
                 let furthest =
-                    if walks { (2.0 * body.speed).max(5.0) + closing / 2.0 } else { 6.0 * profile.spacing };
+                    if WALKS { (2.0 * body.speed).max(5.0) + closing / 2.0 } else { 6.0 * profile.spacing };
                 sight = [
                     sight[0].max(2.0 * body.radius + 0.1),
                     sight[1].max(furthest).max(4.0 * body.radius + closing),
@@ -80,7 +87,7 @@ impl<const K: usize> Neighbours<K> {
             }
         }
         let slot_of = vec![NO_SLOT; if sight[1] > 0.0 { plan.bodies.len() } else { 0 }];
-        Self { walks, sight, radii, slot_of, ..Self::default() }
+        Self { sight, radii, slot_of, ..Self::default() }
     }
 
     /// The slot that stands for nobody.
@@ -101,25 +108,38 @@ impl<const K: usize> Neighbours<K> {
         list.map_while(move |row| Some(*self.ids.get(row[slot % LANES] as usize)? as usize))
     }
 
-    /// Where the others see the agent in a slot now: nudged, and on the side of any edge where it was found.
-    #[inline(always)]
-    pub fn seen_at(&self, slot: usize, plan: &Plan, state: &State) -> Vec3 {
-        let id = self.ids[slot];
-        let position = state.poses.position[id as usize] + nudge(id);
-        if !state.poses.present[id as usize] {
-            return Vec3::splat(-FAR);
-        }
-        match plan.world.wrap {
-            None => position,
-            Some(_) => {
-                let found = Vec3::from_slice(&self.places[slot]);
-                found + plan.world.offset(found, position)
+    /// Fills one record for each slot, from its id and where the others see that agent now: nudged, and on the side
+    /// of any edge where it was found. The empty slot and those who have left get `nobody`.
+    #[inline]
+    pub fn fill_records<R: Copy + Send + Sync>(
+        &self,
+        (plan, state, workers): (&Plan, &State, &Workers),
+        records: &mut Vec<R>,
+        nobody: R,
+        record: impl Fn(usize, Vec3) -> R + Sync,
+    ) {
+        let slots = self.empty_slot();
+        records.resize(slots + 1, nobody);
+        records[slots] = nobody;
+        let jobs = records[..slots].chunks_mut(4 * CHUNK).zip((0..).step_by(4 * CHUNK));
+        workers.map(jobs, |(records, first)| {
+            let (positions, present) = (&state.poses.position[..], &state.poses.present[..]);
+            let slots = self.ids[first..].iter().zip(&self.nudges[first..]).zip(&self.places[first..]);
+            let wraps = plan.world.wrap.is_some();
+            for (entry, ((&id, nudge), found)) in records.iter_mut().zip(slots) {
+                let mut at = positions[id as usize] + nudge;
+                if wraps {
+                    at = Vec3::from_slice(found) + plan.world.offset(Vec3::from_slice(found), at);
+                }
+                *entry = record(id as usize, at);
             }
-        }
+            for (entry, _) in
+                records.iter_mut().zip(&self.ids[first..]).filter(|(_, id)| !present[**id as usize])
+            {
+                *entry = nobody;
+            }
+        });
     }
-
-    /// A record that puts the empty slot out of everybody's way.
-    pub const EMPTY_RECORD: [f32; 4] = [FAR, FAR, 0.0, 0.0];
 
     /// Finds everybody's neighbours afresh.
     pub fn search(&mut self, plan: &Plan, state: &mut State, workers: &Workers) {
@@ -148,9 +168,8 @@ impl<const K: usize> Neighbours<K> {
     fn sort(&mut self, plan: &Plan, state: &State) -> usize {
         self.unsorted.clear();
         self.unsorted_ids.clear();
-        // In whole millimetres, which add up faster than floats in order.
-        let mut total_sight = 0u64;
-        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() == self.walks) {
+        let mut total_sight = 0.0;
+        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() == WALKS) {
             self.slot_of[profile.ids.clone()].fill(NO_SLOT);
             for id in profile
                 .ids
@@ -160,7 +179,7 @@ impl<const K: usize> Neighbours<K> {
                 let place = state.poses.position[id] + nudge(id as u32);
                 self.unsorted.push([place.x, place.y, place.z, self.head_start(plan.cast.radii[id])]);
                 self.unsorted_ids.push(id as u32);
-                total_sight += (state.sight[id].min(self.sight[1]) * 1000.0) as u64;
+                total_sight += f64::from(state.sight[id].min(self.sight[1]));
             }
         }
         let agents = self.unsorted.len();
@@ -173,8 +192,8 @@ impl<const K: usize> Neighbours<K> {
         if agents == 0 {
             return 0;
         }
-        let width = 1.15e-3 * total_sight as f32 / agents as f32;
-        self.strips.sort(&self.unsorted, width.max(self.sight[1] / 8.0), self.walks);
+        let width = 1.15 * total_sight as f32 / agents as f32;
+        self.strips.sort(&self.unsorted, width.max(self.sight[1] / 8.0), WALKS);
         self.places.extend(self.strips.order().map(|index| self.unsorted[index]));
         self.ids.extend(self.strips.order().map(|index| self.unsorted_ids[index]));
         for (slot, index) in (0..).zip(self.strips.order()).filter(|&(_, index)| index < agents) {
@@ -183,12 +202,14 @@ impl<const K: usize> Neighbours<K> {
         let padded = self.used.next_multiple_of(LANES);
         self.ids.resize(padded, self.ids[self.used - 1]);
         self.places.resize(padded, self.places[self.used - 1]);
+        self.nudges.clear();
+        self.nudges.extend(self.ids.iter().map(|&id| nudge(id)));
         agents
     }
 
-    /// What to take off a body's squared distance, so that a wide one ranks by its edge and not its middle.
+    /// What to take off a body's distance, so that a wide one ranks by its edge and not its middle.
     fn head_start(&self, radius: f32) -> f32 {
-        (radius - self.radii[0]) * (radius + 3.0 * self.radii[0])
+        if WALKS { radius - self.radii[0] } else { 0.0 }
     }
 
     fn add_ghosts(&mut self, size: Vec2) {
@@ -213,31 +234,19 @@ impl<const K: usize> Neighbours<K> {
 
     #[inline(always)]
     fn search_packets<S: Simd>(&self, simd: S, first: usize, lists: &mut [List<K>], sights: &mut [Row]) {
-        let mut found = Candidates {
-            keys: vec![[0; LANES]; NUMBER as usize + 1],
-            slots: vec![0; NUMBER as usize + 1],
-            count: 0,
-            guesses: [0; 64],
-        };
+        let mut found = Candidates { keys: [[0; LANES]; ROOM + BATCH], slots: [0; ROOM], count: 0 };
         found.slots[NUMBER as usize] = self.empty_slot() as u32;
         for (index, (list, sights)) in lists.iter_mut().zip(sights).enumerate() {
             let sight = load(simd, sights);
             let bound: U<S> = (sight * sight).bits() | NUMBER;
-            self.gather_candidates(simd, (first + index) * LANES, sight, bound, &mut found);
-
-            // Each candidate sinks through the sorted list, with no branch.
-            let mut best = [bound; K];
-            for key in &found.keys[..found.count] {
-                let mut key = U::load(simd, *key);
-                for kept in &mut best {
-                    (*kept, key) = (kept.min(key), kept.max(key));
-                }
-            }
+            self.gather_candidates(simd, first + index, sight, bound, &mut found);
+            found.keys[found.count..][..BATCH].fill(bound.row());
+            let best: [U<S>; K] = rank(found.keys[..found.count + BATCH - 1].as_chunks().0, bound);
             for (row, kept) in list.iter_mut().zip(best) {
-                let numbers = (kept & NUMBER).row();
-                for lane in 0..LANES {
-                    row[lane] = found.slots[numbers[lane] as usize];
-                }
+                *row = kept.row();
+            }
+            for entry in list.as_flattened_mut() {
+                *entry = found.slots[(*entry & NUMBER) as usize];
             }
             let full = best[K - 1].lt(bound);
             let next = full.select(best[K - 1].as_float().sqrt() * 1.12, sight * 1.3);
@@ -245,75 +254,73 @@ impl<const K: usize> Neighbours<K> {
         }
     }
 
-    /// Lists those within sight of any lane of the packet that starts at slot `base`.
+    /// Lists those within sight of any lane of a packet.
     #[inline(always)]
     fn gather_candidates<S: Simd>(
         &self,
         simd: S,
-        base: usize,
+        packet: usize,
         sight: F<S>,
         bound: U<S>,
         found: &mut Candidates,
     ) {
-        let own: [u32; LANES] = std::array::from_fn(|lane| (base + lane) as u32);
-        let [x, y, z, _] = transpose(simd, &self.places, &own);
-        let own = U::load(simd, own);
-        let reach = (sight * sight + self.head_start(self.radii[1])).sqrt().row();
-        let storey = (4.0 * self.radii[1]).max(1.9);
+        let (base, own) = (packet * LANES, slots_of(simd, packet));
+        let [x, y, z, _] = transpose(simd, &self.places, &own.row());
+        let reach = (sight + self.head_start(self.radii[1])).row();
         let end = (base + LANES).min(self.used);
         found.count = 0;
         // A packet may span the end of a strip or a gap in it. Each unbroken run looks round itself.
         let mut from = base;
         while from < end {
-            let to = (from + 1..end).find(|&slot| !self.strips.adjoin(slot - 1, slot)).unwrap_or(end);
+            let to = self.strips.end_of_run(from, end);
             let in_run = !own.lt(from as u32) & own.lt(to as u32);
-            let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
-            for (place, reach) in self.places[from..to].iter().zip(&reach[from - base..]) {
-                let place = Vec3::from_slice(place);
-                (low, high) = (low.min(place - reach), high.max(place + reach));
-            }
-            let (low, high) = (self.strips.cell(low), self.strips.cell(high));
-            for strip_y in low.y..=high.y {
-                for strip_z in low.z..=high.z {
-                    let guess = &mut found.guesses[(strip_y % 8 * 8 + strip_z % 8) as usize];
-                    let stretch = self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x, *guess);
-                    *guess = stretch.start.saturating_sub(4);
+            let seekers = V3 { x: in_run.select(x, FAR), y, z };
+            let [low, high] = self.strips.cells_round(&self.places[from..to], &reach[from - base..]);
+            for strip_y in low.y..high.y + 1 {
+                for strip_z in low.z..high.z + 1 {
+                    let stretch = self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x);
                     let stretch = limited(stretch, from, NUMBER as usize - found.count);
-                    let mut count = found.count;
-                    for (slot, other) in (stretch.start as u32..).zip(&self.places[stretch]) {
-                        let (dx, dy, dz) = (x - other[0], y - other[1], z - other[2]);
-                        let (mut squared, mut counts) = (dx * dx + dz * dz, in_run & !own.equals(slot));
-                        if self.walks {
-                            counts = counts & dy.abs().lt(storey);
-                        } else {
-                            squared = squared + dy * dy;
-                        }
-                        let rank: U<S> = (squared - other[3]).max(0.0).bits();
-                        let key = counts.select((rank & !NUMBER | count as u32).as_float(), f32::MAX).bits();
-                        found.keys[count] = key.row();
-                        found.slots[count] = slot;
-                        count += usize::from(key.lt(bound).any());
-                    }
-                    found.count = count;
+                    self.sift(seekers, stretch, bound, found);
                 }
             }
             from = to;
         }
     }
+
+    /// Adds the slots of a stretch that are within the `bound` of any of the `seekers`.
+    #[inline(always)]
+    fn sift<S: Simd>(&self, seekers: V3<S>, stretch: Range<usize>, bound: U<S>, found: &mut Candidates) {
+        let (mut count, storey) = (found.count, (4.0 * self.radii[1]).max(1.9));
+        for (slot, other) in (stretch.start as u32..).zip(&self.places[stretch]) {
+            let (dx, dy, dz) = (seekers.x - other[0], seekers.y - other[1], seekers.z - other[2]);
+            let level = dx * dx + dz * dz;
+            let squared = if WALKS { dy.abs().lt(storey).keep(level) } else { level + dy * dy };
+            let mut rank = squared;
+            if WALKS && self.radii[0] < self.radii[1] {
+                let to_edge = (squared.sqrt() - other[3]).max(0.0);
+                rank = to_edge * to_edge;
+            }
+            // Zero is the seeker itself, or somebody on another floor.
+            let key = squared.gt(0.0).select(rank, f32::MAX).bits() & !NUMBER;
+            found.keys[count % ROOM] = (key | count as u32).row();
+            found.slots[count % ROOM] = slot;
+            count += usize::from(key.lt(bound).any());
+        }
+        found.count = count;
+    }
 }
 
 /// Those who might be among a packet's neighbours.
+#[repr(C, align(32))]
 struct Candidates {
-    keys: Vec<[u32; LANES]>,
-    slots: Vec<u32>,
+    keys: [[u32; LANES]; ROOM + BATCH],
+    slots: [u32; ROOM],
     count: usize,
-    /// Where the last packet's stretch began, by strip.
-    guesses: [usize; 64],
 }
 
 /// A stretch cut to the limit and to the `room` left, round the slot `own` if it holds that, else round its middle.
 #[inline(always)]
-fn limited(stretch: std::ops::Range<usize>, own: usize, room: usize) -> std::ops::Range<usize> {
+fn limited(stretch: Range<usize>, own: usize, room: usize) -> Range<usize> {
     let most = STRIP_LIMIT.min(room);
     if stretch.len() <= most {
         return stretch;

@@ -22,6 +22,13 @@ impl<S: Simd> HalfPlane<S> {
         self.least - self.normal.dot(velocity)
     }
 
+    /// The share of a velocity that stays inside it, if it holds zero.
+    #[inline(always)]
+    pub fn allowed_share(&self, velocity: V2<S>) -> F<S> {
+        // The slack lets an agent slide along what it touches, whatever the rounding.
+        (-self.least + 1e-4) / (-self.normal.dot(velocity)).max(1e-9)
+    }
+
     /// The nearest velocity inside it.
     #[inline(always)]
     pub fn project(&self, velocity: V2<S>) -> V2<S> {
@@ -29,32 +36,43 @@ impl<S: Simd> HalfPlane<S> {
     }
 }
 
-/// The velocities that do this agent's half of avoiding another for `1 / urgency` seconds.
-///
-/// `offset` points to the other, `distance` is its length, and `radius` is the sum of both radii.
-/// Two that overlap count as just touching: they may not close further.
-#[inline(always)]
-pub fn avoid<S: Simd>(
+/// The velocities that collide with another form a cone, cut off by a circle. This is the nearest way out of it.
+#[derive(Clone, Copy)]
+pub struct Dodge<S: Simd> {
     offset: V2<S>,
-    distance: F<S>,
+    closing: V2<S>,
     radius: F<S>,
-    velocity: V2<S>,
-    others_velocity: V2<S>,
-    urgency: F<S>,
-) -> HalfPlane<S> {
-    let radius = radius.min(distance);
-    let closing = velocity - others_velocity;
-    // The velocities that collide form a cone, cut off by a circle. Leave by the nearest part of its edge.
-    let from_circle = closing - offset * urgency;
-    let (along, squared) = (from_circle.dot(offset), from_circle.dot(from_circle));
-    let by_circle = along.lt(0.0) & (along * along).gt(radius * radius * squared);
-    let root = by_circle.select(squared, (distance - radius) * (distance + radius)).sqrt();
-    let leg = offset.cross(from_circle).gt(0.0).select(root, -root);
-    let from_leg = offset.right() * leg - offset * radius;
-    let normal =
-        from_circle.or(by_circle, from_leg) * by_circle.select(root, distance * distance).max(1e-12).recip();
-    let change = by_circle.select(radius * urgency - root, -normal.dot(closing));
-    HalfPlane { normal, least: normal.dot(velocity) + change * 0.5 }
+    cut_off: F<S>,
+    from_circle: V2<S>,
+    by_circle: Mask<S>,
+    /// The square of the distance from the circle's centre, or else of the length of the cone's leg.
+    squared: F<S>,
+}
+
+impl<S: Simd> Dodge<S> {
+    /// Avoids for `1 / urgency` seconds another at `offset`, to whose velocity `closing` is relative.
+    ///
+    /// `radius` is the sum of both radii, or for two that overlap, their distance: they may not close further.
+    #[inline(always)]
+    pub fn new(offset: V2<S>, closing: V2<S>, radius: F<S>, urgency: F<S>) -> Self {
+        let (from_circle, touching) = (closing - offset * urgency, radius * radius);
+        let (along, squared) = (from_circle.dot(offset), from_circle.dot(from_circle));
+        let by_circle = along.lt(0.0) & (along * along).gt(touching * squared);
+        let squared = by_circle.select(squared, (offset.dot(offset) - touching).max(0.0));
+        Self { offset, closing, radius, cut_off: radius * urgency, from_circle, by_circle, squared }
+    }
+
+    /// The direction of the change of velocity, and its size, which is negative where there is room to spare.
+    #[inline(always)]
+    pub fn change(&self) -> (V2<S>, F<S>) {
+        let Self { offset, from_circle, by_circle, .. } = *self;
+        let root = self.squared.sqrt();
+        // Dividing by a square lets the root and the division run side by side.
+        let scale = by_circle.select(self.squared, offset.dot(offset)).max(1e-18).recip();
+        let leg = offset.cross(from_circle).gt(0.0).select(root, -root);
+        let normal = (from_circle * root).or(by_circle, offset.right() * leg - offset * self.radius) * scale;
+        (normal, by_circle.select(self.cut_off - root, -normal.dot(self.closing)))
+    }
 }
 
 /// The velocity nearest to `want`, no faster than `top`, inside every half-plane.

@@ -64,8 +64,18 @@ fn in_user_mode(plan: &Plan, state: &State, id: usize, rule: &ModeRule) -> Inten
 pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent {
     let (body, profile) = (&plan.bodies[id], plan.profile(id));
     let (position, velocity) = (state.poses.position[id], state.poses.velocity[id]);
-    let mut agent =
-        Steering { plan, state, id, body, profile, position, velocity, sum: Vec3::ZERO, pull: 0.0 };
+    let mut agent = Steering {
+        plan,
+        state,
+        id,
+        body,
+        profile,
+        position,
+        velocity,
+        sum: Vec3::ZERO,
+        pull: 0.0,
+        alert: false,
+    };
     // Followers leave the route to a leader of their own group.
     if !profile
         .leader
@@ -79,9 +89,12 @@ pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent
     }
     if profile.blends || weights.wander > 0.0 {
         agent.wander(weights.wander);
-        agent.follow_leader(weights.leader);
-        agent.pursue(weights.pursue);
-        agent.escape(weights);
+        if profile.reacts {
+            agent.alert = true;
+            agent.follow_leader(weights.leader);
+            agent.pursue(weights.pursue);
+            agent.escape(weights);
+        }
         profile.container.inspect(|container| agent.stay_inside(container));
     }
     let want = agent.sum / agent.pull.max(1e-9);
@@ -92,6 +105,7 @@ pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent
         top,
         pull: agent.pull,
         herding: [weights.separation, weights.cohesion, weights.alignment],
+        lasts: agent.lasts(),
         ..Intent::STILL
     }
 }
@@ -107,6 +121,8 @@ struct Steering<'a> {
     velocity: Vec3,
     sum: Vec3,
     pull: f32,
+    /// Whether what it wants may change quickly.
+    alert: bool,
 }
 
 impl Steering<'_> {
@@ -115,6 +131,13 @@ impl Steering<'_> {
         let velocity = if self.profile.kind.walks() { velocity } else { self.turning(velocity) };
         self.sum += velocity * weight;
         self.pull += weight;
+    }
+
+    /// A flyer holds its steering force, so one that steers hard would overshoot before it looked again.
+    fn lasts(&self) -> bool {
+        let held = self.plan.steps_between_searches(false) as f32 * self.plan.dt;
+        let gentle = self.profile.kind.walks() || self.pull * self.profile.max_force * held < self.body.speed;
+        gentle && !self.alert && self.profile.kind != Kind::Soldier
     }
 
     /// A flyer asked to go backwards or straight up would only brake: it is asked to turn, or to spiral, instead.
@@ -142,7 +165,10 @@ impl Steering<'_> {
     #[inline]
     fn seek_goal(&mut self, weight: f32) {
         let Some(goal) = self.plan.goal(self.id) else { return };
-        let offset = self.profile.on_its_plane(self.plan.world.offset_to_goal(self.position, goal));
+        let offset = self.profile.on_its_plane(self.plan.world.offset_to_goal(self.position, goal))
+            + level(self.plan.berths[self.id]);
+        let near = self.body.speed * (1.0 + self.body.speed / BRAKING) + 2.0 * self.body.radius;
+        self.alert |= offset.length_squared() < near * near;
         let velocity = if self.profile.on_arrival == OnArrival::Leave || self.profile.kind == Kind::Bird {
             offset.normalize_or_zero() * self.body.speed
         } else {
@@ -154,6 +180,7 @@ impl Steering<'_> {
     /// Heads for a point further along, in the agent's own lane of the path.
     fn follow_path(&mut self, weight: f32) {
         let Some(path) = &self.profile.path else { return };
+        self.alert = true;
         let along = self.state.journeys[self.id].along + self.profile.path_foresight(self.body.speed);
         let room = if self.profile.ids.len() > 1 {
             (self.profile.path_width / 2.0 - self.body.radius).max(0.0)
@@ -241,6 +268,10 @@ impl Steering<'_> {
         let margin = (container.half * 0.6).min(Vec3::new(4.0, 2.0, 4.0) * turn).max(Vec3::splat(1e-3));
         let from_centre =
             self.position + self.velocity * (turn / self.body.speed.max(1e-3)) - container.centre;
+        if self.profile.on_its_plane(from_centre).abs().cmple(container.half - margin).all() {
+            return;
+        }
+        self.alert = true;
         let depth =
             self.profile.on_its_plane(((from_centre.abs() - container.half) / margin + 1.0).max(Vec3::ZERO));
         let urgency = depth.length();

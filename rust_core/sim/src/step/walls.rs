@@ -5,7 +5,6 @@
 
 use glam::Vec3;
 
-use super::ground::allowed_share;
 use super::orca::HalfPlane;
 use crate::lanes::*;
 use crate::math::flat;
@@ -58,9 +57,12 @@ impl<'a, S: Simd> Near<'a, S> {
         near: &'a [u32],
         radius: &Row,
     ) -> Self {
-        let at = ids.map(|id| state.poses.position[id as usize]);
-        let position = V2 { x: load(simd, &at.map(|at| at.x)), z: load(simd, &at.map(|at| at.z)) };
-        let (height, radius) = (load(simd, &at.map(|at| at.y)), load(simd, radius));
+        let mut at = [[0.0; LANES]; 3];
+        for (lane, &id) in ids.iter().enumerate() {
+            [at[0][lane], at[1][lane], at[2][lane]] = state.poses.position[id as usize].to_array();
+        }
+        let (V3 { x, y: height, z }, radius) = (V3::load(simd, &at), load(simd, radius));
+        let position = V2 { x, z };
         Self { all: &plan.world.walls.all, near, position, height, radius, dt: plan.dt }
     }
 
@@ -82,6 +84,7 @@ impl<'a, S: Simd> Near<'a, S> {
     /// Fills `planes` with the velocities that the nearest walls allow, nearest first.
     #[inline(always)]
     pub fn nearest(&self, planes: &mut [HalfPlane<S>]) {
+        planes.fill(HalfPlane::open(self.radius.simd));
         for &index in self.near {
             let (normal, gap) = self.gap(index);
             let mut plane = HalfPlane { normal, least: -gap * (1.0 / WALL_FORESIGHT.max(self.dt)) };
@@ -106,7 +109,7 @@ impl<'a, S: Simd> Near<'a, S> {
         for &index in self.near {
             let (normal, gap) = self.gap(index);
             let plane = HalfPlane { normal, least: -(gap + self.radius * 0.01).max(0.0) * (1.0 / self.dt) };
-            share = share.min(allowed_share(&plane, velocity));
+            share = share.min(plane.allowed_share(velocity));
         }
         share
     }

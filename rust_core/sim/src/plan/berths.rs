@@ -1,0 +1,43 @@
+//! A place for each of the walkers who stay at one goal. If all made for the very point, they would heap up on the
+//! side that they came from.
+
+use glam::Vec2;
+
+use super::{NO_GOAL, Plan};
+use crate::Kind;
+use crate::math::flat;
+use crate::scene::OnArrival;
+use crate::state::Poses;
+
+/// The share of the ground that a crowd round one goal covers.
+const PACKING: f32 = 0.52;
+
+impl Plan {
+    /// Shrinks each such crowd, as it starts, on to a disc round its goal. So few need pass each other.
+    pub(super) fn share_berths(&mut self, poses: &Poses) {
+        let staying =
+            self.profiles.iter().filter(|p| p.kind == Kind::Walker && p.on_arrival == OnArrival::Stay);
+        let mut ids: Vec<usize> = staying.flat_map(|profile| profile.ids.clone()).collect();
+        ids.retain(|&id| self.bodies[id].goal != NO_GOAL);
+        ids.sort_by_key(|&id| self.bodies[id].goal);
+        let (mut berths, mut discs) = (vec![Vec2::ZERO; self.bodies.len()], vec![0.0; self.goals.len()]);
+        for crowd in ids.chunk_by_mut(|&a, &b| self.bodies[a].goal == self.bodies[b].goal) {
+            let start = |id: usize| flat(poses.position[id]);
+            let middle = (crowd.iter().map(|&id| start(id).as_dvec2()).sum::<glam::DVec2>()
+                / crowd.len() as f64)
+                .as_vec2();
+            crowd.sort_by(|&a, &b| {
+                start(a).distance_squared(middle).total_cmp(&start(b).distance_squared(middle))
+            });
+            let mut area = 0.0;
+            for &id in &crowd[1..] {
+                let body = &self.bodies[id];
+                area += f64::from(body.radius * body.radius / PACKING);
+                let way = (start(id) - middle).normalize_or(flat(body.key.named("berth").cube()));
+                discs[body.goal as usize] = area.sqrt() as f32 + body.radius;
+                berths[id] = way * (discs[body.goal as usize] - 0.5 * body.radius);
+            }
+        }
+        (self.berths, self.discs) = (berths, discs);
+    }
+}

@@ -1,0 +1,178 @@
+//! One step of eight agents on foot: where they face, what limits their velocity, and the one that they take.
+
+use super::gap::Gap;
+use super::ground::{NEAREST, Packet, Record};
+use super::neighbours::List;
+use super::orca::{self, Dodge, HalfPlane};
+use super::walls::{NEAREST_WALLS, Near};
+use crate::lanes::*;
+
+/// Two bodies give a little, but never come nearer than this share of their radii.
+const HARD_CORE: f32 = 0.95;
+/// How fast an overlap pushes two apart, per second.
+const SPRING: f32 = 6.0;
+/// The tangent of the turn to the right that an agent makes when its way is blocked. It breaks symmetric jams.
+const SIDESTEP: f32 = 0.3;
+
+/// The agents of one packet.
+pub struct Walkers<'a, S: Simd> {
+    pub packet: &'a Packet,
+    pub position: V2<S>,
+    pub velocity: V2<S>,
+    pub want: V2<S>,
+    pub top: F<S>,
+    manner: F<S>,
+    dt: f32,
+}
+
+impl<'a, S: Simd> Walkers<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, records: &[Record], index: usize, packet: &'a Packet, dt: f32) -> Self {
+        let [[x, z, vx, vz], [want_x, want_z, top, manner]] = own_pairs(simd, records, index);
+        let (position, velocity, want) = (V2 { x, z }, V2 { x: vx, z: vz }, V2 { x: want_x, z: want_z });
+        Self { packet, position, velocity, want, top, manner, dt }
+    }
+
+    /// Turns toward `look`, or with none, toward the way the agent goes. Also gives the share of its speed that it
+    /// can use: people turn before they stride off.
+    #[inline(always)]
+    pub fn face(&self, look: V2<S>, yaw: F<S>) -> (F<S>, F<S>) {
+        let (simd, want) = (yaw.simd, self.want);
+        let (looks, goes) = (look.dot(look).gt(0.0), want.dot(want).gt(0.1 * 0.1));
+        // The wish outweighs a jostle, so nobody spins in a crush.
+        let way = look.or(looks, self.velocity.at_most(want.length()) + want * splat(simd, 1.05));
+        let wanted = (looks | goes).keep(shortest_turn(atan2(way.x, way.z) - yaw));
+        let stride = looks.select(1.0, (-wanted.abs() * 0.6 + 1.6).min(1.0).max(0.25));
+        let eased = within(wanted * (8.0 * self.dt).min(1.0), load(simd, &self.packet.turn));
+        (yaw + wanted.abs().gt(1e-3).keep(eased), stride)
+    }
+
+    /// What it tries for in this step: a little to the right if `blocked`, and no more than its legs allow.
+    #[inline(always)]
+    pub fn pace(&self, blocked: F<S>, gap: &Gap<S>, stride: F<S>) -> V2<S> {
+        let (speed, boost) = (self.want.length(), load(stride.simd, &self.packet.boost));
+        let sidestep = (blocked * 8.0 / speed).min(1.0) * self.manner.max(0.0) * SIDESTEP;
+        let want =
+            (self.want + self.want.right() * sidestep).at_most(gap.pace.min(speed * stride)) + gap.retreat;
+        (self.velocity + (want - self.velocity).at_most(boost)).at_most(self.top)
+    }
+}
+
+/// What neighbours and walls allow a packet's velocities. One serves many packets in turn.
+pub struct Limits<S: Simd> {
+    /// What avoids collisions to come: walls first, then neighbours.
+    planes: [HalfPlane<S>; NEAREST_WALLS + NEAREST],
+    /// The first of `planes` that is in use.
+    first: usize,
+    /// What keeps bodies apart in this very step. Only the first `touches` are in use.
+    contacts: [HalfPlane<S>; NEAREST],
+    touches: usize,
+    dodges: [Dodge<S>; NEAREST],
+    /// How far overlaps press each body.
+    push: V2<S>,
+}
+
+impl<S: Simd> Limits<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let (open, zero) = (HalfPlane::open(simd), V2::zero(simd));
+        let dodges = [Dodge::new(zero, zero, zero.x, zero.x); _];
+        Self { planes: [open; _], first: 0, contacts: [open; _], touches: 0, dodges, push: zero }
+    }
+
+    /// Starts afresh from a packet's neighbours.
+    #[inline(always)]
+    pub fn meet(&mut self, walkers: &Walkers<S>, gap: &Gap<S>, records: &[Record], list: &List<NEAREST>) {
+        let (simd, packet) = (walkers.top.simd, walkers.packet);
+        let (urgency, stride) = (load(simd, &packet.urgency), walkers.top * (2.0 * walkers.dt));
+        (self.touches, self.push) = (0, V2::zero(simd));
+        // Two short loops run faster than one long one: the CPU overlaps more of their turns.
+        for (rank, slots) in list.iter().enumerate() {
+            let [[x, z, vx, vz], _] = transpose_pairs(simd, records, slots);
+            let (offset, closing) = (V2 { x, z } - walkers.position, walkers.velocity - V2 { x: vx, z: vz });
+            let mut radius = load(simd, &packet.touching[rank]);
+            let reach = radius + stride;
+            if offset.dot(offset).lt(reach * reach).any() {
+                radius = self.touch(offset, radius, walkers.dt);
+            }
+            self.dodges[rank] = Dodge::new(offset, closing, radius, urgency);
+        }
+        for (rank, dodge) in self.dodges.iter().enumerate() {
+            let (normal, change) = dodge.change();
+            let mut least = normal.dot(walkers.velocity) + change * 0.5;
+            if let Some(&duty) = gap.duties.get(rank) {
+                least = least + change.abs() * duty;
+            }
+            self.planes[NEAREST_WALLS + rank] = HalfPlane { normal, least };
+        }
+    }
+
+    /// Takes in a neighbour that may be reached in this step. Gives the radius to avoid it by.
+    #[inline(always)]
+    fn touch(&mut self, offset: V2<S>, touching: F<S>, dt: f32) -> F<S> {
+        let distance = offset.length();
+        let away = offset * (splat(touching.simd, -1.0) / distance);
+        self.push = self.push + away * (touching - distance).max(0.0);
+        // Each may use half of the gap, so no two moves can close it. Those placed in a heap just push.
+        let allowed = (distance - touching * HARD_CORE).max(0.0) * (-0.5 / dt);
+        let least = distance.gt(touching * 0.8).select(allowed, -1e6);
+        self.contacts[self.touches] = HalfPlane { normal: away, least };
+        self.touches += 1;
+        touching.min(distance)
+    }
+
+    #[inline(always)]
+    pub fn meet_walls(&mut self, near: Option<&Near<S>>) {
+        self.first = NEAREST_WALLS;
+        if let Some(near) = near {
+            self.first = 0;
+            near.nearest(&mut self.planes[..NEAREST_WALLS]);
+        }
+    }
+
+    /// The most by which a velocity falls short of avoiding anything.
+    #[inline(always)]
+    pub fn blocked(&self, velocity: V2<S>) -> F<S> {
+        let mut blocked = splat(velocity.x.simd, 0.0);
+        for plane in &self.planes[self.first..] {
+            blocked = blocked.max(plane.shortfall(velocity));
+        }
+        blocked
+    }
+
+    /// The velocity nearest to `want` that avoids everything, for those who give way.
+    #[inline(always)]
+    pub fn nearest_to(&mut self, want: V2<S>, walkers: &Walkers<S>) -> V2<S> {
+        let mut avoiding = orca::solve(&mut self.planes[self.first..], want, walkers.top);
+        if self.touches > 0 {
+            avoiding = (avoiding + self.push * splat(walkers.top.simd, SPRING)).at_most(walkers.top);
+        }
+        avoiding.or(walkers.manner.ge(0.0), want)
+    }
+
+    /// Changes a velocity so that this step takes no body into another or into a wall.
+    #[inline(always)]
+    pub fn make_safe(&self, mut velocity: V2<S>, walkers: &Walkers<S>, near: Option<&Near<S>>) -> V2<S> {
+        let contacts = &self.contacts[..self.touches];
+        for _ in 0..2 {
+            for contact in contacts.iter().rev() {
+                velocity = contact.project(velocity);
+            }
+            for wall in &self.planes[self.first..NEAREST_WALLS] {
+                velocity = wall.project(velocity);
+            }
+        }
+        // Standing still is always safe, so slowing down meets whatever the projections have not.
+        let speed = velocity.length();
+        let mut scale = (walkers.top / speed).min(1.0);
+        for contact in contacts {
+            scale = scale.min(contact.allowed_share(velocity));
+        }
+        if let Some(near) = near {
+            scale = scale.min(near.allowed_share(velocity));
+        }
+        let at_rest = walkers.want.dot(walkers.want).lt(1e-12) & speed.lt(0.01);
+        let velocity = velocity * (!at_rest).keep(scale);
+        V2 { x: settled(velocity.x), z: settled(velocity.z) }
+    }
+}

@@ -1,0 +1,114 @@
+//! What a flock does as a whole: it holds together, and with nowhere to go, it wheels about its box.
+//!
+//! Neighbours alone cannot do either. A few that see only each other drift off, and a large flock that learns of a
+//! wall from its front rank piles up there.
+
+use glam::{DVec3, Vec3};
+
+use crate::lanes::*;
+use crate::math::flat;
+use crate::plan::{Plan, Profile};
+use crate::state::State;
+
+/// The pull toward the middle at the flock's edge, as a share of the speed.
+const GATHERING: f32 = 0.14;
+/// Flocks are wider than they are tall.
+const FLATTENING: Vec3 = Vec3::new(1.0, 1.8, 1.0);
+/// How closely members of a roaming flock keep to its current.
+const UNISON: f32 = 0.6;
+/// The speed of the currents within a roaming flock, as a share of its own. They keep its shape changing.
+const CHURN: f32 = 0.6;
+
+/// One group of flyers, at a search for neighbours.
+#[derive(Clone, Copy, Default)]
+pub struct Flock {
+    middle: Vec3,
+    /// One over the radius that its members fill at their spacing, or zero where it has no middle.
+    per_radius: f32,
+    gathering: f32,
+    velocity: Vec3,
+    unison: f32,
+    /// The strengths of the currents: two that shear it, and two that bend it.
+    currents: [Vec3; 4],
+    /// Radians a second, to the left.
+    pub turn: f32,
+    /// A share of the speed.
+    pub climb: f32,
+}
+
+impl Flock {
+    pub fn new(plan: &Plan, state: &State, profile: &Profile) -> Self {
+        let (mut places, mut velocities, mut count) = (DVec3::ZERO, DVec3::ZERO, 0);
+        if !profile.kind.walks() && plan.world.wrap.is_none() {
+            for id in profile
+                .ids
+                .clone()
+                .filter(|&id| state.poses.present[id] && state.step >= plan.bodies[id].start)
+            {
+                places += state.poses.position[id].as_dvec3();
+                velocities += state.poses.velocity[id].as_dvec3();
+                count += 1;
+            }
+        }
+        if count < 2 {
+            return Self::default();
+        }
+        let (middle, velocity) =
+            ((places / f64::from(count)).as_vec3(), (velocities / f64::from(count)).as_vec3());
+        let radius = 0.8 * profile.spacing * libm::cbrtf(count as f32);
+        // The pull adds up through the depth of the flock, so a large one would be crushed by the same.
+        let gathering = GATHERING * (5.0 * profile.spacing / radius).min(1.0);
+        let mut flock = Self { middle, per_radius: radius.recip(), gathering, velocity, ..Self::default() };
+        if profile.roams {
+            flock.wheel(plan, state, profile);
+        }
+        flock
+    }
+
+    /// Swerves at whim, and turns back early enough that no member need dodge a wall.
+    fn wheel(&mut self, plan: &Plan, state: &State, profile: &Profile) {
+        let (first, time) = (&plan.bodies[profile.ids.start], state.step as f32 * plan.dt);
+        let (speed, ahead) = (self.velocity.length(), flat(self.velocity).normalize_or_zero());
+        let (key, wander) = (first.key.named("wheel"), (4.0 * profile.weights.wander).min(1.0));
+        self.unison = UNISON;
+        let Some(container) = &profile.container else { return };
+        for (index, current) in (0u32..).zip(&mut self.currents) {
+            let drift = key.at(index).drift(time * first.speed * self.per_radius * 0.18);
+            *current = drift * (CHURN * wander * speed);
+        }
+        let tightest = profile.turning_radius(speed).max(profile.spacing);
+        let radius = self.per_radius.recip();
+        let room = container.half - Vec3::new(5.0, 2.0, 5.0) * tightest - 1.2 * radius / FLATTENING;
+        let room = room.max(Vec3::splat(0.5 * tightest));
+        let circle = (1.6 * tightest).max(0.3 * flat(room).min_element());
+        let whim = key.named("whim").drift(time * first.speed / circle * 0.3) * wander;
+
+        let home = flat(container.centre - self.middle);
+        let soon = ((home - ahead * circle) / flat(room)).length();
+        let urgency = (3.0 * soon - 2.0).clamp(0.0, 1.0);
+        let bearing = libm::atan2f(home.perp_dot(ahead), home.dot(ahead));
+        let homing = (1.5 * bearing).clamp(-1.0, 1.0);
+        self.turn = speed / circle * (urgency * homing + (1.0 - urgency) * (2.0 * whim.x).clamp(-1.0, 1.0));
+        let height = container.centre.y + whim.y * room.y;
+        self.climb = ((height - self.middle.y) / circle * 0.4).clamp(-0.2, 0.2);
+    }
+
+    /// For members with these positions and velocities: the pull to the middle as a share of their speed, and the
+    /// change of velocity that joins the current.
+    #[inline(always)]
+    pub fn urges<S: Simd>(&self, position: V3<S>, velocity: V3<S>) -> [V3<S>; 2] {
+        let simd = position.x.simd;
+        let out = (position - V3::splat(simd, self.middle)) * splat(simd, self.per_radius);
+        let V3 { x, y, z } = out.at_most(splat(simd, 1.2));
+        // No part depends on its own axis, so the currents squeeze nobody.
+        let [a, b, c, d] = self.currents;
+        let current = V3 {
+            x: y * a.x + z * b.x + (z * z - 0.2) * c.x + y * z * d.x,
+            y: (x * a.y + z * b.y) * 0.5 + (x * x - z * z) * c.y + x * z * d.y,
+            z: y * a.z + x * b.z + (x * x - 0.2) * c.z + x * y * d.z,
+        };
+        let inward =
+            V3 { y: out.y * FLATTENING.y, ..out }.at_most(splat(simd, 2.5)) * splat(simd, -self.gathering);
+        [inward, (V3::splat(simd, self.velocity) + current - velocity) * splat(simd, self.unison)]
+    }
+}
