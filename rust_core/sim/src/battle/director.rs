@@ -2,7 +2,7 @@
 //! Nobody is moved or killed by decree, so an outcome can be out of reach, and then the director says why.
 
 use super::army::Army;
-use super::march::RELEASE;
+use super::march::{BREAK_UP, RELEASE};
 use super::{Field, THINK_EVERY};
 use crate::event::Log;
 use crate::plan::Plan;
@@ -82,8 +82,8 @@ impl Script {
 pub struct Director {
     /// The pace that brings the lines together on time: 0 stands, 1 marches and 2 runs.
     pub pace: Option<f32>,
-    /// The step from which ranks may be let go, for a directed meeting.
-    release: u32,
+    /// Whether the time has come to let ranks go, for a directed meeting.
+    released: bool,
     /// The pairs of teams that have met, and the step of the first meeting.
     contacts: Vec<[usize; 2]>,
     met: Option<u32>,
@@ -108,7 +108,7 @@ impl Director {
         let tally = Tally { dead: 0, allowed: usize::MAX, due: 0, from: None };
         Self {
             tallies: vec![tally; plan.cast.teams.len()],
-            release: plan.script.meeting.map_or(0, |_| u32::MAX),
+            released: plan.script.meeting.is_none(),
             ..Self::default()
         }
     }
@@ -123,8 +123,13 @@ impl Director {
     }
 
     /// Whether it is too early for anybody to leave the ranks.
-    pub fn holds_back(&self, now: u32) -> bool {
-        now < self.release
+    pub fn holds_back(&self) -> bool {
+        !self.released
+    }
+
+    /// Whether the last dash to a directed meeting is on.
+    pub fn dashes(&self, plan: &Plan) -> bool {
+        self.released && self.meeting(plan).is_some()
     }
 
     pub fn lets_fight(&self, plan: &Plan, now: u32) -> bool {
@@ -279,15 +284,11 @@ impl Field<'_> {
         } else {
             1.0 + (needed - march) / (run - march).max(1e-3)
         };
-        director.pace = Some(if waiting {
-            0.0
-        } else if left < dash {
-            2.0
-        } else {
-            pace.min(2.0)
-        });
-        if left <= dash {
-            (director.release, director.pace) = (0, None);
+        director.pace = Some(if waiting { 0.0 } else { pace.min(2.0) });
+        // Ranks gather way slowly. Where that would be too late, the front is let go from further off.
+        let last_chance = gap < BREAK_UP && left <= (gap - 1.0) / run.max(0.1) + 0.6;
+        if left <= dash || last_chance || director.released {
+            (director.released, director.pace) = (true, None);
         }
         if run > 0.0 && gap - 2.0 > (left + ON_TIME) * run / 0.85 && left > 0.0 {
             let reason = format!(
@@ -298,6 +299,18 @@ impl Field<'_> {
             let why =
                 if run > 0.0 { "their way was too long or blocked" } else { "neither has orders to advance" };
             self.miss_meeting(meeting, format!("the armies are still {gap:.0} m apart, because {why}"));
+        }
+    }
+
+    /// Reports a first fight that comes later than it was directed to.
+    pub(super) fn judge_meeting(&mut self) {
+        let Some(meeting) = self.battle.director.meeting(self.plan) else { return };
+        let late = self.now.saturating_sub(meeting) as f32 * self.plan.dt;
+        if late > ON_TIME {
+            self.miss_meeting(
+                meeting,
+                format!("they meet {late:.1} s late, at a run. Start them nearer or meet later"),
+            );
         }
     }
 

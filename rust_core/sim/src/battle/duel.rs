@@ -162,6 +162,7 @@ impl Field<'_> {
         (duel.deadline, duel.next_blow) = (self.after(seconds + FIGHT_SLACK), self.after(FIRST_BLOW));
         duel.last_blow = (0, u8::from(duel.key.named("first").unit() < 0.5));
         let teams = [a, b].map(|id| self.plan.profile(id).team);
+        self.judge_meeting();
         if self.battle.director.first_contact(teams, self.now) {
             self.tell(
                 EventKind::FirstContact,

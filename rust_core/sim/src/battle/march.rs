@@ -84,7 +84,7 @@ impl Field<'_> {
     /// Breaks an army up near the enemy, lets ranks go, and forms it again when the fight has moved off.
     pub(super) fn drill(&mut self, index: usize) {
         let (plan, now) = (self.plan, self.now);
-        let (team, gate) = (self.battle.armies[index].team, self.battle.director.holds_back(now));
+        let (team, gate) = (self.battle.armies[index].team, self.battle.director.holds_back());
         let depth = RANKS_IN_FIGHT + self.battle.director.haste(plan, team);
         let (army, soldiers) = (&mut self.battle.armies[index], &mut self.battle.soldiers);
         if army.battalions.is_empty() {
@@ -93,6 +93,9 @@ impl Field<'_> {
         let distance = army.enemy.map_or(f32::MAX, |enemy| enemy.1);
         let release = match army.stance {
             Mode::RETREAT => 0.0,
+            Mode::MARCH | Mode::CHARGE if self.battle.director.dashes(plan) => {
+                RELEASE.max(distance.min(BREAK_UP))
+            }
             Mode::MARCH | Mode::CHARGE => RELEASE,
             _ => RELEASE / 2.0,
         };

@@ -57,7 +57,7 @@ impl Spots {
 
 impl Field<'_> {
     pub(super) fn pair_off(&mut self, scouts: &Scouts, workers: &Workers) {
-        if self.battle.director.holds_back(self.now) {
+        if self.battle.director.holds_back() {
             return;
         }
         let armies = self

@@ -190,10 +190,15 @@ impl Man<'_> {
         let pace = self.state.battle.director.pace;
         let stands =
             !army.closes_in() || (army.stance == Mode::MARCH && !near && distance < 0.8 * arms.bow_range);
-        let running = army.stance == Mode::CHARGE
-            || !army.battalions.is_empty() && self.state.battle.director.has_met();
-        let speed =
-            pace.map_or(if running { 0.7 * body.max_speed } else { body.speed }, |share| army.paced(share));
+        let director = &self.state.battle.director;
+        let natural = if army.stance == Mode::CHARGE || director.dashes(self.plan) {
+            2.0
+        } else if director.has_met() {
+            1.5
+        } else {
+            1.0
+        };
+        let speed = army.paced(pace.unwrap_or(natural)) * body.speed / army.paces[0].max(1e-3);
         if let Some(detour) = self.soldier.detour.filter(|_| !stands) {
             return going(self.way_to(detour).normalize_or_zero() * speed, body, Manner::Passing);
         }

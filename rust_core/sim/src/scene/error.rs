@@ -32,7 +32,14 @@ impl std::error::Error for SceneError {}
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let name: String = name.chars().take(64).collect::<String>().to_lowercase();
-    let likeness = |other: &str| strsim::jaro_winkler(&name, &other.to_lowercase());
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        if strsim::osa_distance(&name, &other) <= 1 && name.len() > 2 {
+            1.0
+        } else {
+            strsim::jaro_winkler(&name, &other)
+        }
+    };
     match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(best) if likeness(best) > 0.75 || known.len() > 12 => format!("did you mean `{best}`?"),
         Some(_) => format!("use one of `{}`", known.join("`, `")),
