@@ -49,7 +49,7 @@ fn facts(cache: &mut Cache) -> Outcome<Value> {
         "fps": cache.clock().fps,
         "sound_frames": frames,
         "groups": cast.groups.iter().map(group).collect::<Value>(),
-        "modes": cast.modes,
+        "modes": cast.modes.iter().filter(|name| !name.is_empty()).collect::<Vec<_>>(),
         "assets": assets.cloned().collect::<Value>(),
         "events": events,
         "bytes": bytes,

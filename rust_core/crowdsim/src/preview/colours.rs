@@ -32,9 +32,11 @@ pub fn for_teams(names: &[&str], under_water: bool) -> Vec<Colour> {
 /// A team's colour, changed to show what an agent is doing.
 pub fn for_mode(team: Colour, mode: Mode) -> Colour {
     match mode {
-        Mode::APPROACH => mix(team, [255, 255, 255], 0.12),
+        Mode::APPROACH | Mode::CHARGE | Mode::SHOOT => mix(team, [255, 255, 255], 0.12),
         Mode::DUEL => mix(team, [255, 255, 255], 0.3),
-        Mode::VICTORY => mix(team, [255, 226, 130], 0.25),
+        Mode::VICTORY | Mode::CHEER => mix(team, [255, 226, 130], 0.25),
+        Mode::ROUT => mix(team, [235, 235, 235], 0.5),
+        Mode(Mode::FIRST_OF_USER..) => mix(team, [255, 190, 40], 0.5),
         Mode::DYING => mix(team, [50, 46, 46], 0.35),
         Mode::DEAD => mix(team, [66, 62, 62], 0.66),
         _ => team,

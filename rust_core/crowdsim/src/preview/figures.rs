@@ -132,8 +132,8 @@ impl Figure {
             Mode::DUEL => {
                 (0.2 - 0.22 * raised, 0.9 + 1.5 * raised, 0.2 + 0.7 * raised, 1.4 + 2.7 * raised, 1.7)
             }
-            Mode::VICTORY => (0.0, 2.7 + 0.2 * self.wave(1.5, 0.0), 0.2, PI, 0.6),
-            Mode::APPROACH => (0.1, 0.7, 1.0, 2.5, 1.6),
+            Mode::VICTORY | Mode::CHEER => (0.0, 2.7 + 0.2 * self.wave(1.5, 0.0), 0.2, PI, 0.6),
+            Mode::APPROACH | Mode::CHARGE | Mode::SHOOT => (0.1, 0.7, 1.0, 2.5, 1.6),
             Mode::DYING | Mode::DEAD => (0.0, 0.0, 0.0, 0.0, 0.1),
             _ => (0.03, 0.5 * self.stride(0.0), 1.2, 2.8, 1.3),
         };

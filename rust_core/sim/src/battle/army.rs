@@ -88,6 +88,8 @@ pub struct Army {
     /// The share of the morph that is still to come.
     pub morph_left: f32,
     pub carrier: Carrier,
+    /// Whether all its soldiers take the frame's velocity, with no avoidance.
+    pub carried: bool,
     /// Whether its battalions move by themselves.
     pub broken: bool,
     pub battalions: Vec<Battalion>,
@@ -126,6 +128,7 @@ impl Army {
             morph: Ramp::DONE,
             morph_left: 0.0,
             carrier: Carrier::default(),
+            carried: false,
             broken: false,
             battalions: Vec::new(),
             muster: Muster::default(),
@@ -181,6 +184,15 @@ impl Army {
                     .length();
                 sampled += 1.0;
             }
+        }
+        for battalion in self.battalions.iter_mut().filter(|_| self.broken) {
+            let front = || battalion.files.iter().filter_map(|file| Some(*file.members.first()? as usize));
+            let lag = |id: usize| {
+                plan.world
+                    .flat_offset(flat(poses.position[id]), battalion.carrier.place(soldiers[id].place).0)
+                    .length()
+            };
+            battalion.held_up = front().map(lag).sum::<f32>() / front().count().max(1) as f32;
         }
         muster.lag /= sampled.max(1.0);
         muster.centre = (sum / muster.standing.max(1) as f64).as_vec2();

@@ -85,6 +85,12 @@ impl Carrier {
         velocity - (right_of(ahead) * arm.y + ahead * arm.x) * self.spin
     }
 
+    /// Whether it goes straight ahead at an even pace.
+    pub fn marches_straight(&self) -> bool {
+        let even = self.acceleration.length() < 0.2 && self.spin.abs() * self.sweep < 0.1;
+        even && !self.winds() && self.velocity.dot(self.ahead) > 0.3
+    }
+
     /// Makes a column a straight body again, that can wheel about its middle.
     pub fn straighten(&mut self) {
         let depth = self.trail.len().saturating_sub(3) as f32 * MARK;

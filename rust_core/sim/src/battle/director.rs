@@ -11,8 +11,9 @@ use crate::{Cast, Clock, Scene};
 /// A meeting counts as on time within this many seconds, and losses within this share.
 const ON_TIME: f32 = 0.5;
 const ON_TARGET: f32 = 0.03;
-/// Losses are aimed to be complete at this share of their time, which leaves room for a slow finish.
-const EARLY: f32 = 0.85;
+/// Losses are aimed to be complete early, which leaves room for a slow finish: by this share of their time,
+/// and at most by these seconds.
+const EARLY: [f32; 2] = [0.15, 3.0];
 
 /// What the scene's outcomes ask for.
 #[derive(Default)]
@@ -193,16 +194,23 @@ impl Director {
             if let Some(&(step, dead)) = next_loss(team) {
                 // Arrows may take their share before the lines meet, but nothing is hurried until then.
                 let (start, already) = tally.from.unwrap_or((0, 0));
-                let gone = ((now - start) as f32 / (EARLY * (step.max(start + 1) - start) as f32)).min(1.0);
+                let time = (step.max(start + 1) - start) as f32 * plan.dt;
+                let early = (EARLY[0] * time).min(EARLY[1]);
+                let gone = (now - start) as f32 * plan.dt / (time - early);
                 let scheduled = |gone: f32| {
                     already + (dead.saturating_sub(already) as f32 * gone.min(1.0)).ceil() as usize
                 };
-                tally.allowed = scheduled(gone + 0.1);
+                tally.allowed = scheduled(gone + early / time / 2.0);
                 if let Some(met) = self.met {
                     tally.from.get_or_insert((met, tally.dead));
                     tally.due = if met >= now - THINK_EVERY { tally.dead } else { scheduled(gone) };
                 }
                 tally.allowed = tally.allowed.min(dead.max(already));
+            } else if fate.breaks.is_some_and(|step| {
+                (step..step + plan.clock.steps_in(2.0 * super::morale::PANIC)).contains(&now)
+            }) {
+                // Those in duels get away, so that the losses stand as they were ordered.
+                tally.allowed = 0;
             } else if fate.wins || foes.iter().any(|&foe| next_loss(foe).is_some()) {
                 // It must outlast its enemies, so it falls more slowly than the least hurt of them.
                 let least = foes.iter().map(|&foe| shares[foe]).fold(1.0, f32::min);

@@ -19,7 +19,7 @@ pub const RELEASE: f32 = 7.0;
 /// Metres from the nearest enemy at which the ranks behind a fight stand.
 const STAND_OFF: f32 = 3.5;
 /// How many ranks a battalion has in the fight at once, unless the director needs more.
-const RANKS_IN_FIGHT: f32 = 2.0;
+const RANKS_IN_FIGHT: f32 = 3.0;
 /// The cosine of the turn beyond which ranks turn about rather than wheel.
 const ABOUT_TURN: f32 = -0.5;
 /// Metres from its goal at which an army is there.
@@ -116,7 +116,10 @@ impl Field<'_> {
         let spacing = plan.profiles[army.group].spacing;
         for battalion in &mut army.battalions {
             let near = battalion.enemy.is_some_and(|enemy| enemy.1 < release + spacing / 2.0);
-            let wanted = (depth - 0.5) * battalion.files.len() as f32 >= battalion.loose as f32;
+            // The last few do not stand by and watch.
+            let last_few =
+                army.stance != Mode::HOLD && battalion.members().nth(battalion.files.len() * 3 / 2).is_none();
+            let wanted = last_few || (depth - 0.5) * battalion.files.len() as f32 >= battalion.loose as f32;
             if near && wanted && !gate && now >= battalion.next_peel && !battalion.is_empty() {
                 battalion.peel(spacing, soldiers);
                 battalion.next_peel = now + plan.clock.steps_in(1.0 / depth);
@@ -159,7 +162,9 @@ impl Field<'_> {
                     continue;
                 };
                 let stand_off = if pace.is_some() { RELEASE - 1.0 } else { STAND_OFF };
-                let speed = speed.min((2.0 * (distance - stand_off).max(0.0)).sqrt());
+                // It does not press on into those who hold its front rank up.
+                let room = if distance < RELEASE { (1.5 - battalion.held_up).clamp(0.0, 1.0) } else { 1.0 };
+                let speed = room * speed.min((2.0 * (distance - stand_off).max(0.0)).sqrt());
                 let to_enemy = plan.world.flat_offset(carrier.centre(), battalion.detour.unwrap_or(enemy));
                 let beyond_front = to_enemy.dot(carrier.ahead) + carrier.pivot.y;
                 if battalion.detour.is_none() && beyond_front > 0.7 * distance && !carrier.winds() {

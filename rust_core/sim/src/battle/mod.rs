@@ -7,6 +7,7 @@
 mod archery;
 mod army;
 mod carrier;
+pub mod carrying;
 mod command;
 mod director;
 mod duel;
@@ -59,8 +60,8 @@ pub struct Battle {
     armies: Vec<Army>,
     duels: Vec<Duel>,
     arrows: Vec<Arrow>,
-    /// The dying, each with the pitch at which he will lie.
-    falling: Vec<(u32, f32)>,
+    /// The dying, each with his angles before and after the fall.
+    falling: Vec<(u32, [Vec3; 2])>,
     director: Director,
 }
 
@@ -262,24 +263,23 @@ impl<'a> Field<'a> {
             self.battle.armies[usize::from(self.battle.soldiers[id].army)].dead += 1;
             self.battle.director.count_death(profile.team);
         }
-        // He falls on his back, along the slope.
-        let length = 5.0 * self.plan.bodies[id].radius;
-        let head = self
-            .plan
-            .world
-            .stand(position - level(heading(self.poses.angles[id].y) * length))
-            .map_or(0.0, |head| head.y - position.y);
-        self.battle.falling.push((id as u32, libm::atanf((head / length).clamp(-1.0, 1.0)) - FRAC_PI_2));
+        // He twists as he falls on his back, and lies along the slope.
+        let (body, upright) = (&self.plan.bodies[id], self.poses.angles[id]);
+        let twist = (0.5 * FALL * DEATH * profile.turn_rate).min(1.2) * body.key.named("twist").signed();
+        let (yaw, length) = (upright.y + twist, 5.0 * body.radius);
+        let head = self.plan.world.stand(position - level(heading(yaw) * length));
+        let slope = libm::atanf(head.map_or(0.0, |head| (head.y - position.y) / length).clamp(-1.0, 1.0));
+        self.battle.falling.push((id as u32, [upright, Vec3::new(slope - FRAC_PI_2, yaw, 0.0)]));
         self.poses.set_mode(id, Mode::DYING, self.now);
         self.tell(EventKind::Death, position, id, by);
     }
 
     fn let_fall(&mut self) {
         let (poses, now, steps) = (&mut *self.poses, self.now, self.plan.clock.steps_in(DEATH));
-        self.battle.falling.retain(|&(id, pitch)| {
+        self.battle.falling.retain(|&(id, [upright, lying])| {
             let (id, gone) = (id as usize, now - poses.since[id as usize]);
-            poses.angles[id].x =
-                pitch * Ease::Accelerate.at((gone as f32 / (FALL * steps as f32)).min(1.0)) + 0.0;
+            poses.angles[id] =
+                upright.lerp(lying, Ease::Accelerate.at((gone as f32 / (FALL * steps as f32)).min(1.0)));
             if gone >= steps {
                 poses.set_mode(id, Mode::DEAD, now);
                 poses.target[id] = NOBODY;

@@ -11,7 +11,7 @@ const ROUT_SHOCK: f32 = 0.25;
 /// The share of a fright that passes in a second.
 const RECOVERY: f32 = 0.3;
 /// Seconds over which an army that is told to rout breaks.
-const PANIC: f32 = 1.5;
+pub const PANIC: f32 = 1.5;
 
 impl Battle {
     /// The share of a soldier's army that has fallen.

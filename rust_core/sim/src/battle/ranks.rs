@@ -27,6 +27,8 @@ pub struct Battalion {
     pub detour: Option<Vec2>,
     /// How many of its soldiers are out of the ranks, fighting or about to.
     pub loose: usize,
+    /// How far its front rank is from its places, on average.
+    pub held_up: f32,
     /// The step before which it lets no further rank go.
     pub next_peel: u32,
 }

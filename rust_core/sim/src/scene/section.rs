@@ -126,7 +126,8 @@ impl Section {
     fn unknown(&self, name: &str, line: Option<u32>) -> SceneError {
         let tables = super::TABLES.iter();
         let headers = tables.clone().map(|table| table.name).filter(|_| self.table.name.is_empty());
-        let cure = match tables.clone().find(|table| table.setting(name).is_some()) {
+        let is_plural_header = headers.clone().any(|header| name.strip_suffix('s') == Some(header));
+        let cure = match tables.clone().find(|table| table.setting(name).is_some() && !is_plural_header) {
             Some(home) if home.name.is_empty() => "move it to the top, above the first [header]".to_owned(),
             Some(home) => format!("it belongs under {}", home.header()),
             None => suggest(name, self.table.settings.iter().map(|s| s.name).chain(headers.skip(1))),

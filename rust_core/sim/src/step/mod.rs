@@ -122,6 +122,7 @@ impl Scratch {
     pub fn perceive(&mut self, plan: &Plan, state: &mut State, workers: &Workers) {
         let searches = |walks| state.step.is_multiple_of(plan.steps_between_searches(walks));
         let (on_ground, in_air) = (searches(true), searches(false));
+        battle::carrying::choose(plan, state, workers);
         if on_ground {
             self.ground.search(plan, state, workers);
             journey::pick_others(plan, state, workers);
@@ -129,9 +130,10 @@ impl Scratch {
         if in_air {
             self.air.search(plan, state, workers);
         }
-        for profile in &plan.profiles {
+        for (group, profile) in plan.profiles.iter().enumerate() {
             if in_air || (on_ground && profile.kind.walks()) {
-                self.intents.lasting[profile.ids.clone()].fill(false);
+                // Those who are carried need no wish.
+                self.intents.lasting[profile.ids.clone()].fill(state.battle.carried(group).is_some());
             }
         }
     }
@@ -192,7 +194,11 @@ impl Scratch {
                 let (run, walks) = (ids.start - first..ids.end - first, profile.kind.walks());
                 let (positions, velocities) = (&mut positions[run.clone()], &mut velocities[run.clone()]);
                 let present = &poses.present[ids.clone()];
-                if walks {
+                if let Some(all) = state.battle.carried(plan.bodies[ids.start].group.into()) {
+                    for (velocity, mode) in velocities.iter_mut().zip(&poses.mode[ids]) {
+                        *velocity = if mode.fallen() { Vec3::ZERO } else { crate::math::level(all) };
+                    }
+                } else if walks {
                     self.ground.hand_back(ids, present, velocities, &mut angles[run]);
                 } else {
                     self.air.hand_back(ids, present, velocities, &mut angles[run]);

@@ -169,8 +169,13 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         self.unsorted.clear();
         self.unsorted_ids.clear();
         let mut total_sight = 0.0;
-        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() == WALKS) {
+        for (group, profile) in
+            plan.profiles.iter().enumerate().filter(|(_, profile)| profile.kind.walks() == WALKS)
+        {
             self.slot_of[profile.ids.clone()].fill(NO_SLOT);
+            if state.battle.carried(group).is_some() {
+                continue;
+            }
             for id in profile
                 .ids
                 .clone()

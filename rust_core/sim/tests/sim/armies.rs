@@ -222,3 +222,16 @@ fn winners_rejoin_the_ranks_and_resume_their_path() {
     check("arrival", centre(&living).distance(Vec2::X * 60.0), ..0.5);
     check("shape", extent(&living).max_element(), ..10.5);
 }
+
+#[test]
+fn a_large_far_army_is_carried_as_one_until_something_is_near() {
+    let sentry = "[[group]]\nkind = 'walker'\ncount = 1\nat = [50, 0, 0.3]\n";
+    let scene = scene(&(army("red", 625, 0.0, "goal = [200, 0, 0]") + sentry));
+    let frames = play(&scene, 40.0);
+    let as_one = |second| {
+        at(&frames, second)[..625].iter().all(|agent| agent.velocity == at(&frames, second)[0].velocity)
+    };
+    assert_eq!([1, 12, 30].map(as_one), [false, true, false]);
+    check("overlap", worst_overlap(&scene, &frames), ..0.09);
+    check("jolt", largest_change(&frames[48..400], |a, b| a.velocity.distance(b.velocity)), ..0.15);
+}

@@ -1,0 +1,83 @@
+//! A large army in steady march, with nothing near it, is carried as one. All take the same velocity, so none can
+//! meet another, and they need neither neighbours nor avoidance.
+
+use glam::Vec2;
+
+use super::army::Army;
+use super::{Battle, Duty, THINK_EVERY};
+use crate::math::flat;
+use crate::plan::Plan;
+use crate::state::{Poses, State};
+use crate::world::{Wall, World};
+use crate::{Mode, Workers};
+
+/// A smaller army costs little, and is more often seen close, where each should walk in his own way.
+const FEWEST: usize = 500;
+/// Metres of empty ground that it needs on every side, beyond what anybody covers between two looks.
+const BERTH: f32 = 6.0;
+/// How far a soldier's velocity may be from the army's for it to count as steady, in metres a second.
+const STEADY: f32 = 0.12;
+
+impl Battle {
+    /// The velocity of every soldier of a group, while it is carried.
+    pub fn carried(&self, group: usize) -> Option<Vec2> {
+        let army = &self.armies[self.armies.binary_search_by_key(&group, |army| army.group).ok()?];
+        army.carried.then_some(army.carrier.velocity)
+    }
+}
+
+/// Chooses which armies are carried. It comes before the search for neighbours, which leaves them out.
+pub fn choose(plan: &Plan, state: &mut State, workers: &Workers) {
+    let State { step, poses, battle, .. } = state;
+    if !step.is_multiple_of(THINK_EVERY) || battle.armies.iter().all(|army| army.ids.len() < FEWEST) {
+        return;
+    }
+    let steady = workers.map(battle.armies.iter(), |army| is_steady(plan, army, poses, battle));
+    let on_foot = plan.profiles.iter().filter(|_| steady.contains(&true));
+    let bounds = workers.map(on_foot, |profile| {
+        let ids = profile
+            .ids
+            .clone()
+            .filter(|&id| profile.kind.walks() && poses.present[id] && poses.mode[id] != Mode::DEAD);
+        ids.map(|id| flat(poses.position[id]))
+            .fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)))
+    });
+    for (army, steady) in battle.armies.iter_mut().zip(steady) {
+        army.carried = steady && {
+            let (low, high) = bounds[army.group];
+            let berth = BERTH + plan.world.walls.reach * 2.0;
+            let apart = |(from, to): (Vec2, Vec2), more: f32| {
+                (from - high).max(low - to).max_element() > berth + more
+            };
+            let mut others =
+                bounds.iter().zip(&plan.rules.arms).enumerate().filter(|(group, _)| *group != army.group);
+            others.all(|(_, (&other, arms))| apart(other, arms.clear_zone))
+                && is_open(&plan.world, low - berth, high + berth)
+        };
+    }
+}
+
+fn is_steady(plan: &Plan, army: &Army, poses: &Poses, battle: &Battle) -> bool {
+    let carrier = &army.carrier;
+    let in_step = |id: usize| {
+        let ranked = battle.soldiers[id].duty == Duty::Ranked && battle.soldiers[id].detour.is_none();
+        poses.mode[id] == Mode::DEAD
+            || ranked && flat(poses.velocity[id]).distance_squared(carrier.velocity) < STEADY * STEADY
+    };
+    army.ids.len() >= FEWEST
+        && !army.broken
+        && army.morph_left == 0.0
+        && army.muster.lag < 0.6
+        && carrier.marches_straight()
+        && plan.profiles[army.group].container.is_none()
+        && army.ids.clone().all(in_step)
+}
+
+/// Whether a rectangle of ground has no wall and no edge in it.
+fn is_open(world: &World, low: Vec2, high: Vec2) -> bool {
+    let outside = |wall: &Wall| {
+        let (from, to) = (wall.start, wall.start + wall.span);
+        (from.min(to) - high).max(low - from.max(to)).max_element() > wall.radius
+    };
+    world.wrap.is_none() && world.walls.all.iter().all(outside)
+}
