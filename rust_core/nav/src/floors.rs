@@ -73,14 +73,16 @@ impl Floors {
         (1..=strides).fold(y, |y, i| self.near(from.lerp(to, f64::from(i) / f64::from(strides)), y))
     }
 
-    /// The height at `point`, if there is one floor there and no other seen beside a crack.
+    /// The height at `point`, if there is one floor there and no other within a crack of it.
     fn only(&self, point: DVec2) -> Option<f32> {
-        let range = |point, (mut low, mut high): (f32, f32)| {
-            column(&self.tree, point, |y, _| (low, high) = (low.min(y), high.max(y)));
-            (low, high)
-        };
-        let here = range(point, (f32::MAX, f32::MIN));
-        let (low, high) = range(point + CRACK * DVec2::new(1.3, 1.7), here);
-        (here.0 <= here.1 && high - low < self.rise).then_some(here.1)
+        let (mut here, mut low, mut high) = (None, f64::MAX, f64::MIN);
+        self.tree.within(&shaft(point, 2.0 * CRACK), |index| {
+            let (y, is_over) = plane_height(&self.tree.triangles()[index as usize], point);
+            (low, high) = (low.min(y), high.max(y));
+            if is_over && here.is_none_or(|here| y > here) {
+                here = Some(y);
+            }
+        });
+        here.filter(|_| high - low < self.rise.into()).map(|y| y as f32)
     }
 }

@@ -28,12 +28,12 @@
 //! | | [`locate`](NavMesh::locate) for starts and goals with a height, [`locate_from_plan`](NavMesh::locate_from_plan) for those without; then [`make_room`](NavMesh::make_room) |
 //! | | [`field`](NavMesh::field) for each distinct goal (or set of exits) and radius, in parallel. Round radii up to a few classes |
 //! | Each step | [`steer`](NavMesh::steer), with the agent's own [`Hint`]. Keep the agent's height on its floor, with a ray from just above the step height |
-//! | | [`moved`](NavMesh::moved), [`is_straight_walk`](NavMesh::is_straight_walk) and [`cost`](NavMesh::cost), for agents that chase something and have no field |
+//! | | [`moved`](NavMesh::moved), [`is_straight_walk`](NavMesh::is_straight_walk) and [`waypoint`](NavMesh::waypoint), for agents that chase something and have no field |
 //! | [`Heading::goal`] is `None` | [`diagnose`](NavMesh::diagnose), once, for the warning. The agent is already led as near as it can get |
 //! | Plans and pictures | [`path`](NavMesh::path), [`triangles`](NavMesh::triangles) |
 //!
 //! Everything is deterministic and starts no threads. A field takes about 30 bytes for each of two or three
-//! nodes a corner, and milliseconds for a town, so thousands of distinct goals need sharing or a budget.
+//! nodes a corner, and milliseconds for a town, so thousands of distinct goals go by an [`Atlas`] instead.
 //!
 //! # What is walkable
 //!
@@ -66,6 +66,7 @@ mod sight;
 mod world;
 
 pub use drape::Wall;
+pub use floors::plane_height;
 pub use navmesh::{NavMesh, Place};
-pub use route::{Field, Heading, Hint, Path, Unreachable};
+pub use route::{Atlas, Field, Heading, Hint, Path, Unreachable, Waypoint};
 pub use world::{BuildError, Footprint, MAX_COORDINATE, Pillar, Surface, World};

@@ -111,6 +111,11 @@ impl Mesh {
         side.map_or(point, |side| nearest_on(side, point))
     }
 
+    /// Whether an agent of `radius` fits through the edge.
+    pub fn is_wide(&self, edge: usize, radius: f64) -> bool {
+        f64::from(self.edges[edge].width) >= 2.0 * radius - 1e-6
+    }
+
     /// Whether the cost changes across the edge.
     pub fn is_border(&self, edge: usize) -> bool {
         self.twin(edge).is_some_and(|twin| self.cells[twin / 3].cost != self.cells[edge / 3].cost)

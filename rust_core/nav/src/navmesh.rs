@@ -64,7 +64,29 @@ impl NavMesh {
     /// nearest in height. It may touch a wall; see [`Self::make_room`].
     pub fn locate(&self, point: Vec3) -> Place {
         let point = tamed(point);
-        self.best_place(flat(point), true, |y| (y - point.y).abs())
+        self.underfoot(point).unwrap_or_else(|| self.best_place(flat(point), true, |y| (y - point.y).abs()))
+    }
+
+    /// The place of a point that is on the ground already, as an agent's is.
+    fn underfoot(&self, point: Vec3) -> Option<Place> {
+        let (at, mut found) = (flat(point), None);
+        self.index.within(&shaft(at, 0.0), |cell| {
+            let cell = cell as usize;
+            if found.is_none() && self.mesh.contains(cell, at) {
+                found = Some(self.place(Spot { cell, at })).filter(|on| (on.point.y - point.y).abs() < 0.1);
+            }
+        });
+        found
+    }
+
+    /// Whether a place is on top of a rock, or of another small, raised island.
+    pub fn is_perch(&self, place: Place) -> bool {
+        self.mesh.cells[place.spot.cell].is_perch
+    }
+
+    /// Whether some ground costs more than other ground.
+    pub fn has_costs(&self) -> bool {
+        self.graph.has_borders
     }
 
     /// As [`Self::locate`], for a point whose height means nothing, such as a slot of a layout: the lowest
@@ -142,7 +164,8 @@ impl NavMesh {
     }
 
     pub(crate) fn place(&self, spot: Spot) -> Place {
-        Place { point: raised(spot.at, height(&self.mesh, &self.floors, spot)), spot }
+        let y = if self.is_endless { 0.0 } else { height(&self.mesh, &self.floors, spot) };
+        Place { point: raised(spot.at, y), spot }
     }
 }
 

@@ -180,9 +180,8 @@ impl Mind<'_> {
             "x" => plan.world.global(position).x as f32,
             "y" => plan.world.global(position).y as f32,
             "z" => plan.world.global(position).z as f32,
-            "goal_distance" => plan.goal(id).map_or(NO_DISTANCE, |goal| {
-                plan.profile(id).on_its_plane(plan.world.offset_to_goal(position, goal)).length()
-            }),
+            "goal_distance" => crate::step::way::to_goal(plan, &state.ways, id, position)
+                .map_or(NO_DISTANCE, |way| way.length()),
             "neighbours" => {
                 let mut count = 0.0;
                 (self.nearby)(id, &mut |other| count += f32::from(u8::from(distance_to(other) < NEAR)));

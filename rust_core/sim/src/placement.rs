@@ -2,12 +2,25 @@
 
 use std::f32::consts::TAU;
 
-use glam::{UVec3, Vec3};
+use glam::{DVec3, UVec3, Vec3};
 
 use crate::formation::{Shape, bounds};
 use crate::math::{heading, level};
 use crate::random::Key;
-use crate::scene::{Anchor, Group, Layout};
+use crate::scene::{Anchor, Group, Layout, Scene};
+
+/// The middle of the bounds of some points.
+pub fn middle(points: impl Iterator<Item = DVec3>) -> DVec3 {
+    let (low, high) = points.fold((DVec3::MAX, DVec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
+    (low + high) / 2.0
+}
+
+impl Scene {
+    /// The middle of a group at the start.
+    pub(crate) fn middle_of(&self, group: &Group) -> DVec3 {
+        self.rows(group).map_or(group.at(), |rows| middle(rows.iter().map(|row| row.position)))
+    }
+}
 
 /// A group's layout, given or by its kind.
 pub fn layout_of(group: &Group) -> Layout {

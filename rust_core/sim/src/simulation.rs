@@ -28,7 +28,7 @@ impl Simulation {
     /// Checks a scene whose assets are loaded, and places its agents.
     pub fn new(scene: &Scene, workers: Workers) -> Result<Self, SceneError> {
         let mut log = Log::default();
-        let (plan, state) = Plan::new(scene, &mut log)?;
+        let (plan, state) = Plan::new(scene, &workers, &mut log)?;
         let workers = if plan.bodies.len() <= 2 * CHUNK { workers.alone() } else { workers };
         Ok(Self {
             scratch: Scratch::new(&plan),

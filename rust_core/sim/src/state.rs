@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::Mode;
 use crate::battle::Battle;
 use crate::random::Key;
-use crate::step::Journey;
+use crate::step::{Journey, Way};
 
 /// In place of an id where there is nobody.
 pub const NOBODY: i32 = -1;
@@ -63,6 +63,10 @@ pub struct State {
     /// How far the next search for neighbours looks, in metres.
     pub sight: Vec<f32>,
     pub journeys: Vec<Journey>,
+    /// Empty where nothing is in anybody's way.
+    pub ways: Vec<Way>,
+    /// The triangle of the ground that each agent stands on. Empty on level ground.
+    pub footing: Vec<u32>,
     /// Whether each agent was put in its mode by an order.
     pub ordered: Vec<bool>,
     pub battle: Battle,
@@ -74,6 +78,8 @@ impl State {
         self.poses.bytes()
             + size_of_val(&self.sight[..])
             + size_of_val(&self.journeys[..])
+            + size_of_val(&self.ways[..])
+            + size_of_val(&self.footing[..])
             + self.ordered.len()
             + self.battle.bytes()
     }

@@ -1,7 +1,7 @@
 //! The colours of teams, modes, the ground and the sky.
 
 use crowdsim_sim::Mode;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 /// Red, green and blue.
 pub type Colour = [u8; 3];
@@ -41,6 +41,11 @@ pub fn for_mode(team: Colour, mode: Mode) -> Colour {
         Mode::DEAD => mix(team, [66, 62, 62], 0.66),
         _ => team,
     }
+}
+
+/// A colour as a scene gives it, from 0 to 1.
+pub fn of_setting(colour: DVec3) -> Colour {
+    colour.to_array().map(|share| (255.0 * share + 0.5) as u8)
 }
 
 /// A colour `amount` of the way from one to another.

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use glam::Vec3;
 
-use super::search::{Leg, search};
+use super::search::{ByNode, Leg, search};
 use crate::mesh::edges_of;
 use crate::navmesh::tamed;
 use crate::plan::{flat, raised};
@@ -33,7 +33,7 @@ pub struct Field {
     /// Sorted by cell.
     pub(super) destinations: Vec<Destination>,
     pub(super) legs: Vec<Leg>,
-    pub(super) best: Vec<u32>,
+    pub(super) best: ByNode<u32>,
     /// Tells a hint that was last used with another field. Never 0.
     pub(super) stamp: u32,
 }
@@ -48,7 +48,7 @@ impl NavMesh {
         let [radius, spread] =
             [radius, spread].map(|value| if value > 0.0 { f64::from(value.min(1e3)) } else { 0.0 });
         let goals: Vec<Vec3> = goals.iter().map(|&goal| tamed(goal)).collect();
-        let is_wide = |edge: usize| f64::from(self.mesh.edges[edge].width) >= 2.0 * radius - 1e-6;
+        let is_wide = |edge: usize| self.mesh.is_wide(edge, radius);
         let (region, count) = self.mesh.regions(is_wide);
         let mut destinations = self.destinations(&goals, radius, &region, count);
         destinations.sort_by_key(|destination| destination.place.spot.cell);
@@ -56,11 +56,16 @@ impl NavMesh {
         destinations.iter().for_each(|end| has_room[region[end.place.spot.cell] as usize] = true);
         // An agent that was squeezed into a nook is led out of it, but nobody is led through one.
         let may_pass = |edge: usize| is_wide(edge) || !has_room[region[edge / 3] as usize];
-        let (legs, best) = search(self, destinations.iter().map(|end| end.place.spot), may_pass);
+        let (legs, best) = search(self, destinations.iter().map(|end| end.place.spot), may_pass, None);
         let mut hasher = rustc_hash::FxHasher::default();
         goals.iter().for_each(|goal| goal.to_array().map(f32::to_bits).hash(&mut hasher));
         (radius.to_bits(), spread.to_bits(), legs.len()).hash(&mut hasher);
         Field { radius, spread, goals, destinations, legs, best, stamp: hasher.finish() as u32 | 1 }
+    }
+
+    /// About how many bytes each [`Field`] takes. The time to make one is in proportion.
+    pub fn field_bytes(&self) -> usize {
+        size_of::<Field>() + self.graph.nodes.len() * (size_of::<Leg>() + size_of::<u32>())
     }
 
     /// The goals that have room, and for each region with none of them its nearest place that has.

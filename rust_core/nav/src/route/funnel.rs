@@ -134,8 +134,10 @@ impl<'a> Funnel<'a> {
             let distance = at.distance(graph.nodes[leg.node as usize]);
             (f64::from(leg.cost) + rate * distance, f64::from(leg.length) + distance)
         };
-        let others =
-            graph.nodes_of(own.edge as usize).map(|node| self.field.best[node]).filter(|&link| link != NONE);
+        let others = graph
+            .nodes_of(own.edge as usize)
+            .map(|node| self.field.best.get(node))
+            .filter(|&link| link != NONE);
         // A wall's corner has to be rounded, but in the open any way on will do.
         let is_open = graph.clearance(vertex) > 0.0;
         let ((cost, length), onward) = others

@@ -38,6 +38,8 @@ pub struct Graph {
     pub room: Vec<f32>,
     /// Whether the cost changes anywhere.
     pub has_borders: bool,
+    /// The least cost of a metre.
+    pub cheapest: f32,
 }
 
 impl Graph {
@@ -65,6 +67,7 @@ impl Graph {
             spans,
             posts,
             room,
+            cheapest: mesh.cells.iter().map(|cell| cell.cost).fold(f32::MAX, f32::min),
             has_borders: (0..mesh.edges.len()).any(|edge| mesh.is_border(edge)),
         }
     }

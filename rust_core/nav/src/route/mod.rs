@@ -1,5 +1,6 @@
 //! Finding and following routes.
 
+mod atlas;
 mod course;
 mod field;
 mod funnel;
@@ -8,6 +9,7 @@ mod path;
 mod search;
 mod steer;
 
+pub use atlas::{Atlas, Waypoint};
 pub use field::Field;
 pub(crate) use graph::Graph;
 pub use path::{Path, Unreachable};

@@ -69,7 +69,18 @@ impl NavMesh {
     pub fn path_in(&self, field: &Field, from: Vec3) -> Path {
         let start = self.locate(from);
         let start = self.make_room(start, field.radius as f32).unwrap_or(start);
-        let (mut spot, mut link, mut corners) = (start.spot, None, vec![start.spot.at]);
+        let (corners, is_there) = self.corners(field, start.spot, f64::INFINITY);
+        let mut points = vec![start.point];
+        for &corner in &corners[1..] {
+            points.extend(&self.drape(points[points.len() - 1], corner, DVec2::ZERO, SAG)[1..]);
+        }
+        let stuck = (!is_there).then_some(Unreachable::NoRoom(2.0 * field.radius as f32));
+        Path { points, unreachable: self.diagnose(field, start).or(stuck) }
+    }
+
+    /// The corners of a route, up to the first that is `enough` metres away, and whether they reach its end.
+    pub(super) fn corners(&self, field: &Field, start: Spot, enough: f64) -> (Vec<DVec2>, bool) {
+        let (mut spot, mut link, mut corners) = (start, None, vec![start.at]);
         let (mut is_there, mut record) = (false, f32::MAX);
         // Far more steps than any route takes: it turns at most once round each vertex.
         for _ in 0..10_000 + 40 * self.mesh.vertices.len() {
@@ -86,16 +97,11 @@ impl NavMesh {
             }
             corners.push(spot.at);
             is_there = bend.is_destination() && spot.at == bend.at;
-            if is_there {
+            if is_there || spot.at.distance(start.at) > enough {
                 break;
             }
         }
-        let mut points = vec![start.point];
-        for &corner in &corners[1..] {
-            points.extend(&self.drape(points[points.len() - 1], corner, DVec2::ZERO, SAG)[1..]);
-        }
-        let stuck = (!is_there).then_some(Unreachable::NoRoom(2.0 * field.radius as f32));
-        Path { points, unreachable: self.diagnose(field, start).or(stuck) }
+        (corners, is_there)
     }
 
     /// One straight step along a route, clear of every wall.

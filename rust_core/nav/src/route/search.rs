@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use crate::NavMesh;
 use crate::mesh::{NONE, edges_of, next, previous};
@@ -43,13 +44,50 @@ struct View {
     sides: [DVec2; 2],
 }
 
+/// A value for each node. A search of the whole mesh lists them all; an aimed one, only those that it meets.
+#[derive(Clone, Debug)]
+pub enum ByNode<T> {
+    All(Vec<T>),
+    Met(FxHashMap<usize, T>, T),
+}
+
+impl<T: Copy> ByNode<T> {
+    fn new(blank: T, count: Option<usize>) -> Self {
+        count.map_or(Self::Met(FxHashMap::default(), blank), |count| Self::All(vec![blank; count]))
+    }
+
+    #[inline]
+    pub fn get(&self, node: usize) -> T {
+        match self {
+            Self::All(values) => values[node],
+            Self::Met(values, blank) => *values.get(&node).unwrap_or(blank),
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, node: usize, value: T) {
+        match self {
+            Self::All(values) => values[node] = value,
+            Self::Met(values, _) => drop(values.insert(node, value)),
+        }
+    }
+}
+
+/// Makes a search A*: it heads for one spot, and gives up on routes that cost more than `limit`.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub spot: Spot,
+    pub limit: f32,
+}
+
 struct Search<'a> {
     nav: &'a NavMesh,
+    aim: Option<Aim>,
     /// The best offer to each node.
-    offers: Vec<(Leg, View)>,
+    offers: ByNode<(Leg, View)>,
     /// The cost that a new offer must beat.
-    bars: Vec<f32>,
-    /// Cost bits above node numbers: positive floats sort as their bits do.
+    bars: ByNode<f32>,
+    /// The bits of [`Search::rank`] above node numbers: positive floats sort as their bits do.
     queue: BinaryHeap<Reverse<u64>>,
 }
 
@@ -59,12 +97,14 @@ pub fn search(
     nav: &NavMesh,
     ends: impl Iterator<Item = Spot>,
     may_pass: impl Fn(usize) -> bool,
-) -> (Vec<Leg>, Vec<u32>) {
-    let (mesh, count) = (&nav.mesh, nav.graph.nodes.len());
+    aim: Option<Aim>,
+) -> (Vec<Leg>, ByNode<u32>) {
+    let (mesh, count) = (&nav.mesh, aim.is_none().then_some(nav.graph.nodes.len()));
     let blank =
         Leg { edge: NONE, node: NONE, then: NONE, destination: NONE, cost: f32::INFINITY, length: 0.0 };
-    let offers = vec![(blank, View::default()); count];
-    let mut search = Search { nav, offers, bars: vec![f32::INFINITY; count], queue: BinaryHeap::new() };
+    let offers = ByNode::new((blank, View::default()), count);
+    let mut search =
+        Search { nav, aim, offers, bars: ByNode::new(f32::INFINITY, count), queue: BinaryHeap::new() };
     for (index, end) in (0..).zip(ends) {
         let view =
             View { destination: index, bend: nudged(end.at, mesh.centre(end.cell), 1e-6), ..View::default() };
@@ -72,15 +112,26 @@ pub fn search(
             search.offer(edge, DESTINATION | index, None, &view);
         }
     }
-    let (mut legs, mut best) = (Vec::with_capacity(count + count / 8), vec![NONE; count]);
+    let (mut legs, mut best) =
+        (Vec::with_capacity(count.map_or(0, |count| count + count / 8)), ByNode::new(NONE, count));
     while let Some(Reverse(entry)) = search.queue.pop() {
         let node = entry as u32 as usize;
-        let (leg, view) = search.offers[node];
-        if leg.cost.to_bits() != (entry >> 32) as u32 {
+        let (leg, view) = search.offers.get(node);
+        let rank = search.rank(node, leg.cost);
+        if rank.to_bits() != (entry >> 32) as u32 {
             continue;
         }
-        search.bars[node] = leg.cost - WORTH_REOPENING;
-        best[node] = legs.len() as u32;
+        if let Some(aim) = &mut search.aim {
+            if rank > aim.limit {
+                break;
+            } else if leg.edge as usize / 3 == aim.spot.cell {
+                // A little further, since a route may pass between nodes and so cost less than its rank.
+                aim.limit = aim.limit.min(1.05 * rank + 2.0);
+            }
+        }
+        let link = legs.len() as u32;
+        search.bars.set(node, leg.cost - WORTH_REOPENING);
+        best.set(node, link);
         legs.push(leg);
         let edge = leg.edge as usize;
         let here =
@@ -88,7 +139,7 @@ pub fn search(
         for onward in
             [next(edge), previous(edge)].into_iter().filter(|&e| mesh.twin(e).is_some_and(&may_pass))
         {
-            search.offer(onward, best[node], (!mesh.is_border(edge)).then_some(&view), &here);
+            search.offer(onward, link, (!mesh.is_border(edge)).then_some(&view), &here);
         }
     }
     legs.shrink_to_fit();
@@ -96,6 +147,13 @@ pub fn search(
 }
 
 impl Search<'_> {
+    /// A node's cost, and for an aimed search the least that the rest can cost.
+    #[inline]
+    fn rank(&self, node: usize, cost: f32) -> f32 {
+        let graph = &self.nav.graph;
+        self.aim.map_or(cost, |aim| cost + graph.cheapest * graph.nodes[node].distance(aim.spot.at) as f32)
+    }
+
     /// Offers the nodes of an edge a way across its cell: straight on to `far` if in view, else to `near`.
     fn offer(&mut self, edge: usize, then: u32, far: Option<&View>, near: &View) {
         let (mesh, graph) = (&self.nav.mesh, &self.nav.graph);
@@ -110,7 +168,7 @@ impl Search<'_> {
             let from = far.unwrap_or(near);
             let distance = at.distance(from.bend);
             let cost = (from.cost + rate * distance) as f32;
-            if cost >= self.bars[node] {
+            if cost >= self.bars.get(node) {
                 continue;
             }
             let mut sides = ends.map(|end| end - from.bend);
@@ -127,9 +185,9 @@ impl Search<'_> {
                 cost,
                 length,
             };
-            self.offers[node] = (leg, View { sides, ..*from });
-            self.bars[node] = cost;
-            self.queue.push(Reverse(u64::from(cost.to_bits()) << 32 | node as u64));
+            self.offers.set(node, (leg, View { sides, ..*from }));
+            self.bars.set(node, cost);
+            self.queue.push(Reverse(u64::from(self.rank(node, cost).to_bits()) << 32 | node as u64));
         }
     }
 }

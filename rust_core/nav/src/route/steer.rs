@@ -155,7 +155,7 @@ impl NavMesh {
         let mut last_route = None;
         let mut bar = best.map_or(f64::INFINITY, |best| best.1.cost - LOYALTY);
         let nodes = edges_of(spot.cell).into_iter().flat_map(|edge| self.graph.nodes_of(edge));
-        let exits = nodes.filter_map(|node| field.advance(field.best[node], spot.cell));
+        let exits = nodes.filter_map(|node| field.advance(field.best.get(node), spot.cell));
         let first = field.destinations.partition_point(|end| end.place.spot.cell < spot.cell);
         let ends = (first..field.destinations.len())
             .take_while(|&i| field.destinations[i].place.spot.cell == spot.cell);

@@ -6,18 +6,19 @@ use glam::Vec2;
 use super::{NO_GOAL, Plan};
 use crate::Kind;
 use crate::math::flat;
-use crate::scene::OnArrival;
-use crate::state::Poses;
+use crate::state::State;
+use crate::step::way;
 
 /// The share of the ground that a crowd round one goal covers.
 const PACKING: f32 = 0.52;
 
 impl Plan {
     /// Shrinks each such crowd, as it starts, on to a disc round its goal. So few need pass each other.
-    pub(super) fn share_berths(&mut self, poses: &Poses) {
+    pub(super) fn share_berths(&mut self, State { poses, ways, .. }: &State) {
+        let walkers = self.profiles.iter().filter(|profile| profile.kind == Kind::Walker);
         let staying =
-            self.profiles.iter().filter(|p| p.kind == Kind::Walker && p.on_arrival == OnArrival::Stay);
-        let mut ids: Vec<usize> = staying.flat_map(|profile| profile.ids.clone()).collect();
+            walkers.flat_map(|profile| profile.ids.clone().filter(|&id| !way::leaves(profile, ways, id)));
+        let mut ids: Vec<usize> = staying.collect();
         ids.retain(|&id| self.bodies[id].goal != NO_GOAL);
         ids.sort_by_key(|&id| self.bodies[id].goal);
         let (mut berths, mut discs) = (vec![Vec2::ZERO; self.bodies.len()], vec![0.0; self.goals.len()]);

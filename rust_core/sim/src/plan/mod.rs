@@ -2,6 +2,8 @@
 
 mod berths;
 mod profile;
+mod routes;
+mod standing;
 mod start;
 
 use std::ops::Range;
@@ -9,6 +11,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3};
 
 pub use profile::{Container, Profile, Weights};
+pub use routes::{Route, Routes};
 
 use crate::battle::{Rules, Script};
 use crate::modes::ModeRule;
@@ -48,6 +51,7 @@ pub struct Plan {
     /// By agent id.
     pub bodies: Vec<Body>,
     pub goals: Vec<Vec3>,
+    pub routes: Routes,
     /// By goal: the radius of the crowd that will stand round it.
     pub discs: Vec<f32>,
     /// By agent id: its own place in that crowd, from the goal.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::{Body, NO_GOAL, Plan, Profile};
+use super::{Body, NO_GOAL, Plan, Profile, Routes};
 use crate::battle::{Battle, Rules, Script};
 use crate::cast::group_key;
 use crate::event::Log;
@@ -13,16 +13,16 @@ use crate::math::{flat, heading, level, right_of, yaw_of};
 use crate::modes::ModeRule;
 use crate::scene::{Group, Point};
 use crate::state::{NOBODY, Poses, State};
-use crate::step::{Journey, WALL_FORESIGHT};
-use crate::world::World;
-use crate::{Cast, Clock, Kind, Mode, Scene, SceneError, placement};
+use crate::step::{Journey, WALL_FORESIGHT, Way, way};
+use crate::world::{NO_FOOTING, World};
+use crate::{Cast, Clock, Kind, Mode, Scene, SceneError, Workers, placement};
 
 impl Plan {
     /// Checks a scene and places its agents.
-    pub fn new(scene: &Scene, log: &mut Log) -> Result<(Plan, State), SceneError> {
+    pub fn new(scene: &Scene, workers: &Workers, log: &mut Log) -> Result<(Plan, State), SceneError> {
         scene.check()?;
         let (cast, clock) = (Cast::new(scene), Clock::new(scene));
-        let middles: Vec<DVec3> = scene.groups.iter().map(|group| middle_of(scene, group)).collect();
+        let middles: Vec<DVec3> = scene.groups.iter().map(|group| scene.middle_of(group)).collect();
         let bodies = bodies(scene, &cast, &clock);
         let walking = || bodies.iter().filter(|body| cast.groups[usize::from(body.group)].kind.walks());
         let fastest = walking().map(|body| body.max_speed).fold(0.0, f32::max);
@@ -31,7 +31,10 @@ impl Plan {
         let search_every =
             [4, 2].into_iter().find(|&n| n as f32 * clock.dt() * fastest.max(4.0) <= 0.9).unwrap_or(1);
         let wall_reach = widest + fastest * (search_every as f32 * clock.dt() + WALL_FORESIGHT);
-        let world = World::new(scene, middle(middles.iter().copied()), wall_reach);
+        let world = World::new(scene, wall_reach)?;
+        for note in world.nav.iter().flat_map(|nav| nav.mesh.notes()) {
+            log.warn(0, note.clone());
+        }
 
         let profile = |(index, group): (usize, &Group)| {
             let own_goals = scene.rows(group).is_some_and(|rows| rows.iter().any(|row| row.goal.is_some()));
@@ -57,6 +60,7 @@ impl Plan {
             goals: Vec::new(),
             discs: Vec::new(),
             berths: Vec::new(),
+            routes: Routes::default(),
             search_every,
             herds_on_ground,
             rules,
@@ -68,9 +72,8 @@ impl Plan {
         plan.cues = crate::storyboard::cues(scene, &plan, log);
 
         let mut poses = Poses::default();
-        let place = |index| plan.place_group(scene, index, &middles, &mut poses);
+        let place = |index| plan.place_group(scene, index, &middles, &mut poses, log);
         let facings: Vec<f32> = (0..scene.groups.len()).map(place).collect::<Result<_, _>>()?;
-        plan.share_berths(&poses);
         let journey = |(profile, middle): (&Profile, &DVec3)| {
             std::iter::repeat_n(Journey::new(profile, plan.world.local(*middle)), profile.ids.len())
         };
@@ -78,7 +81,15 @@ impl Plan {
         let battle = Battle::new(&plan, &mut poses, &facings);
         let ordered = vec![false; plan.bodies.len()];
         let sight = vec![f32::MAX; plan.bodies.len()];
-        Ok((plan, State { step: 0, poses, sight, journeys, ordered, battle }))
+        plan.routes = Routes::new(&plan, &poses.position, workers);
+        let ways = vec![Way::default(); plan.routes.of.len()];
+        let is_uneven = plan.world.ground.as_ref().is_some_and(|ground| !ground.is_level);
+        let footing = vec![NO_FOOTING; if is_uneven { plan.bodies.len() } else { 0 }];
+        let mut state = State { step: 0, poses, sight, journeys, ways, footing, ordered, battle };
+        way::find(&plan, &mut state, &[], workers);
+        plan.share_berths(&state);
+        plan.routes.warn(&plan, &state.poses.position, &state.ways, log);
+        Ok((plan, state))
     }
 
     /// Gives each agent its goal: its own, its group's, or the end of its path.
@@ -108,6 +119,7 @@ impl Plan {
         index: usize,
         middles: &[DVec3],
         poses: &mut Poses,
+        log: &mut Log,
     ) -> Result<f32, SceneError> {
         let (group, profile) = (&scene.groups[index], &self.profiles[index]);
         let given_yaw = group.facing().map(f32::to_radians);
@@ -125,12 +137,23 @@ impl Plan {
             }
         };
         let setting = if rows.is_some() { "points" } else { "at" };
-        for (id, start) in profile.ids.clone().zip(starts) {
-            let fault = |fault: String| {
-                let agent = id - profile.ids.start;
-                group.error(setting, format!("`{setting}` puts agent {agent} at {start:.1}, {fault}"))
-            };
-            let position = self.stand_at(start, profile.kind).map_err(fault)?;
+        let fault = |fault: String| group.error(setting, format!("`{setting}` {fault}"));
+        let mut positions: Vec<Vec3> =
+            starts.iter().map(|&start| self.world.wrapped(self.world.local(start))).collect();
+        if let Some(agent) = positions.iter().position(|at| f64::from(at.abs().max_element()) > MAX_SPREAD) {
+            return Err(fault(format!(
+                "puts agent {agent} at {:.1}, over {MAX_SPREAD} m from the middle of the crowd: move it \
+                 closer, or split the scene",
+                starts[agent]
+            )));
+        }
+        if profile.kind.walks()
+            && let Some(moved) =
+                self.stand_group(profile.ids.start, &mut positions, rows.is_none()).map_err(fault)?
+        {
+            log.warn(0, format!("group {:?}: {moved}", self.cast.groups[index].name));
+        }
+        for (id, position) in profile.ids.clone().zip(positions) {
             let own_way =
                 self.goal(id).filter(|_| rows.is_some() && given_yaw.is_none() && profile.path.is_none());
             let own_way = own_way.map(|goal| flat(self.world.offset_to_goal(position, goal)));
@@ -138,30 +161,6 @@ impl Plan {
             self.enter(id, position, yaw, poses);
         }
         Ok(group_yaw)
-    }
-
-    /// The local position of an agent that starts at a world point, or what is wrong with that point.
-    fn stand_at(&self, start: DVec3, kind: Kind) -> Result<Vec3, String> {
-        let position = self.world.wrapped(self.world.local(start));
-        if f64::from(position.abs().max_element()) > MAX_SPREAD {
-            return Err(format!(
-                "over {MAX_SPREAD} m from the middle of the crowd: move it closer, or split the scene"
-            ));
-        }
-        if !kind.walks() {
-            return Ok(position);
-        }
-        self.world.stand(position).ok_or_else(|| {
-            let corners = self.world.ground.iter().flat_map(|ground| ground.triangles().as_flattened());
-            let (low, high) =
-                corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
-            let (low, high) = (self.world.global(low), self.world.global(high));
-            format!(
-                "off the ground, which spans x {:.1} to {:.1} and z {:.1} to {:.1}: move the group, or check \
-                 `ground_scale` and `ground_up`",
-                low.x, high.x, low.z, high.z
-            )
-        })
     }
 
     fn enter(&self, id: usize, position: Vec3, yaw: f32, poses: &mut Poses) {
@@ -204,16 +203,6 @@ impl Plan {
             .filter(|way| way.length() > 1e-3)
             .map_or(0.0, yaw_of)
     }
-}
-
-/// The middle of the bounds of some points.
-fn middle(points: impl Iterator<Item = DVec3>) -> DVec3 {
-    let (low, high) = points.fold((DVec3::MAX, DVec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
-    (low + high) / 2.0
-}
-
-fn middle_of(scene: &Scene, group: &Group) -> DVec3 {
-    scene.rows(group).map_or(group.at(), |rows| middle(rows.iter().map(|row| row.position)))
 }
 
 fn bodies(scene: &Scene, cast: &Cast, clock: &Clock) -> Vec<Body> {

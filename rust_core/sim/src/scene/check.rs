@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Group, Obstacle, Point, Scene, SceneError, Section, suggest};
+use super::{Group, Point, Scene, SceneError, Section, suggest};
 use crate::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAMES, MAX_GROUPS, MAX_HEROES, MAX_SPEED, MAX_STEPS};
 
 pub(super) type Checked = Result<(), SceneError>;
@@ -17,7 +17,7 @@ pub(super) fn require(
     if holds { Ok(()) } else { Err(section.error(setting, fault())) }
 }
 
-fn in_range(point: DVec3) -> bool {
+pub(super) fn in_range(point: DVec3) -> bool {
     point.is_finite() && point.abs().max_element() <= MAX_COORDINATE
 }
 
@@ -26,8 +26,7 @@ impl Scene {
     pub fn check(&self) -> Checked {
         self.sections().try_for_each(Section::check_required)?;
         self.check_time()?;
-        self.check_ground()?;
-        self.obstacles.iter().try_for_each(check_obstacle)?;
+        self.check_set()?;
         if !(1..=MAX_GROUPS).contains(&self.groups.len()) {
             let count = self.groups.len();
             let fault = format!("the scene has {count} groups: give 1 to {MAX_GROUPS}, each under [[group]]");
@@ -61,24 +60,6 @@ impl Scene {
         let steps = (last - first) as f64 / shot.fps() * shot.step_rate();
         require(steps <= f64::from(MAX_STEPS), shot, "frames", || {
             format!("`frames` needs over {MAX_STEPS} steps: shorten the shot or lower `step_rate`")
-        })
-    }
-
-    fn check_ground(&self) -> Checked {
-        let world = &self.world;
-        let Some(name) = world.ground() else { return Ok(()) };
-        require(world.wrap().is_none(), world, "wrap", || {
-            "`wrap` makes a flat, endless plane: leave out either it or `ground`".into()
-        })?;
-        let Some(mesh) = self.ground_mesh() else {
-            return Err(world.error("ground", format!("`ground` {name:?} is not loaded")));
-        };
-        let whole = mesh.triangles.iter().flatten().all(|&corner| (corner as usize) < mesh.vertices.len());
-        require(whole && !mesh.triangles.is_empty(), world, "ground", || {
-            format!("`ground` {name:?} has no faces, or faces with missing corners: export it again")
-        })?;
-        require(mesh.vertices.iter().copied().all(in_range), world, "ground", || {
-            format!("`ground` {name:?} reaches past {MAX_COORDINATE} m: check it and `ground_scale`")
         })
     }
 
@@ -140,16 +121,6 @@ fn row_fault(row: &Point) -> Option<String> {
     } else {
         None
     }
-}
-
-fn check_obstacle(obstacle: &Obstacle) -> Checked {
-    let is_wall = obstacle.given("wall").is_some();
-    require(is_wall != obstacle.pillar_at().is_some(), obstacle, "", || {
-        "give one of wall = [[x, z], [x, z]] or pillar = { at = [x, z], radius = 1 }".into()
-    })?;
-    require(!is_wall || obstacle.wall().len() >= 2, obstacle, "wall", || {
-        "`wall` needs two or more points".into()
-    })
 }
 
 pub(super) fn check_path(section: &Section, path: &[DVec3]) -> Checked {

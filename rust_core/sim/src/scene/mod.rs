@@ -7,19 +7,19 @@ mod direction;
 mod error;
 mod examples;
 mod section;
+mod set;
 mod setting;
+mod solids;
 mod table;
 mod text;
 mod value;
-
-use crowdsim_geometry::Mesh;
-use glam::DVec3;
 
 pub use assets::{Assets, FileKind, FileUse, Point};
 pub use direction::*;
 pub use error::{SceneError, suggest};
 pub use examples::{EXAMPLES, Example, PRESETS};
 pub use section::{Section, Table};
+pub use set::{Obstacle, Surface, World};
 pub use setting::{Fallback, Setting, Type};
 pub use table::*;
 pub use value::Value;
@@ -32,8 +32,10 @@ pub struct Scene {
     pub shot: Shot,
     /// The ground.
     pub world: World,
-    /// Walls and pillars.
+    /// Walls, pillars, boxes and meshes.
     pub obstacles: Vec<Obstacle>,
+    /// Roads, lawns and flower beds.
+    pub surfaces: Vec<Surface>,
     /// The agents. Ids count through the groups in this order.
     pub groups: Vec<Group>,
     /// The user's own modes.
@@ -52,6 +54,7 @@ impl Scene {
         [&self.shot.0, &self.world.0]
             .into_iter()
             .chain(self.obstacles.iter().map(|obstacle| &obstacle.0))
+            .chain(self.surfaces.iter().map(|surface| &surface.0))
             .chain(self.groups.iter().map(|group| &group.0))
             .chain(self.modes.iter().map(|mode| &mode.0))
             .chain(self.orders.iter().map(|order| &order.0))
@@ -63,6 +66,7 @@ impl Scene {
         match section.table().name {
             "world" => self.world = World(section),
             "obstacle" => self.obstacles.push(Obstacle(section)),
+            "surface" => self.surfaces.push(Surface(section)),
             "group" => self.groups.push(Group(section)),
             "mode" => self.modes.push(UserMode(section)),
             "order" => self.orders.push(Order(section)),
@@ -126,14 +130,6 @@ impl Scene {
             group.set("count", count as f64)?;
         }
         Ok(())
-    }
-
-    /// The ground in metres with Y up, if there is one and it is loaded.
-    pub fn ground_mesh(&self) -> Option<Mesh> {
-        let mesh = self.assets.meshes.get(&self.world.ground()?)?;
-        let (scale, up) = (self.world.ground_scale(), self.world.ground_up());
-        let place = |v: &DVec3| scale * if up == UpAxis::Z { DVec3::new(v.x, v.z, -v.y) } else { *v };
-        Some(Mesh { vertices: mesh.vertices.iter().map(place).collect(), triangles: mesh.triangles.clone() })
     }
 }
 

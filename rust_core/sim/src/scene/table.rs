@@ -5,7 +5,9 @@
 use glam::{DVec2, DVec3};
 
 use super::section::section;
-use super::{Fallback, FileKind, Order, Outcome, Setting, Table, Type, UserMode, choices};
+use super::{
+    Fallback, FileKind, Obstacle, Order, Outcome, Setting, Surface, Table, Type, UserMode, World, choices,
+};
 use crate::limits::{MAX_AGENTS, MAX_FRAME_NUMBER, MAX_SPEED};
 
 /// Every kind of section, in the order in which a scene file is written.
@@ -13,6 +15,7 @@ pub const TABLES: &[&Table] = &[
     Shot::TABLE,
     World::TABLE,
     Obstacle::TABLE,
+    Surface::TABLE,
     Group::TABLE,
     UserMode::TABLE,
     Order::TABLE,
@@ -142,34 +145,6 @@ section! {
         frames: [i64; 2] = frames(Type::Span).or(Fallback::Numbers(&[1.0, 240.0]));
         /// Simulation steps a second. More cost more time, and suit very fast agents.
         step_rate: f64 = number("1/s", 6.0, 480.0).is(24.0);
-    }
-}
-
-section! {
-    /// The ground.
-    World("world", repeats: false) {
-        /// A mesh to stand on: OBJ, FBX, glTF or a Moving AI map.
-        ground: Option<String> = Setting::plain(Type::File(FileKind::Mesh)).unless_given("flat, at height 0");
-        /// Metres per unit of the ground mesh: 0.01 for an OBJ in centimetres.
-        ground_scale: f64 = number("", 1e-6, 1e6).is(1.0);
-        /// The axis that points up in the ground mesh.
-        ground_up: UpAxis = choice(UpAxis::NAMES);
-        /// Makes an endless plane: x and z run from 0 to these, and who leaves one side enters the other.
-        wrap: Option<DVec2> = Setting::new(Type::Pair, "m", 1.0, 50_000.0);
-    }
-}
-
-section! {
-    /// Something in the way: a wall or a pillar.
-    Obstacle("obstacle", repeats: true) {
-        /// A wall of no thickness through these points.
-        wall: Vec<DVec2> = Setting::place(Type::List(&Type::Pair));
-        /// The centre of a round pillar.
-        pillar_at: Option<DVec2> = Setting::place(Type::Pair).key("pillar.at");
-        /// The pillar's radius.
-        pillar_radius: f32 = number("m", 0.01, 1000.0).is(0.5).key("pillar.radius");
-        /// How far it rises above the ground.
-        height: f32 = number("m", 0.1, 10_000.0).is(3.0);
     }
 }
 

@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
+use super::way;
 use crate::math::flat;
 use crate::plan::{Body, Plan, Profile};
 use crate::point_tree::PointTree;
-use crate::scene::OnArrival;
 use crate::state::{NOBODY, State};
 use crate::workers::CHUNK;
 use crate::{Kind, Mode, Workers};
@@ -71,8 +71,8 @@ impl Journey {
     }
 
     /// Whether one who stays at its goal, which is at `offset`, is at its berth or as near as it will get.
-    fn settles(&mut self, plan: &Plan, id: usize, offset: Vec2, step: u32) -> bool {
-        let (body, to_berth) = (&plan.bodies[id], (offset + plan.berths[id]).length());
+    fn settles(&mut self, plan: &Plan, id: usize, offset: Vec2, berth: Vec2, step: u32) -> bool {
+        let (body, to_berth) = (&plan.bodies[id], (offset + berth).length());
         if to_berth < self.nearest - 0.05 {
             (self.nearest, self.gained) = (to_berth, step);
         }
@@ -88,7 +88,7 @@ impl Journey {
 
 /// Moves every journey on, except where the agent's intent is `lasting`.
 pub fn advance(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Workers) {
-    let State { step, poses, journeys, .. } = state;
+    let State { step, poses, journeys, ways, .. } = state;
     let jobs = journeys
         .chunks_mut(CHUNK)
         .zip(poses.present.chunks_mut(CHUNK))
@@ -105,18 +105,19 @@ pub fn advance(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Worke
             if journey.stage == Stage::OnPath {
                 journey.follow_path(profile, body, position, plan.dt);
             }
-            let goal = plan.goal(id).filter(|_| journey.stage != Stage::OnPath);
-            if let Some(goal) = goal {
-                let offset = plan.world.offset_to_goal(position, goal);
-                let distance = if profile.kind.walks() { flat(offset).length() } else { offset.length() };
-                if profile.on_arrival == OnArrival::Leave {
+            let goal = way::to_goal(plan, ways, id, position).filter(|_| journey.stage != Stage::OnPath);
+            if let Some(offset) = goal {
+                let distance = offset.length();
+                if way::leaves(profile, ways, id) {
                     let turning = if profile.kind.walks() { 0.0 } else { profile.turning_radius(body.speed) };
                     present[index] = distance > (2.0 * body.radius).max(body.speed * plan.dt).max(turning);
                 } else if journey.stage == Stage::Arrived {
                     if distance > journey.nearest + DISLODGED + 0.05 * plan.discs[body.goal as usize] {
                         (journey.stage, journey.nearest) = (Stage::Returning, f32::MAX);
                     }
-                } else if profile.kind.walks() && journey.settles(plan, id, flat(offset), *step) {
+                } else if profile.kind.walks()
+                    && journey.settles(plan, id, flat(offset), way::berth(plan, ways, id), *step)
+                {
                     (journey.stage, journey.nearest) = (Stage::Arrived, distance);
                 }
             }

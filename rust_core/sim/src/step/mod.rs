@@ -15,12 +15,14 @@ mod reference;
 pub mod steer;
 mod strips;
 mod walls;
+pub mod way;
 mod wheel;
 
 use glam::{Vec2, Vec3};
 
 pub use journey::Journey;
 pub use walls::WALL_FORESIGHT;
+pub use way::Way;
 
 use crate::event::Log;
 use crate::math::flat;
@@ -118,7 +120,7 @@ impl Scratch {
         Self { ground: Ground::new(plan), air: Air::new(plan), intents }
     }
 
-    /// Finds neighbours, quarry and threats, every few steps.
+    /// Finds neighbours, quarry and threats every few steps, and the way to each goal.
     pub fn perceive(&mut self, plan: &Plan, state: &mut State, workers: &Workers) {
         let searches = |walks| state.step.is_multiple_of(plan.steps_between_searches(walks));
         let (on_ground, in_air) = (searches(true), searches(false));
@@ -136,6 +138,7 @@ impl Scratch {
                 self.intents.lasting[profile.ids.clone()].fill(state.battle.carried(group).is_some());
             }
         }
+        way::find(plan, state, &self.intents.lasting, workers);
     }
 
     /// Changes modes: who arrives, who fights whom, who falls.
@@ -183,16 +186,18 @@ impl Scratch {
     /// Moves everybody by that velocity.
     pub fn move_agents(&self, plan: &Plan, state: &mut State, workers: &Workers) {
         let poses = &mut state.poses;
+        let footing = state.footing.chunks_mut(CHUNK).chain(std::iter::repeat_with(Default::default));
         let jobs = poses
             .position
             .chunks_mut(CHUNK)
             .zip(poses.velocity.chunks_mut(CHUNK))
             .zip(poses.angles.chunks_mut(CHUNK));
-        workers.map(jobs.enumerate(), |(job, ((positions, velocities), angles))| {
+        workers.map(jobs.zip(footing).enumerate(), |(job, (((positions, velocities), angles), footing))| {
             let first = job * CHUNK;
             for (profile, ids) in plan.groups_among(first..first + positions.len()) {
                 let (run, walks) = (ids.start - first..ids.end - first, profile.kind.walks());
                 let (positions, velocities) = (&mut positions[run.clone()], &mut velocities[run.clone()]);
+                let footing = footing.get_mut(run.clone()).filter(|_| walks).unwrap_or_default();
                 let present = &poses.present[ids.clone()];
                 if let Some(all) = state.battle.carried(plan.bodies[ids.start].group.into()) {
                     for (velocity, mode) in velocities.iter_mut().zip(&poses.mode[ids]) {
@@ -203,26 +208,32 @@ impl Scratch {
                 } else {
                     self.air.hand_back(ids, present, velocities, &mut angles[run]);
                 }
-                travel(plan, profile, positions, velocities);
+                travel(plan, profile, positions, velocities, footing);
             }
         });
     }
 }
 
 /// Moves agents of one group. Where the ground or the box changes a move, the velocity follows.
-fn travel(plan: &Plan, profile: &Profile, positions: &mut [Vec3], velocities: &mut [Vec3]) {
+fn travel(
+    plan: &Plan,
+    profile: &Profile,
+    positions: &mut [Vec3],
+    velocities: &mut [Vec3],
+    footing: &mut [u32],
+) {
     let (world, dt, container) = (&plan.world, plan.dt, profile.container);
-    let on_mesh = profile.kind.walks() && world.ground.is_some();
-    for (position, velocity) in positions.iter_mut().zip(velocities) {
+    let ground = world.ground.as_ref().filter(|_| !footing.is_empty());
+    for (index, (position, velocity)) in positions.iter_mut().zip(velocities).enumerate() {
         let mut to = *position + *velocity * dt;
         let escapes = container.as_ref().filter(|container| !container.holds(to));
-        if escapes.is_some() || (on_mesh && *velocity != Vec3::ZERO) {
+        if escapes.is_some() || (ground.is_some() && *velocity != Vec3::ZERO) {
             let free = to;
             if let Some(container) = escapes {
                 to = profile.held_inside(container, *position, to);
             }
-            if on_mesh {
-                to = world.stride(*position, flat(to - *position));
+            if let Some(ground) = ground {
+                to = ground.stride(*position, flat(to), &mut footing[index]);
             }
             if to != free {
                 *velocity = (to - *position) / dt;

@@ -29,7 +29,7 @@ impl Crowd {
         let rows = places.iter().map(|place| Point { position: place.as_dvec3(), ..Point::default() });
         scene.assets.points.insert("p".into(), Arc::new(rows.collect()));
         Workers::new(1).on_each_instruction_set().into_iter().map(move |workers| {
-            let (plan, mut state) = Plan::new(&scene, &mut Log::default()).unwrap();
+            let (plan, mut state) = Plan::new(&scene, &crate::Workers::new(1), &mut Log::default()).unwrap();
             let mut scratch = Scratch::new(&plan);
             // Each search learns from the last how far to look.
             (0..4).for_each(|_| scratch.perceive(&plan, &mut state, &workers));

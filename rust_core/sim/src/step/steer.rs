@@ -2,13 +2,12 @@
 
 use glam::{Vec2, Vec3};
 
-use super::Intent;
 use super::journey::Stage;
+use super::{Intent, way};
 use crate::Kind;
 use crate::math::{flat, heading, level, right_of};
 use crate::modes::ModeRule;
 use crate::plan::{Body, Container, Plan, Profile, Weights};
-use crate::scene::OnArrival;
 use crate::state::State;
 
 /// The braking with which one on foot comes to a stop, in metres a second squared.
@@ -164,12 +163,14 @@ impl Steering<'_> {
 
     #[inline]
     fn seek_goal(&mut self, weight: f32) {
-        let Some(goal) = self.plan.goal(self.id) else { return };
-        let offset = self.profile.on_its_plane(self.plan.world.offset_to_goal(self.position, goal))
-            + level(self.plan.berths[self.id]);
+        let (plan, ways) = (self.plan, &self.state.ways);
+        let Some(offset) = way::to_goal(plan, ways, self.id, self.position) else { return };
+        let offset = offset + level(way::berth(plan, ways, self.id));
+        let held = self.body.speed * plan.dt * plan.search_every as f32;
+        self.alert |= way::to_bend(ways, self.id, self.position).is_some_and(|bend| bend < 3.0 * held);
         let near = self.body.speed * (1.0 + self.body.speed / BRAKING) + 2.0 * self.body.radius;
         self.alert |= offset.length_squared() < near * near;
-        let velocity = if self.profile.on_arrival == OnArrival::Leave || self.profile.kind == Kind::Bird {
+        let velocity = if way::leaves(self.profile, ways, self.id) || self.profile.kind == Kind::Bird {
             offset.normalize_or_zero() * self.body.speed
         } else {
             arrive(offset, self.body.speed, self.plan.dt)

@@ -1,76 +1,70 @@
 //! The ground and what stands on it, in coordinates about an origin near the crowd.
 
+mod ground;
+mod set;
 mod walls;
+mod ways;
 
-use crowdsim_geometry::Tree;
 use crowdsim_nav::NavMesh;
 use glam::{DVec3, Vec2, Vec3};
 
+pub use ground::{Ground, NO_FOOTING};
+pub use set::tiles;
 pub use walls::{Wall, Walls};
+pub use ways::Navigation;
 
-use crate::Scene;
 use crate::math::{flat, level};
-
-/// How far an agent may rise or drop in a step, beyond what its speed explains, in metres.
-const STEP_HEIGHT: f32 = 0.5;
+use crate::{Scene, SceneError};
 
 pub struct World {
     /// Local positions are single precision, so they are measured from here.
     pub origin: DVec3,
     /// The size of the endless plane.
     pub wrap: Option<Vec2>,
-    pub ground: Option<Tree>,
+    pub ground: Option<Ground>,
     pub walls: Walls,
-    nav: Option<NavMesh>,
+    /// None on empty, flat ground, and where nobody walks.
+    pub nav: Option<Navigation>,
+}
+
+impl Scene {
+    /// The point of the world from which a simulation, and [`Scene::nav_mesh`], measure.
+    pub fn origin(&self) -> DVec3 {
+        if self.world.wrap().is_some() || self.groups.is_empty() {
+            return DVec3::ZERO;
+        }
+        let middle = crate::placement::middle(self.groups.iter().map(|group| self.middle_of(group)));
+        // Round numbers, so that a scene near the world's origin keeps the coordinates it was given.
+        (middle.with_y(0.0) / 100.0).round() * 100.0 + 0.0
+    }
+
+    /// Where agents can walk in a checked scene, in metres from [`Scene::origin`].
+    pub fn nav_mesh(&self) -> Result<NavMesh, SceneError> {
+        set::navigate(self, set::local_set(self, self.origin()))
+    }
 }
 
 impl World {
-    /// `middle` is the middle of the crowd, and walls are noticed from `wall_reach` metres.
-    pub fn new(scene: &Scene, middle: DVec3, wall_reach: f32) -> Self {
-        let wrap = scene.world.wrap().map(|size| size.as_vec2());
-        // Round numbers, so that a scene near the world's origin keeps the coordinates it was given.
-        let origin =
-            if wrap.is_some() { DVec3::ZERO } else { (middle.with_y(0.0) / 100.0).round() * 100.0 + 0.0 };
-        let local = |point: DVec3| (point - origin).as_vec3();
-        let ground = scene.ground_mesh().map(|mesh| {
-            Tree::new(
-                mesh.triangles
-                    .iter()
-                    .map(|corners| corners.map(|i| local(mesh.vertices[i as usize])))
-                    .collect(),
-            )
-        });
-        let mut walls = Vec::new();
-        for obstacle in &scene.obstacles {
-            let on_ground = |point: glam::DVec2| flat(local(DVec3::new(point.x, 0.0, point.y)));
-            walls.extend(
-                obstacle.wall().windows(2).map(|ends| Wall::new(on_ground(ends[0]), on_ground(ends[1]), 0.0)),
-            );
-            walls.extend(
-                obstacle.pillar_at().map(on_ground).map(|at| Wall::new(at, at, obstacle.pillar_radius())),
-            );
+    /// Walls are noticed from `wall_reach` metres.
+    pub fn new(scene: &Scene, wall_reach: f32) -> Result<Self, SceneError> {
+        let (origin, wrap) = (scene.origin(), scene.world.wrap().map(|size| size.as_vec2()));
+        let set = set::local_set(scene, origin);
+        let ground = set.ground.clone().map(|faces| Ground::new(faces, &set));
+        let mut walls = Walls::new(set::drawn_walls(&set), wall_reach);
+        let is_all_drawn = ground.is_none()
+            && set.obstacles.is_empty()
+            && set.surfaces.iter().all(|surface| surface.cost.is_some());
+        let is_empty = is_all_drawn && walls.all.is_empty() && set.surfaces.is_empty();
+        let mut nav = None;
+        if !is_empty && scene.groups.iter().any(|group| group.kind().walks()) {
+            let mesh = set::navigate(scene, set)?;
+            if !is_all_drawn {
+                let edges = set::edges(&mesh, &walls, scene.world.headroom());
+                walls = Walls::new([walls.all, edges].concat(), wall_reach);
+            }
+            nav = Some(Navigation::new(mesh, scene));
         }
-        let lines = walls
-            .iter()
-            .filter(|wall| wall.radius == 0.0)
-            .map(|wall| vec![wall.start, wall.start + wall.span])
-            .collect();
-        let pillars = walls
-            .iter()
-            .filter(|wall| wall.radius > 0.0)
-            .map(|wall| crowdsim_nav::Pillar { at: wall.start, radius: wall.radius })
-            .collect();
-        let plan = crowdsim_nav::World { walls: lines, pillars, ..Default::default() };
-        let nav = (!walls.is_empty()).then(|| NavMesh::new(&plan).ok()).flatten();
-        if let Some(size) = wrap {
-            let shifts = [-1.0, 0.0, 1.0].map(|x| [-1.0, 0.0, 1.0].map(|z| Vec2::new(x, z) * size));
-            walls = shifts
-                .as_flattened()
-                .iter()
-                .flat_map(|&by| walls.iter().map(move |wall| wall.moved(by)))
-                .collect();
-        }
-        Self { origin, wrap, ground, walls: Walls::new(walls, wall_reach), nav }
+        Ok(Self { origin, wrap, ground, walls, nav })
     }
 
     pub fn local(&self, point: DVec3) -> Vec3 {
@@ -97,33 +91,17 @@ impl World {
         flat(self.offset(level(from), level(to)))
     }
 
-    /// Whether anything can stand between two places.
-    pub fn has_obstacles(&self) -> bool {
-        !self.walls.all.is_empty()
-    }
-
-    /// Whether no wall or pillar stands between two places.
-    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        !self.has_obstacles() || self.walls.first_across(flat(from), flat(to)).is_none()
-    }
-
-    /// The point to make for first, if a body of that radius cannot walk straight from one place to another.
-    /// Bends nearer than `ahead` metres are passed over.
-    pub fn detour(&self, from: Vec3, to: Vec3, radius: f32, ahead: f32) -> Option<Vec2> {
-        let nav = self.nav.as_ref().filter(|_| !self.is_clear(from, to))?;
-        let points = nav.path(from, to, radius).points;
-        points
-            .iter()
-            .find(|point| flat(**point - from).length() > ahead)
-            .or(points.last())
-            .map(|point| flat(*point))
+    /// Whether a goal is off the endless plane.
+    #[inline]
+    pub fn is_beyond_the_plane(&self, goal: Vec3) -> bool {
+        self.wrap.is_some_and(|size| flat(goal).clamp(Vec2::ZERO, size) != flat(goal))
     }
 
     /// The way to a goal. One off the endless plane is never reached, and gives a direction for ever.
     #[inline]
     pub fn offset_to_goal(&self, from: Vec3, goal: Vec3) -> Vec3 {
         match self.wrap {
-            Some(size) if flat(goal).clamp(Vec2::ZERO, size) != flat(goal) => {
+            Some(size) if self.is_beyond_the_plane(goal) => {
                 let beyond = flat(goal) - flat(goal).clamp(Vec2::ZERO, size);
                 level(beyond.normalize_or_zero() * 1e4).with_y(goal.y - from.y)
             }
@@ -142,24 +120,6 @@ impl World {
 
     /// The place on the ground above or below a point, on the floor nearest in height.
     pub fn stand(&self, point: Vec3) -> Option<Vec3> {
-        let Some(ground) = &self.ground else { return Some(point.with_y(0.0)) };
-        let height = |way: f32| Some(point.y + way * ground.cast(point, Vec3::Y * way, f32::MAX)?.distance);
-        let nearest = [height(-1.0), height(1.0)]
-            .into_iter()
-            .flatten()
-            .min_by(|a, b| (a - point.y).abs().total_cmp(&(b - point.y).abs()))?;
-        Some(point.with_y(nearest))
-    }
-
-    /// Where a level stride ends. At the edge of the ground it slides along, or stops.
-    #[inline]
-    pub fn stride(&self, from: Vec3, by: Vec2) -> Vec3 {
-        let Some(ground) = &self.ground else { return from + level(by) };
-        let rise = STEP_HEIGHT + 2.0 * by.length();
-        let land = |by: Vec2| {
-            let above = from + level(by) + Vec3::Y * rise;
-            Some(above - Vec3::Y * ground.cast(above, Vec3::NEG_Y, 2.0 * rise)?.distance)
-        };
-        land(by).or_else(|| land(by * Vec2::X)).or_else(|| land(by * Vec2::Y)).unwrap_or(from)
+        self.ground.as_ref().map_or(Some(point.with_y(0.0)), |ground| ground.stand(point))
     }
 }

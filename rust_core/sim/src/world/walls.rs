@@ -30,10 +30,6 @@ impl Wall {
         }
     }
 
-    pub fn moved(&self, by: Vec2) -> Self {
-        Self { start: self.start + by, ..*self }
-    }
-
     /// The nearest point of its centre line.
     pub fn nearest(&self, point: Vec2) -> Vec2 {
         self.start + self.span * (point - self.start).dot(self.inverse).clamp(0.0, 1.0)
@@ -75,28 +71,6 @@ impl Walls {
                 }
             }
         }
-    }
-
-    /// A wall that the line between two points crosses.
-    pub fn first_across(&self, from: Vec2, to: Vec2) -> Option<&Wall> {
-        let (line, samples) =
-            (Wall::new(from, to, 0.0), (from.distance(to) / self.reach.max(0.1)).min(1e4) as u32 + 1);
-        let parts = |wall: &Wall, other: &Wall| {
-            wall.span.perp_dot(other.start - wall.start)
-                * wall.span.perp_dot(other.start + other.span - wall.start)
-                <= 0.0
-        };
-        let crosses = |wall: &&Wall| match wall.radius {
-            0.0 => parts(wall, &line) && parts(&line, wall) && wall.span.perp_dot(line.span) != 0.0,
-            radius => line.nearest(wall.start).distance(wall.start) < radius,
-        };
-        let mut last = None;
-        let cells = (0..=samples).map(|sample| self.cell_of(from.lerp(to, sample as f32 / samples as f32)));
-        cells
-            .filter(|cell| last.replace(*cell) != Some(*cell))
-            .flat_map(|cell| self.near(cell))
-            .map(|&index| &self.all[index as usize])
-            .find(crosses)
     }
 
     pub fn cell_of(&self, point: Vec2) -> IVec2 {

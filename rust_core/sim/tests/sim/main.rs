@@ -8,3 +8,4 @@ mod repeatability;
 mod scenes;
 mod steering;
 mod support;
+mod worlds;

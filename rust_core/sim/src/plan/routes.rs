@@ -1,0 +1,131 @@
+//! Which search each walker follows to its goal.
+
+use std::collections::HashMap;
+
+use crowdsim_nav::{Field, Unreachable};
+use glam::Vec3;
+
+use super::Plan;
+use crate::Workers;
+use crate::event::Log;
+use crate::math::level;
+use crate::step::Way;
+use crate::world::{Navigation, tiles};
+
+/// The most that all fields take, in bytes. It bounds the time of the set-up too.
+const BUDGET: usize = 128 << 20;
+/// The widest band over which a crowd spreads at a corner, and what each walker adds to it, in metres.
+const WIDEST_BAND: f32 = 3.0;
+const BAND_A_WALKER: f32 = 0.4;
+/// The most goals of one group that are each given a warning.
+const MOST_WARNINGS: usize = 3;
+
+/// How one agent finds its way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// It has no goal, flies, or is led by its ranks.
+    Straight,
+    /// By this one of [`Routes::fields`].
+    Shared(u32),
+    /// By the atlas, a stretch at a time, as the budget had no room for its goal.
+    Own,
+}
+
+/// Empty where nothing is in anybody's way.
+#[derive(Default)]
+pub struct Routes {
+    pub fields: Vec<Field>,
+    /// By agent id.
+    pub of: Vec<Route>,
+}
+
+/// The agents of one radius that have one goal.
+struct Party {
+    goal: Vec3,
+    radius: f32,
+    ids: Vec<usize>,
+}
+
+impl Routes {
+    /// Searches from the goals, the most wanted first. `starts` are the agents' positions.
+    pub fn new(plan: &Plan, starts: &[Vec3], workers: &Workers) -> Self {
+        let Some(nav) = &plan.world.nav else { return Self::default() };
+        let mut shared = parties(plan, nav);
+        shared.sort_by_key(|party| std::cmp::Reverse(party.ids.len()));
+        let rest = shared.split_off(shared.len().min((BUDGET / nav.mesh.field_bytes()).max(16)));
+        let mut of = vec![Route::Straight; plan.bodies.len()];
+        // Only a field leads as near as can be, so those who are cut off from one region share one.
+        let mut cut_off = HashMap::new();
+        for party in rest {
+            let region = |point| nav.atlas(party.radius).region(nav.mesh.locate(point));
+            let goal = region(party.goal);
+            let (own, lost): (Vec<usize>, _) = party.ids.iter().partition(|&&id| region(starts[id]) == goal);
+            own.into_iter().for_each(|id| of[id] = Route::Own);
+            if !lost.is_empty() {
+                let index = *cut_off.entry((goal, party.radius.to_bits())).or_insert_with(|| {
+                    shared.push(Party { ids: Vec::new(), ..party });
+                    shared.len() - 1
+                });
+                shared[index].ids.extend(lost);
+            }
+        }
+        for (index, party) in (0..).zip(&shared) {
+            party.ids.iter().for_each(|&id| of[id] = Route::Shared(index));
+        }
+        let search = |party: &Party| {
+            let band = (BAND_A_WALKER * (party.ids.len() - 1) as f32).min(WIDEST_BAND);
+            let copies: Vec<Vec3> = tiles(plan.world.wrap).map(|shift| party.goal + level(shift)).collect();
+            nav.mesh.field(&copies, party.radius, band)
+        };
+        Self { fields: workers.map(shared.iter(), search), of }
+    }
+
+    /// Tells of those whose first `ways` do not lead to their goals.
+    pub fn warn(&self, plan: &Plan, starts: &[Vec3], ways: &[Way], log: &mut Log) {
+        let Some(nav) = plan.world.nav.as_ref().filter(|_| !ways.is_empty()) else { return };
+        for troupe in &plan.cast.groups {
+            let lost: Vec<usize> = troupe.ids.clone().filter(|&id| ways[id].falls_short).collect();
+            let mut told = Vec::new();
+            for &id in &lost {
+                let Route::Shared(field) = self.of[id] else { continue };
+                if told.contains(&field) || told.len() == MOST_WARNINGS {
+                    continue;
+                }
+                told.push(field);
+                let reason = nav.mesh.diagnose(&self.fields[field as usize], nav.mesh.locate(starts[id]));
+                let place = match reason {
+                    Some(Unreachable::Gap { at, .. }) => format!(", at {:.1}", plan.world.global(at)),
+                    _ => String::new(),
+                };
+                let who = match lost.len() {
+                    1 => String::new(),
+                    count => format!(" (one of {count} that cannot arrive)"),
+                };
+                let (agent, reason) = (id - troupe.ids.start, reason.unwrap_or(Unreachable::Sealed));
+                let name = &troupe.name;
+                log.warn(
+                    0,
+                    format!("group {name:?}: agent {agent}{who} waits as near as it can; {reason}{place}"),
+                );
+            }
+        }
+    }
+}
+
+fn parties(plan: &Plan, nav: &Navigation) -> Vec<Party> {
+    let (mut parties, mut known) = (Vec::new(), HashMap::new());
+    for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() && !profile.in_ranks) {
+        for id in profile.ids.clone() {
+            let Some(goal) = plan.goal(id).filter(|&goal| !plan.world.is_beyond_the_plane(goal)) else {
+                continue;
+            };
+            let radius = nav.route_radius(plan.bodies[id].radius);
+            let index = *known.entry((plan.bodies[id].goal, radius.to_bits())).or_insert_with(|| {
+                parties.push(Party { goal, radius, ids: Vec::new() });
+                parties.len() - 1
+            });
+            parties[index].ids.push(id);
+        }
+    }
+    parties
+}

@@ -1,0 +1,154 @@
+//! Putting a group's starts on walkable ground.
+
+use std::collections::HashMap;
+
+use crowdsim_nav::Place;
+use glam::{IVec2, Vec3};
+
+use super::Plan;
+use crate::math::{flat, heading, level};
+use crate::world::{NO_FOOTING, Navigation};
+
+/// A group is in the wrong place altogether when all of it is this many metres from walkable ground.
+const ASTRAY: f32 = 50.0;
+/// How many places are tried for an agent that must be moved.
+const TRIES: u32 = 2000;
+/// Radians from one point of a sunflower spiral to the next.
+const GOLDEN_ANGLE: f32 = 2.399_963;
+
+/// The places that agents have taken.
+pub struct Taken {
+    cell: f32,
+    cells: HashMap<IVec2, Vec<(Vec3, f32)>>,
+}
+
+impl Taken {
+    /// For agents no wider than `radius`.
+    pub fn new(radius: f32) -> Self {
+        Self { cell: 2.0 * radius, cells: HashMap::new() }
+    }
+
+    pub fn add(&mut self, point: Vec3, radius: f32) {
+        self.cells.entry((flat(point) / self.cell).floor().as_ivec2()).or_default().push((point, radius));
+    }
+
+    pub fn is_free(&self, point: Vec3, radius: f32) -> bool {
+        let middle = (flat(point) / self.cell).floor().as_ivec2();
+        let cells = (0..9).filter_map(|i| self.cells.get(&(middle + IVec2::new(i % 3 - 1, i / 3 - 1))));
+        cells.flatten().all(|&(other, theirs)| {
+            flat(other - point).length() >= radius + theirs || (other.y - point.y).abs() > 3.0 * self.cell
+        })
+    }
+}
+
+impl Plan {
+    /// Stands the agents from `first` on at `starts`, and moves those who cannot stand there. The answer says
+    /// who was moved, or what is wrong with the whole group. A layout is kept off rocks and out of pockets.
+    pub(super) fn stand_group(
+        &self,
+        first: usize,
+        starts: &mut [Vec3],
+        is_layout: bool,
+    ) -> Result<Option<String>, String> {
+        let Some(nav) = self.world.nav.as_ref().filter(|_| !starts.is_empty()) else {
+            starts.iter_mut().for_each(|start| start.y = 0.0);
+            return Ok(None);
+        };
+        let places: Vec<Place> = starts.iter().map(|&start| floor_of(nav, start)).collect();
+        self.check_on_ground(starts, &places)?;
+        let radii = &self.cast.radii[first..first + starts.len()];
+        let widest = radii.iter().copied().fold(0.0, f32::max);
+        let atlas = nav.atlas(widest);
+        let mut regions: Vec<u32> = places.iter().map(|&place| atlas.region(place)).collect();
+        regions.sort_unstable();
+        let commonest = regions.chunk_by(u32::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0]);
+        let least_area =
+            if is_layout && self.world.ground.is_some() { 0.05 * atlas.area(commonest) } else { 0.0 };
+        let room = |place: Place, radius: f32| {
+            nav.mesh.make_room(place, radius).filter(|_| atlas.area(atlas.region(place)) >= least_area)
+        };
+        let (mut taken, mut blocked) = (Taken::new(widest), Vec::new());
+        for (index, (start, &place)) in starts.iter_mut().zip(&places).enumerate() {
+            if flat(place.point - *start).length() < 1e-3 && room(place, radii[index]).is_some() {
+                *start = self.on_ground(start.with_y(place.point.y));
+            } else {
+                blocked.push(index);
+            }
+        }
+        let Some(&named) = blocked.first() else { return Ok(None) };
+        let standing = (0..starts.len()).filter(|index| blocked.binary_search(index).is_err());
+        standing.for_each(|index| taken.add(starts[index], radii[index]));
+        let (given, mut furthest) = (self.world.global(starts[named]), 0.0f32);
+        // Many may be moved to one spot, and each goes on from where the last found room.
+        let mut tried: HashMap<IVec2, u32> = HashMap::new();
+        for &index in &blocked {
+            let (nearest, radius) = (places[index].point, radii[index]);
+            let tried = tried.entry((flat(nearest) / (2.0 * widest)).floor().as_ivec2()).or_default();
+            let free = (*tried..*tried + TRIES).find_map(|turn| {
+                *tried = turn;
+                let probe =
+                    nearest + level(heading(GOLDEN_ANGLE * turn as f32)) * radius * (turn as f32).sqrt();
+                let place = taken.is_free(probe, radius).then(|| floor_of(nav, probe))?;
+                room(place, radius).filter(|place| taken.is_free(place.point, radius))
+            });
+            let Some(free) = free else {
+                let place = self.world.global(starts[index]);
+                return Err(format!(
+                    "puts agent {index} at {place:.1}, where there is no room nearby for a body {:.2} m wide: \
+                     move the group, or lower `count` or `radius`",
+                    2.0 * radius
+                ));
+            };
+            furthest = furthest.max(flat(free.point - starts[index]).length());
+            starts[index] = self.on_ground(self.world.wrapped(free.point));
+            taken.add(starts[index], radius);
+        }
+        let others =
+            if blocked.len() > 1 { format!(" and {} more", blocked.len() - 1) } else { String::new() };
+        Ok(Some(format!(
+            "agent {named} at {given:.1}{others} would start in an obstacle or off walkable ground: moved by \
+             up to {furthest:.1} m"
+        )))
+    }
+
+    /// A point at about the height of the ground, put exactly on it.
+    pub(super) fn on_ground(&self, point: Vec3) -> Vec3 {
+        let mut footing = NO_FOOTING;
+        self.world.ground.as_ref().map_or(point, |ground| ground.stride(point, flat(point), &mut footing))
+    }
+
+    fn check_on_ground(&self, starts: &[Vec3], places: &[Place]) -> Result<(), String> {
+        let (Some(ground), Some(nav)) = (&self.world.ground, &self.world.nav) else { return Ok(()) };
+        let (low, high) = ground.bounds();
+        let is_near = |(&start, place): (&Vec3, &Place)| {
+            flat(start.clamp(low, high)) == flat(start) && flat(place.point - start).length() < ASTRAY
+        };
+        if starts.iter().zip(places).any(is_near) {
+            return Ok(());
+        }
+        let (low, high) = (self.world.global(low), self.world.global(high));
+        let cause = if ground.stand(starts[0]).is_some() {
+            "on ground that is too steep or has too little headroom: move the group, or check `max_slope`, \
+             `headroom` and `ground_up`"
+                .to_owned()
+        } else {
+            format!(
+                "off the ground, which spans x {:.1} to {:.1} and z {:.1} to {:.1}: move the group, or check \
+                 `ground_scale` and `ground_up`",
+                low.x, high.x, low.z, high.z
+            )
+        };
+        let notes: String = nav.mesh.notes().iter().map(|note| format!("; {note}")).collect();
+        Err(format!(
+            "puts the whole group, from agent 0 at {:.1}, {cause}{notes}",
+            self.world.global(starts[0])
+        ))
+    }
+}
+
+/// The walkable place for a start. It is on top of a rock only if its height says so.
+fn floor_of(nav: &Navigation, start: Vec3) -> Place {
+    let place = nav.mesh.locate(start);
+    let is_meant = !nav.mesh.is_perch(place) || (place.point.y - start.y).abs() < 0.3;
+    if is_meant { place } else { nav.mesh.locate_from_plan(start) }
+}
