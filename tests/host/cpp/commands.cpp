@@ -18,6 +18,10 @@ MString toMaya(const rust::String& text) {
 
 std::string bare(const char* flag) { return flag + (flag[0] == '-' ? 1 : 0); }
 
+bool isNamed(const host::Flag& known, const char* flag) {
+    return std::string(known.long_name) == bare(flag) || std::string(known.short_name) == bare(flag);
+}
+
 std::vector<const host::Given*> uses(const host::Arguments& call, const char* flag) {
     std::vector<const host::Given*> found;
     for (const host::Given& given : call.flags) {
@@ -30,7 +34,8 @@ std::vector<const host::Given*> uses(const host::Arguments& call, const char* fl
 
 const host::Given& argument(const MArgParser& parser, const char* flag, unsigned use) {
     const auto found = uses(*parser.call_, flag);
-    host::require(use < found.size() && !parser.isQuery(), "a flag's argument is read, but it has none");
+    host::require(use < found.size() && found[use]->has_argument,
+                  "a flag's argument is read, but it has none");
     return *found[use];
 }
 
@@ -63,14 +68,21 @@ MStatus MSyntax::addFlag(const char* brief, const char* name, MArgType first, MA
                          MArgType /*third*/, MArgType /*fourth*/, MArgType /*fifth*/, MArgType /*sixth*/) {
     host::require(second == kNoArg, "the stand-in host models flags of one argument only");
     syntax_->flags.push_back(
-        {bare(brief), bare(name), std::array{"none", "long", "string"}.at(first), false});
+        {bare(brief), bare(name), std::array{"none", "long", "string"}.at(first), false, false});
     return {};
 }
 
 MStatus MSyntax::makeFlagMultiUse(const char* flag) {
     for (host::Flag& known : syntax_->flags) {
-        known.multi_use |=
-            std::string(known.long_name) == bare(flag) || std::string(known.short_name) == bare(flag);
+        known.multi_use |= isNamed(known, flag);
+    }
+    return {};
+}
+
+MStatus MSyntax::makeFlagQueryWithFullArgs(const char* flag, bool optional) {
+    host::require(!optional, "the stand-in host models no optional arguments");
+    for (host::Flag& known : syntax_->flags) {
+        known.full_query |= isNamed(known, flag);
     }
     return {};
 }
@@ -159,6 +171,12 @@ MStatus MGlobal::executeCommand(const MString& mel, double& result, bool /*echo*
 
 MStatus MGlobal::executeCommand(const MString& mel, MString& result, bool /*echo*/, bool /*undoable*/) {
     return execute(mel, "string", [&](const host::Datum& got) { result = toMaya(got.texts[0]); });
+}
+
+MStatus MGlobal::executeCommand(const MString& mel, MDoubleArray& result, bool /*echo*/, bool /*undoable*/) {
+    return execute(mel, "doubles", [&](const host::Datum& got) {
+        result.items_->assign(got.numbers.begin(), got.numbers.end());
+    });
 }
 
 MStatus MGlobal::executeCommand(const MString& mel, MStringArray& result, bool /*echo*/, bool /*undoable*/) {

@@ -9,9 +9,10 @@
 
 namespace host {
 
-// The contents of a data object: a mesh, or an instancer's channels.
+// The contents of a data object: a mesh, a curve, or an instancer's channels.
 struct Payload {
     Datum mesh;
+    Datum curve;
     std::map<std::string, std::shared_ptr<std::vector<double>>> channels;
 };
 

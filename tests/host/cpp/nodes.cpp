@@ -117,7 +117,8 @@ MObject MFnMatrixAttribute::create(const MString& name, const MString& brief, Ty
 
 MObject MFnTypedAttribute::create(const MString& name, const MString& brief, MFnData::Type type,
                                   MObject /*initial*/, MStatus* /*status*/) {
-    return ::create(*this, name, brief, std::array{"string", "mesh", "dynArrayAttrs"}.at(type), 0);
+    return ::create(*this, name, brief, std::array{"string", "mesh", "dynArrayAttrs", "nurbsCurve"}.at(type),
+                    0);
 }
 
 MPlug::MPlug() = default;
@@ -150,7 +151,7 @@ int& MDataHandle::asInt() const { return lend(static_cast<int>(read(*this, "long
 double& MDataHandle::asDouble() const { return lend(read(*this, "double").numbers[0]); }
 double2& MDataHandle::asDouble2() const { return readTuple<2>(*this, "double2"); }
 double3& MDataHandle::asDouble3() const { return readTuple<3>(*this, "double3"); }
-MTime MDataHandle::asTime() const { return {read(*this, "time").numbers[0]}; }
+MTime MDataHandle::asTime() const { return {read(*this, "time").numbers[0], MTime::kSeconds}; }
 
 MMatrix& MDataHandle::asMatrix() const {
     return lend(MMatrix(reinterpret_cast<const double(*)[4]>(read(*this, "matrix").numbers.data())));
@@ -166,6 +167,12 @@ MObject MDataHandle::asMeshTransformed() const {
     MObject mesh = MFnMeshData().create();
     mesh.data_->mesh = read(*this, "mesh");
     return mesh.data_->mesh.numbers.empty() ? MObject() : mesh;
+}
+
+MObject MDataHandle::asNurbsCurveTransformed() const {
+    MObject curve = MFnMeshData().create();
+    curve.data_->curve = read(*this, "nurbsCurve");
+    return curve.data_->curve.numbers.empty() ? MObject() : curve;
 }
 
 void MDataHandle::setBool(bool value) { write(*this, "bool", {value ? 1.0 : 0.0}); }

@@ -68,6 +68,13 @@ public:
     std::vector<int> items_;
 };
 
+class MPoint {
+public:
+    double x = 0;
+    double y = 0;
+    double z = 0;
+};
+
 class MPointArray {
 public:
     MPointArray();
@@ -80,8 +87,11 @@ public:
 
 class MDoubleArray {
 public:
+    MDoubleArray();
     MDoubleArray(const double values[], unsigned count);
     ~MDoubleArray();
+    unsigned length() const;
+    double operator[](unsigned index) const;
     MStatus copy(const MDoubleArray& source);
     std::shared_ptr<std::vector<double>> items_;
 };
@@ -103,7 +113,9 @@ public:
 
 class MTime {
 public:
-    enum Unit { kSeconds };
+    enum Unit { kSeconds, kUsers_ };
+    MTime(double time, Unit unit);
+    static Unit uiUnit();
     ~MTime();
     double as(Unit unit) const;
     double seconds_;
@@ -154,6 +166,7 @@ public:
     MMatrix& asMatrix() const;
     MString& asString() const;
     MObject asMeshTransformed() const;
+    MObject asNurbsCurveTransformed() const;
     void setBool(bool value);
     void setInt(int value);
     void set3Double(double x, double y, double z);
@@ -228,7 +241,7 @@ public:
 
 class MFnData {
 public:
-    enum Type { kString, kMesh, kDynArrayAttrs };
+    enum Type { kString, kMesh, kDynArrayAttrs, kNurbsCurve };
 };
 
 class MFnNumericData {
@@ -315,6 +328,15 @@ public:
     std::shared_ptr<host::Payload> data_;
 };
 
+class MFnNurbsCurve {
+public:
+    MFnNurbsCurve(const MObject& curve, MStatus* status = nullptr);
+    MStatus getKnots(MDoubleArray& knots) const;
+    MStatus getKnotDomain(double& start, double& end) const;
+    MStatus getPointAtParam(double parameter, MPoint& point, MSpace::Space space = MSpace::kObject) const;
+    std::shared_ptr<host::Payload> data_;
+};
+
 class MSyntax {
 public:
     enum MArgType { kNoArg, kLong, kString };
@@ -326,6 +348,7 @@ public:
                     MArgType third = kNoArg, MArgType fourth = kNoArg, MArgType fifth = kNoArg,
                     MArgType sixth = kNoArg);
     MStatus makeFlagMultiUse(const char* flag);
+    MStatus makeFlagQueryWithFullArgs(const char* flag, bool optional);
     MStatus setObjectType(MObjectFormat format, unsigned fewest, unsigned most);
     void enableQuery(bool on = true);
     void enableEdit(bool on = true);
@@ -388,6 +411,8 @@ public:
     static MStatus executeCommand(const MString& mel, double& result, bool echo = false,
                                   bool undoable = false);
     static MStatus executeCommand(const MString& mel, MString& result, bool echo = false,
+                                  bool undoable = false);
+    static MStatus executeCommand(const MString& mel, MDoubleArray& result, bool echo = false,
                                   bool undoable = false);
     static MStatus executeCommand(const MString& mel, MStringArray& result, bool echo = false,
                                   bool undoable = false);

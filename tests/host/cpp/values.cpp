@@ -76,7 +76,10 @@ MStatus MPointArray::get(double points[][4]) const {
 
 MDoubleArray::MDoubleArray(const double values[], unsigned count)
     : items_(std::make_shared<std::vector<double>>(values, values + count)) {}
+MDoubleArray::MDoubleArray() : MDoubleArray(nullptr, 0) {}
 MDoubleArray::~MDoubleArray() = default;
+unsigned MDoubleArray::length() const { return items_->size(); }
+double MDoubleArray::operator[](unsigned index) const { return items_->at(index); }
 MStatus MDoubleArray::copy(const MDoubleArray& source) {
     *items_ = *source.items_;
     return {};
@@ -102,7 +105,9 @@ MMatrix::MMatrix(const double rows[4][4]) {
 MMatrix::~MMatrix() = default;
 
 MTime::~MTime() = default;
-double MTime::as(Unit /*unit*/) const { return seconds_; }
+MTime::MTime(double time, Unit unit) : seconds_(unit == kSeconds ? time : time / host::frame_rate()) {}
+MTime::Unit MTime::uiUnit() { return kUsers_; }
+double MTime::as(Unit unit) const { return unit == kSeconds ? seconds_ : seconds_ * host::frame_rate(); }
 
 MTypeId::MTypeId(unsigned id) : id_(id) {}
 MTypeId::~MTypeId() = default;
@@ -169,5 +174,28 @@ MStatus MFnMesh::getTriangles(MIntArray& counts, MIntArray& corners) const {
         }
         face += size;
     }
+    return {};
+}
+
+MFnNurbsCurve::MFnNurbsCurve(const MObject& curve, MStatus* /*status*/) : data_(curve.data_) {
+    host::require(data_ != nullptr && !data_->curve.numbers.empty(), "MFnNurbsCurve is given no curve");
+}
+
+MStatus MFnNurbsCurve::getKnots(MDoubleArray& knots) const {
+    const rust::Vec<double> all = host::curve_knots(data_->curve);
+    knots.items_->assign(all.begin(), all.end());
+    return {};
+}
+
+MStatus MFnNurbsCurve::getKnotDomain(double& start, double& end) const {
+    const auto domain = host::curve_domain(data_->curve);
+    start = domain[0];
+    end = domain[1];
+    return {};
+}
+
+MStatus MFnNurbsCurve::getPointAtParam(double parameter, MPoint& point, MSpace::Space /*space*/) const {
+    const auto found = host::curve_point(data_->curve, parameter);
+    point = {found[0], found[1], found[2]};
     return {};
 }

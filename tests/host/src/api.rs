@@ -41,6 +41,8 @@ pub mod ffi {
         /// "none", "long" or "string".
         takes: String,
         multi_use: bool,
+        /// Whether it takes its argument in a query too.
+        full_query: bool,
     }
 
     #[derive(Clone)]
@@ -55,6 +57,7 @@ pub mod ffi {
         name: String,
         text: String,
         number: i32,
+        has_argument: bool,
     }
 
     struct Arguments {
@@ -85,6 +88,10 @@ pub mod ffi {
         fn read(plug: PlugId, kind: &str) -> Datum;
         fn write(plug: PlugId, kind: &str, datum: Datum);
         fn set_clean(plug: PlugId);
+        fn frame_rate() -> f64;
+        fn curve_knots(curve: &Datum) -> Vec<f64>;
+        fn curve_domain(curve: &Datum) -> [f64; 2];
+        fn curve_point(curve: &Datum, parameter: f64) -> [f64; 3];
 
         fn execute(mel: &str, kind: &str, result: &mut Datum) -> bool;
         fn set_result(kind: &str, result: Datum);

@@ -9,10 +9,14 @@ use maya_mel::{
 
 use crate::{Result, api::ffi, mel::Script, plugin};
 
-/// maya-mel's complaint about an int where a float is wanted, which Maya accepts.
-const NO_FAULT: &str = "expects float but got int";
+/// maya-mel's complaints about what Maya accepts: an int for a float, a new curve, and a matrix once respelled.
+const NO_FAULTS: [&str; 3] = [
+    "expects float but got int",
+    "\"curve\" expects 1 positional argument(s) but call provides 0",
+    "Array(Matrix) but initializer is Vector",
+];
 /// Procedures that come with Maya and that maya-mel's list of commands lacks.
-const UNLISTED: [&str; 1] = ["currentTimeUnitToFPS"];
+const UNLISTED: [&str; 3] = ["currentTimeUnitToFPS", "sind", "cosd"];
 
 struct Registry {
     maya: MayaCommandRegistry,
@@ -27,7 +31,7 @@ impl CommandRegistry for Registry {
 
 fn schema(name: &str, syntax: &ffi::Syntax) -> Result<ValidatedCommandSchema> {
     let mode_mask = CommandModeMask { create: true, edit: syntax.edit, query: syntax.query };
-    let flag = |long: &str, short: &str, takes: &str, allows_multiple| {
+    let flag = |long: &str, short: &str, takes: &str, allows_multiple, full_query| {
         let (arity, shapes) = match takes {
             "none" => (FlagArity::None, vec![]),
             "long" => (FlagArity::Exact(1), vec![ValueShape::Int]),
@@ -37,19 +41,26 @@ fn schema(name: &str, syntax: &ffi::Syntax) -> Result<ValidatedCommandSchema> {
             long_name: long.into(),
             short_name: Some(short.into()),
             mode_mask,
-            arity_by_mode: FlagArityByMode { create: arity, edit: arity, query: FlagArity::None },
+            arity_by_mode: FlagArityByMode {
+                create: arity,
+                edit: arity,
+                query: if full_query { arity } else { FlagArity::None },
+            },
             value_shapes: shapes.into(),
             allows_multiple,
         }
     };
-    let own = syntax.flags.iter().map(|f| flag(&f.long_name, &f.short_name, &f.takes, f.multi_use));
+    let own =
+        syntax.flags.iter().map(|f| flag(&f.long_name, &f.short_name, &f.takes, f.multi_use, f.full_query));
     let schema = CommandSchema {
         name: name.into(),
         kind: CommandKind::Plugin,
         source_kind: CommandSourceKind::Command,
         mode_mask,
         return_behavior: ReturnBehavior::Unknown,
-        flags: own.chain([flag("query", "q", "none", false), flag("edit", "e", "none", false)]).collect(),
+        flags: own
+            .chain([flag("query", "q", "none", false, false), flag("edit", "e", "none", false, false)])
+            .collect(),
         positionals: PositionalSchema::unconstrained(),
     };
     schema.validate().map_err(|error| error.to_string())
@@ -86,7 +97,7 @@ pub fn check(paths: &[String]) -> Result<()> {
             analysis
                 .diagnostics
                 .iter()
-                .filter(|fault| !fault.message.ends_with(NO_FAULT))
+                .filter(|fault| !NO_FAULTS.iter().any(|end| fault.message.ends_with(end)))
                 .map(|fault| format!("{}: {}", script.place(fault.range), fault.message)),
         );
         for call in

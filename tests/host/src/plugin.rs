@@ -135,7 +135,8 @@ impl Drop for Command {
 /// Checks a call against the command's syntax, as Maya does before `doIt`.
 fn arguments(name: &str, syntax: &ffi::Syntax, args: &[Value]) -> Result<ffi::Arguments> {
     let form = |flag: &ffi::Flag| {
-        format!("{}/{}:{} ", flag.long_name, flag.short_name, u8::from(flag.takes != "none"))
+        let when = if flag.full_query { '!' } else { ':' };
+        format!("{}/{}{when}{} ", flag.long_name, flag.short_name, u8::from(flag.takes != "none"))
     };
     let modes = [(syntax.query, "query/q "), (syntax.edit, "edit/e ")].into_iter().filter(|mode| mode.0);
     let known: String = syntax.flags.iter().map(form).chain(modes.map(|mode| mode.1.into())).collect();
@@ -153,7 +154,12 @@ fn arguments(name: &str, syntax: &ffi::Syntax, args: &[Value]) -> Result<ffi::Ar
         let number =
             numeric.map(Value::number).transpose().map_err(|error| format!("{name} -{long}: {error}"))?;
         let text = values.first().map(Value::text).unwrap_or_default();
-        flags.push(ffi::Given { name: long.clone(), text, number: number.unwrap_or(0.0) as i32 });
+        flags.push(ffi::Given {
+            name: long.clone(),
+            text,
+            number: number.unwrap_or(0.0) as i32,
+            has_argument: !values.is_empty(),
+        });
     }
     Ok(ffi::Arguments { flags, objects: call.args.iter().map(Value::text).collect() })
 }

@@ -25,6 +25,9 @@ pub fn execute(text: &str, kind: &str, result: &mut Datum) -> bool {
         ("long", Some(number @ Value::Int(_))) | ("double", Some(number @ Value::Float(_))) => {
             result.numbers.push(number.float());
         }
+        ("doubles", Some(numbers @ Value::Array(Type::Float, _))) => {
+            result.numbers.extend(numbers.items().iter().map(Value::float));
+        }
         ("string", Some(texts @ Value::Text(_))) | ("strings", Some(texts @ Value::Array(Type::Text, _))) => {
             result.texts.extend(texts.items().iter().map(Value::text));
         }

@@ -8,6 +8,7 @@ use super::ffi::{Datum, PlugId};
 use crate::{
     graph::{
         Data, Mesh, Plug,
+        curve::Curve,
         evaluate::{COMPUTING, get},
         scene,
         types::Kind,
@@ -124,6 +125,29 @@ fn channels(datum: &Datum) -> BTreeMap<String, Vec<f64>> {
         rest = more;
     }
     channels
+}
+
+pub fn frame_rate() -> f64 {
+    scene(|s| s.settings.rate.1)
+}
+
+fn curve(datum: &Datum) -> Curve {
+    Curve::from_numbers(&datum.numbers).unwrap_or_else(|| violation("a curve's knots do not fit its points"))
+}
+
+pub fn curve_knots(datum: &Datum) -> Vec<f64> {
+    curve(datum).knots
+}
+
+pub fn curve_domain(datum: &Datum) -> [f64; 2] {
+    curve(datum).domain()
+}
+
+pub fn curve_point(datum: &Datum, parameter: f64) -> [f64; 3] {
+    let curve = curve(datum);
+    let [from, to] = curve.domain();
+    require((from..=to).contains(&parameter), || format!("the parameter {parameter} is off its curve"));
+    curve.point(parameter).to_array()
 }
 
 pub fn set_clean(plug: PlugId) {

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use glam::{DMat4, DVec3};
 
-use super::{Call, Entry};
+use super::{Call, Entry, joined, shapes, spread};
 use crate::{
     Result,
     graph::{
         Data, Mesh, Plug, Scene,
         changes::{Change, create, disconnect},
+        curve::Curve,
         evaluate::{get, get_own, refresh, set_clock},
         scene,
         types::Kind,
@@ -42,7 +43,7 @@ pub const COMMANDS: &[Entry] = &[
     ),
     ("attributeExists", "", |call| {
         let (name, node) = (call.arg(0)?, call.arg(1)?);
-        scene(|s| Ok(s.attribute(s.node_type(s.node(&node)?), &name).is_some().into()))
+        scene(|s| Ok(s.attribute_of(s.node(&node)?, &name).is_some().into()))
     }),
     (
         "attributeQuery",
@@ -50,10 +51,16 @@ pub const COMMANDS: &[Entry] = &[
          listDefault/ld listChildren/lc minExists/mne maxExists/mxe minimum/min maximum/max attributeType/at",
         attribute_query,
     ),
-    ("listAttr", "keyable/k", |call| {
+    ("listAttr", "keyable/k userDefined/ud", |call| {
         let node = *call.nodes()?.first().ok_or("No object given.")?;
         Ok(scene(|s| {
-            let all = s.node_type(node).attributes.iter().map(|&id| &s.attributes[id]);
+            let all = s
+                .node_type(node)
+                .attributes
+                .iter()
+                .filter(|_| !call.has("userDefined"))
+                .chain(&s.nodes[node].dynamic)
+                .map(|&id| &s.attributes[id]);
             Value::texts(
                 all.filter(|a| !call.has("keyable") || a.keyable && a.children.is_empty()).map(|a| &a.long),
             )
@@ -101,7 +108,18 @@ pub fn shown(s: &Scene, plug: Plug, data: &Data) -> Value {
 }
 
 fn get_attr(call: &Call) -> Result<Value> {
-    let plug = plug(call, 0)?;
+    let name = call.arg(0)?;
+    match spread(&name)? {
+        Some(names) => joined(names.iter().map(|name| get_one(call, name))),
+        None => get_one(call, &name),
+    }
+}
+
+fn get_one(call: &Call, name: &str) -> Result<Value> {
+    if name.contains(".cv[") {
+        return shapes::query(name, "translation", false);
+    }
+    let plug = scene(|s| s.plug(name))?;
     let about = scene(|s| s.about(plug).clone());
     let whole_array = about.array && plug.index.is_none();
     if whole_array && about.output && !call.has("type") {
@@ -166,6 +184,11 @@ pub fn assign(s: &mut Scene, plug: Plug, data: Data) -> Result<()> {
 }
 
 fn set_attr(call: &Call) -> Result<Value> {
+    if let (name, Some(values @ [_, _, _])) = (call.arg(0)?, call.args.get(1..))
+        && name.contains(".cv[")
+    {
+        return shapes::edit(&name, "translation", values, false, false).map(|()| Value::Nothing);
+    }
     let plug = plug(call, 0)?;
     let values = &call.args[1..];
     scene(|s| {
@@ -196,6 +219,9 @@ fn read(s: &Scene, plug: Plug, type_name: Option<&str>, values: &[Value]) -> Res
         (Kind::Doubles, Some("doubleArray"), [_, rest @ ..]) => Ok(Data::Numbers(rest.into())),
         (Kind::Mesh, Some("mesh"), _) => {
             read_mesh(&numbers).map(|mesh| Data::Mesh(Rc::new(mesh))).ok_or_else(wrong)
+        }
+        (Kind::Curve, Some("nurbsCurve"), _) => {
+            Curve::from_numbers(&numbers).map(|curve| Data::Curve(Rc::new(curve))).ok_or_else(wrong)
         }
         (Kind::Tuple, ..) if numbers.len() == kinds.len() => Ok(Data::Numbers(converted().collect())),
         (_, None, &[number]) if kind.is_number() => Ok(Data::Number(s.settings.internal(kind, number))),
@@ -293,14 +319,12 @@ fn connection_info(call: &Call) -> Result<Value> {
 
 fn attribute_query(call: &Call) -> Result<Value> {
     scene(|s| {
-        let node_type = match (call.text("node"), call.text("type")) {
-            (Some(node), _) => s.node_type(s.node(&node)?),
-            (_, name) => {
-                name.and_then(|name| s.types.get(&name)).ok_or("attributeQuery needs a node or a type")?
-            }
-        };
         let name = call.arg(0)?;
-        let found = s.attribute(node_type, &name).map(|id| &s.attributes[id]);
+        let found = match (call.text("node"), call.text("type").and_then(|name| s.types.get(&name))) {
+            (Some(node), _) => s.attribute_of(s.node(&node)?, &name),
+            (_, node_type) => s.attribute(node_type.ok_or("attributeQuery needs a node or a type")?, &name),
+        };
+        let found = found.map(|id| &s.attributes[id]);
         if call.has("exists") {
             return Ok(found.is_some().into());
         }

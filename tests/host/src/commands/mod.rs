@@ -1,6 +1,8 @@
 //! The Maya commands that the host models, and how their flags are read.
 
 mod attributes;
+mod copies;
+mod curves;
 mod nodes;
 mod session;
 mod shapes;
@@ -15,9 +17,10 @@ use crate::{
     graph::{
         NodeId,
         changes::{QUEUE, journalled, revert},
+        evaluate::refresh,
         scene,
     },
-    mel::value::Value,
+    mel::value::{Type, Value},
     plugin,
 };
 
@@ -26,8 +29,15 @@ use crate::{
 type Entry = (&'static str, &'static str, fn(&Call) -> Result<Value>);
 
 fn entry(name: &str) -> Option<&'static Entry> {
-    let tables =
-        [attributes::COMMANDS, nodes::COMMANDS, session::COMMANDS, shapes::COMMANDS, storage::COMMANDS];
+    let tables = [
+        attributes::COMMANDS,
+        copies::COMMANDS,
+        curves::COMMANDS,
+        nodes::COMMANDS,
+        session::COMMANDS,
+        shapes::COMMANDS,
+        storage::COMMANDS,
+    ];
     tables.into_iter().flatten().find(|entry| entry.0 == name)
 }
 
@@ -144,6 +154,36 @@ pub fn call(name: &str, args: &[Value]) -> Result<Option<Value>> {
         }));
     }
     result.map(Some)
+}
+
+/// The names that `name[2:5]` or `name[*]` stands for, or nothing if it has no such range.
+fn spread(name: &str) -> Result<Option<Vec<String>>> {
+    let parts = name.split_once('[').and_then(|(stem, rest)| Some((stem, rest.split_once(']')?)));
+    let Some((stem, (range, tail))) = parts else { return Ok(None) };
+    let indices: Vec<u32> = match (range, range.split_once(':').map(|(a, b)| (a.parse::<u32>(), b.parse()))) {
+        (_, Some((Ok(first), Ok(last)))) => (first..=last).collect(),
+        ("*", _) => match shapes::component_count(stem)? {
+            Some(count) => (0..count as u32).collect(),
+            None => {
+                let array = scene(|s| s.plug(stem))?;
+                refresh(array);
+                scene(|s| s.indices(array))
+            }
+        },
+        _ => return Ok(None),
+    };
+    Ok(Some(indices.iter().map(|index| format!("{stem}[{index}]{tail}")).collect()))
+}
+
+fn flattened(names: Vec<String>) -> Result<Vec<String>> {
+    let each = names.into_iter().map(|name| Ok(spread(&name)?.unwrap_or(vec![name])));
+    Ok(each.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// The results for the names of a range, in one array.
+fn joined(values: impl Iterator<Item = Result<Value>>) -> Result<Value> {
+    let items: Vec<Value> = values.collect::<Result<Vec<_>>>()?.iter().flat_map(Value::items).collect();
+    Ok(Value::array(items.first().map_or(Type::Float, Value::kind), items))
 }
 
 fn name_of(node: NodeId) -> String {

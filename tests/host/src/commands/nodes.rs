@@ -1,12 +1,12 @@
 //! Making, finding, naming and removing nodes.
 
-use super::{Call, Entry, name_of, names_of, shapes::place};
+use super::{Call, Entry, flattened, name_of, names_of, shapes::place};
 use crate::{
     Result,
     graph::{
         Data, NodeId, Scene,
         changes::{Change, create, delete},
-        evaluate::{parent_matrix, world_matrix},
+        evaluate::{get_own, parent_matrix, world_matrix},
         scene,
     },
     mel::{strings::glob, value::Value},
@@ -47,7 +47,8 @@ pub const COMMANDS: &[Entry] = &[
     }),
     (
         "ls",
-        "type/typ:1 exactType/et:1 selection/sl long/l transforms/tr shapes/s dag/dag assemblies/as",
+        "type/typ:1 exactType/et:1 selection/sl long/l transforms/tr shapes/s dag/dag assemblies/as \
+         noIntermediate/ni flatten/fl",
         list,
     ),
     (
@@ -126,6 +127,9 @@ fn of_type(s: &Scene, call: &Call, node: NodeId) -> bool {
 }
 
 fn list(call: &Call) -> Result<Value> {
+    if call.has("flatten") && call.args.iter().any(|name| name.text().contains('[')) {
+        return Ok(Value::texts(flattened(call.names(0))?));
+    }
     let mut nodes = match &call.args[..] {
         _ if call.has("selection") => scene(|s| s.selection.clone()),
         [] => scene(|s| s.living().collect()),
@@ -147,6 +151,9 @@ fn list(call: &Call) -> Result<Value> {
             seen.insert(node) && of_type(s, call, node) && (!call.has("assemblies") || is_top(node))
         });
     });
+    let is_intermediate =
+        |node| scene(|s| s.is_a(node, "dagNode")) && get_own(node, "intermediateObject").number() != 0.0;
+    nodes.retain(|&node| !(call.has("noIntermediate") && is_intermediate(node)));
     Ok(names_of(nodes, call.has("long")))
 }
 

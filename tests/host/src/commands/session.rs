@@ -25,6 +25,7 @@ pub const COMMANDS: &[Entry] = &[
     ),
     ("play", "wait/w", play),
     ("currentUnit", "query/q linear/l:1 angle/a:1 time/t:1 fullName/f", current_unit),
+    ("convertUnit", "fromUnit/f:1 toUnit/t:1", convert_unit),
     ("currentTimeUnitToFPS", "", |_| Ok(scene(|s| s.settings.rate.1).into())),
     ("upAxis", "query/q axis/ax:1 rotateView/rv", |call| {
         scene(|s| {
@@ -143,14 +144,18 @@ const RATES: &[(&str, f64)] = &[
     ("59.94fps", 60000.0 / 1001.0),
 ];
 
+fn find(units: &[Unit], name: &str) -> Result<Unit> {
+    units.iter().find(|unit| unit.0 == name || unit.1 == name).copied().ok_or(format!("unknown unit {name}"))
+}
+
+/// Of a plain length only. As in Maya, the result is a string.
+fn convert_unit(call: &Call) -> Result<Value> {
+    let size = |flag| find(LINEAR, &call.text(flag).unwrap_or(scene(|s| s.settings.linear.0.into())));
+    let length = call.args.first().ok_or("convertUnit needs a value")?.number()?;
+    Ok(Value::from(length * size("fromUnit")?.2 / size("toUnit")?.2).text().into())
+}
+
 fn current_unit(call: &Call) -> Result<Value> {
-    let find = |units: &[Unit], name: &str| {
-        units
-            .iter()
-            .find(|unit| unit.0 == name || unit.1 == name)
-            .copied()
-            .ok_or(format!("unknown unit {name}"))
-    };
     scene(|s| {
         let settings = &mut s.settings;
         if let Some(name) = call.text("linear") {

@@ -4,14 +4,17 @@ use std::{f64::consts::PI, fmt::Write, rc::Rc};
 
 use glam::{DMat4, DVec3};
 
-use super::{Call, Entry, attributes::assign, names_of, nodes::select_only};
+use super::{
+    Call, Entry, attributes::assign, curves::set_curve, flattened, joined, names_of, nodes::select_only,
+};
 use crate::{
     Result,
     graph::{
         Data, Mesh, NodeId,
         changes::create,
+        curve::Curve,
         evaluate::{
-            get_own, instances, local_matrix, mesh, parent_matrix, rotate_order, vector, world_matrix,
+            curve, get_own, instances, local_matrix, mesh, parent_matrix, rotate_order, vector, world_matrix,
         },
         scene,
         types::Kind,
@@ -54,12 +57,37 @@ fn mesh_shape(name: &str) -> Result<NodeId> {
     scene(|s| s.plug(&format!("{name}.inMesh"))).map(|plug| plug.node)
 }
 
-/// The shape and index that `mesh.vtx[index]` names.
+/// The shape whose points `mesh.vtx` or `curve.cv` names.
+fn owner(stem: &str) -> Result<Option<NodeId>> {
+    match stem.split_once('.') {
+        Some((node, "vtx")) => mesh_shape(node).map(Some),
+        Some((node, "cv")) => scene(|s| s.plug(&format!("{node}.create"))).map(|plug| Some(plug.node)),
+        _ => Ok(None),
+    }
+}
+
+fn points(shape: NodeId, placed: DMat4) -> Vec<DVec3> {
+    if scene(|s| s.is_a(shape, "mesh")) { mesh(shape, placed).points } else { curve(shape, placed).points }
+}
+
+fn set_points(shape: NodeId, points: Vec<DVec3>) -> Result<()> {
+    if scene(|s| s.is_a(shape, "mesh")) {
+        set_mesh(shape, Mesh { points, ..mesh(shape, DMat4::IDENTITY) })
+    } else {
+        set_curve(shape, Curve { points, ..curve(shape, DMat4::IDENTITY) })
+    }
+}
+
+pub fn component_count(stem: &str) -> Result<Option<usize>> {
+    Ok(owner(stem)?.map(|shape| points(shape, DMat4::IDENTITY).len()))
+}
+
+/// The shape and index that `mesh.vtx[index]` or `curve.cv[index]` names.
 fn vertex(name: &str) -> Result<Option<(NodeId, usize)>> {
-    let Some((node, index)) = name.split_once(".vtx[") else { return Ok(None) };
-    let shape = mesh_shape(node)?;
+    let (stem, index) = name.split_once('[').unwrap_or((name, ""));
+    let Some(shape) = owner(stem)? else { return Ok(None) };
     let index =
-        index.trim_end_matches(']').parse().ok().filter(|&i| i < mesh(shape, DMat4::IDENTITY).points.len());
+        index.trim_end_matches(']').parse().ok().filter(|&i| i < points(shape, DMat4::IDENTITY).len());
     Ok(Some((shape, index.ok_or_else(|| format!("No object matches name: {name}"))?)))
 }
 
@@ -98,11 +126,11 @@ fn channel(flag: &str) -> usize {
     CHANNELS.iter().position(|channel| channel.0 == flag).expect("one of xform's channels")
 }
 
-fn query(name: &str, flag: &str, world: bool) -> Result<Value> {
+pub fn query(name: &str, flag: &str, world: bool) -> Result<Value> {
     let channel = channel(flag);
     let value = match vertex(name)? {
         Some((shape, index)) => {
-            mesh(shape, if world { world_matrix(shape) } else { DMat4::IDENTITY }).points[index]
+            points(shape, if world { world_matrix(shape) } else { DMat4::IDENTITY })[index]
         }
         None => {
             let node = transform(name)?;
@@ -117,7 +145,7 @@ fn query(name: &str, flag: &str, world: bool) -> Result<Value> {
     Ok(Value::floats(value.to_array().map(|part| scene(|s| s.settings.shown(CHANNELS[channel].2, part)))))
 }
 
-fn edit(name: &str, flag: &str, values: &[Value], relative: bool, world: bool) -> Result<()> {
+pub fn edit(name: &str, flag: &str, values: &[Value], relative: bool, world: bool) -> Result<()> {
     let (_, attribute, kind) = CHANNELS[channel(flag)];
     let numbers = values.iter().map(Value::number).collect::<Result<Vec<_>>>()?;
     let given = DVec3::from_slice(&numbers).map(|part| scene(|s| s.settings.internal(kind, part)));
@@ -127,9 +155,9 @@ fn edit(name: &str, flag: &str, values: &[Value], relative: bool, world: bool) -
             (false, into) => into.transform_point3(given),
         };
     if let Some((shape, index)) = vertex(name)? {
-        let mut edited = mesh(shape, DMat4::IDENTITY);
-        edited.points[index] = moved(edited.points[index], world_matrix(shape));
-        return set_mesh(shape, edited);
+        let mut edited = points(shape, DMat4::IDENTITY);
+        edited[index] = moved(edited[index], world_matrix(shape));
+        return set_points(shape, edited);
     }
     let node = transform(name)?;
     let current = vector(node, attribute);
@@ -143,12 +171,12 @@ fn edit(name: &str, flag: &str, values: &[Value], relative: bool, world: bool) -
 }
 
 fn xform(call: &Call) -> Result<Value> {
-    let (names, world) = (call.names(0), call.has("worldSpace"));
+    let (names, world) = (flattened(call.names(0))?, call.has("worldSpace"));
     let mut flags = CHANNELS.iter().filter_map(|channel| Some((channel.0, call.values(channel.0)?)));
     if call.has("query") {
         let name = names.first().ok_or("No object given.")?;
         if let Some((flag, _)) = flags.next() {
-            return query(name, flag, world);
+            return joined(names.iter().map(|name| query(name, flag, world)));
         }
         let node = transform(name)?;
         return Ok(Value::floats(
@@ -168,7 +196,7 @@ fn xform(call: &Call) -> Result<Value> {
 
 fn shift(call: &Call, flag: &str) -> Result<Value> {
     let values = call.args.get(..3).ok_or("Not enough arguments.")?;
-    call.names(3)
+    flattened(call.names(3))?
         .iter()
         .try_for_each(|name| edit(name, flag, values, call.has("relative"), !call.has("objectSpace")))?;
     Ok(Value::Nothing)
@@ -188,7 +216,7 @@ fn bounds(call: &Call) -> Result<Value> {
 }
 
 /// Makes and selects a transform with a shape.
-fn shape(call: &Call, type_name: &str, name: &str) -> Result<(NodeId, NodeId)> {
+pub fn shape(call: &Call, type_name: &str, name: &str) -> Result<(NodeId, NodeId)> {
     let transform = create("transform", &call.text("name").unwrap_or(name.into()), None)?;
     let name = super::name_of(transform);
     let stem = name.trim_end_matches(char::is_numeric);

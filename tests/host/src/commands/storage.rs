@@ -1,6 +1,6 @@
 //! The `file` command. A saved scene is the MEL that rebuilds it, which only this host need read.
 
-use super::{Call, Entry, attributes::shown};
+use super::{Call, Entry, attributes::shown, copies::declaration};
 use crate::{
     Result,
     graph::{
@@ -71,6 +71,7 @@ fn saved(s: &Scene) -> String {
                 node.parent.map(|parent| format!(" -p \"{}\"", s.nodes[parent].name)).unwrap_or_default();
             lines.push(format!("createNode {} -ss -n \"{}\"{parent}", node.type_name, node.name));
         }
+        lines.extend(node.dynamic.iter().map(|&attribute| declaration(s, id, attribute)));
         for (&(attribute, index), data) in &node.values {
             let plug = Plug { node: id, attribute, index };
             if !s.attributes[s.root(attribute)].transient && s.driver(plug).is_none() {
@@ -98,6 +99,7 @@ fn stored(s: &Scene, plug: Plug, data: &Data) -> Option<String> {
         Data::Numbers(numbers) => {
             Some(format!("-type \"doubleArray\" {} {}", numbers.len(), list(numbers.clone())))
         }
+        Data::Curve(_) => Some(format!("-type \"nurbsCurve\" {}", list(data.numbers()))),
         Data::Mesh(mesh) => {
             let points = mesh.points.iter().flat_map(|point| point.to_array());
             let faces = mesh.faces.iter().flat_map(|face| [vec![face.len()], face.clone()].concat());

@@ -2,7 +2,10 @@
 
 use std::{cell::RefCell, collections::BTreeSet};
 
-use super::{Data, Node, NodeId, Plug, Scene, scene, types::Kind};
+use super::{
+    Data, Node, NodeId, Plug, Scene, scene,
+    types::{AttributeId, Kind},
+};
 use crate::{Result, api::ffi, plugin};
 
 pub enum Change {
@@ -13,6 +16,7 @@ pub enum Change {
     Name(NodeId, String),
     Parent(NodeId, Option<NodeId>),
     Selection(Vec<NodeId>),
+    Dynamic(NodeId, Vec<AttributeId>),
 }
 
 pub enum Step {
@@ -80,6 +84,9 @@ impl Scene {
                     self.nodes[parent].children.push(node);
                 }
                 Change::Parent(node, before)
+            }
+            Change::Dynamic(node, ids) => {
+                Change::Dynamic(node, std::mem::replace(&mut self.nodes[node].dynamic, ids))
             }
             Change::Selection(nodes) => Change::Selection(std::mem::replace(&mut self.selection, nodes)),
         }

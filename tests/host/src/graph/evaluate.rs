@@ -4,7 +4,7 @@ use std::{cell::RefCell, rc::Rc};
 
 use glam::{DMat4, DVec3, EulerRot};
 
-use super::{CLOCK, Data, Mesh, NodeId, Plug, scene, types::Kind};
+use super::{CLOCK, Data, Mesh, NodeId, Plug, curve::Curve, scene, types::Kind};
 use crate::{api::ffi, violation};
 
 thread_local! {
@@ -108,6 +108,12 @@ pub fn mesh(shape: NodeId, placed: DMat4) -> Mesh {
     Mesh { points, faces: mesh.faces.clone() }
 }
 
+pub fn curve(shape: NodeId, placed: DMat4) -> Curve {
+    let Data::Curve(curve) = get_own(shape, "create") else { return Curve::default() };
+    let points = curve.points.iter().map(|&point| placed.transform_point3(point)).collect();
+    Curve { points, degree: curve.degree, knots: curve.knots.clone() }
+}
+
 fn built_in_output(plug: Plug) -> Data {
     let node = plug.node;
     match scene(|s| s.about(plug).long.clone()).as_str() {
@@ -118,6 +124,14 @@ fn built_in_output(plug: Plug) -> Data {
         "worldInverseMatrix" => Data::Matrix(world_matrix(node).inverse()),
         "outMesh" => get_own(node, "inMesh"),
         "worldMesh" => Data::Mesh(Rc::new(mesh(node, world_matrix(node)))),
+        "worldSpace" => Some(curve(node, world_matrix(node)))
+            .filter(Curve::is_sound)
+            .map_or(Data::Nothing, |curve| Data::Curve(Rc::new(curve))),
+        "degree" => Data::Number(curve(node, DMat4::IDENTITY).degree as f64),
+        "spans" => {
+            let curve = curve(node, DMat4::IDENTITY);
+            Data::Number((curve.points.len() - curve.degree) as f64)
+        }
         "instanceCount" => Data::Number(instances(node).len() as f64),
         "output" => Data::Number(along_keys(&get_own(node, "keys").numbers(), scene(|s| s.seconds))),
         name => {

@@ -1,6 +1,7 @@
 //! The dependency graph: nodes, plugs, connections and their names.
 
 pub mod changes;
+pub mod curve;
 pub mod evaluate;
 pub mod types;
 
@@ -57,6 +58,7 @@ pub enum Data {
     Text(String),
     Matrix(DMat4),
     Mesh(Rc<Mesh>),
+    Curve(Rc<curve::Curve>),
     /// An instancer's channels by name.
     Points(Rc<BTreeMap<String, Vec<f64>>>),
 }
@@ -67,6 +69,7 @@ impl Data {
             Data::Number(number) => vec![*number],
             Data::Numbers(numbers) => numbers.clone(),
             Data::Matrix(matrix) => matrix.to_cols_array().into(),
+            Data::Curve(curve) => curve.to_numbers(),
             _ => Vec::new(),
         }
     }
@@ -85,6 +88,8 @@ pub struct Node {
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
     pub values: BTreeMap<(AttributeId, Option<u32>), Data>,
+    /// What `addAttr` has given it.
+    pub dynamic: Vec<AttributeId>,
     pub locked: BTreeSet<AttributeId>,
     /// A plug-in node's outputs that are up to date.
     pub clean: BTreeSet<AttributeId>,
@@ -220,9 +225,15 @@ impl Scene {
     }
 
     pub fn attribute(&self, node_type: &NodeType, name: &str) -> Option<AttributeId> {
-        let named =
-            |id: &AttributeId| self.attributes[*id].long == name || self.attributes[*id].short == name;
-        node_type.attributes.iter().copied().find(named)
+        self.among(&node_type.attributes, name)
+    }
+
+    pub fn attribute_of(&self, node: NodeId, name: &str) -> Option<AttributeId> {
+        self.attribute(self.node_type(node), name).or_else(|| self.among(&self.nodes[node].dynamic, name))
+    }
+
+    fn among(&self, ids: &[AttributeId], name: &str) -> Option<AttributeId> {
+        ids.iter().copied().find(|&id| self.attributes[id].long == name || self.attributes[id].short == name)
     }
 
     /// A plug of one of the host's own node types.
@@ -249,7 +260,7 @@ impl Scene {
                 Some((name, index)) => (name, Some(index.strip_suffix(']')?.parse().ok()?)),
                 None => (part, None),
             };
-            let attribute = self.attribute(self.node_type(node), name)?;
+            let attribute = self.attribute_of(node, name)?;
             let about = &self.attributes[attribute];
             if (index.is_some() && !about.array)
                 || plug.is_some_and(|plug| about.parent != Some(plug.attribute))

@@ -18,6 +18,7 @@ pub enum Kind {
     Text,
     Matrix,
     Mesh,
+    Curve,
     Points,
     /// Two or three numeric children.
     Tuple,
@@ -26,7 +27,7 @@ pub enum Kind {
 
 impl Kind {
     /// The names that `getAttr -type` gives.
-    const NAMES: [(Kind, &str); 14] = [
+    const NAMES: [(Kind, &str); 15] = [
         (Kind::Message, "message"),
         (Kind::Bool, "bool"),
         (Kind::Int, "long"),
@@ -38,13 +39,18 @@ impl Kind {
         (Kind::Text, "string"),
         (Kind::Matrix, "matrix"),
         (Kind::Mesh, "mesh"),
+        (Kind::Curve, "nurbsCurve"),
         (Kind::Points, "dynArrayAttrs"),
         (Kind::Tuple, "double3"),
         (Kind::Doubles, "doubleArray"),
     ];
 
+    pub fn find(name: &str) -> Option<Kind> {
+        Kind::NAMES.iter().find(|(_, known)| *known == name).map(|pair| pair.0)
+    }
+
     pub fn named(name: &str) -> Kind {
-        Kind::NAMES.iter().find(|(_, known)| *known == name).expect("an attribute type that the host knows").0
+        Kind::find(name).expect("an attribute type that the host knows")
     }
 
     pub fn name(self) -> &'static str {
@@ -122,6 +128,7 @@ shape dagNode;
 locator shape localPosition/lp:doubleLinear*3 localScale/los:doubleLinear*3=1 underWorldObject/uwo
   worldPosition/wp:doubleLinear*3[]>;
 mesh shape inMesh/i:mesh outMesh/o:mesh> worldMesh/w:mesh[]>;
+nurbsCurve shape create/cr:nurbsCurve worldSpace/ws:nurbsCurve[]> spans/sps:long> degree/d:long>;
 camera shape nearClipPlane/ncp:doubleLinear farClipPlane/fcp:doubleLinear centerOfInterest/coi:doubleLinear;
 time node outTime/o:time>;
 network node;

@@ -55,7 +55,12 @@ impl Frame {
                     None => boolean_word(word).map_or_else(|| word.into(), Value::from),
                 }
             }
-            Expr::Cast { ty, expr, .. } => self.value(expr)?.to(Type::named(ty)?)?,
+            Expr::Cast { ty, expr, .. } => self.value(expr)?.to(Type::named(ty))?,
+            Expr::VectorLiteral { elements, range } if self.script.count_of(';', *range) > 0 => {
+                let numbers: Vec<f64> = self.values(elements)?.iter().map(Value::float).collect();
+                let columns = numbers.len().div_ceil(self.script.count_of(';', *range) + 1);
+                Value::Matrix(numbers.chunks(columns).map(Vec::from).collect())
+            }
             Expr::VectorLiteral { elements, .. } => {
                 Value::Vector(Value::array(Type::Float, self.values(elements)?).vector())
             }
@@ -80,10 +85,11 @@ impl Frame {
             }
             Expr::Index { target, index, .. } => {
                 let index = self.index(index)?;
-                let Value::Array(kind, items) = self.value(target)? else {
-                    return Err("not an array".into());
-                };
-                items.borrow().get(index).cloned().unwrap_or(kind.zero())
+                match self.value(target)? {
+                    Value::Array(kind, items) => items.borrow().get(index).cloned().unwrap_or(kind.zero()),
+                    Value::Matrix(rows) => Value::floats(rows.get(index).ok_or("no such row")?.clone()),
+                    _ => return Err("not an array".into()),
+                }
             }
             Expr::ComponentAccess { target, component, .. } => {
                 let Value::Vector(vector) = self.value(target)? else { return Err("not a vector".into()) };
@@ -101,6 +107,9 @@ impl Frame {
                     AssignOp::AddAssign => self.update(lhs, BinaryOp::Add, &right)?.1,
                     AssignOp::SubAssign => self.update(lhs, BinaryOp::Sub, &right)?.1,
                     AssignOp::MulAssign => self.update(lhs, BinaryOp::Mul, &right)?.1,
+                    AssignOp::DivAssign if self.script.has_remainder(lhs.range(), rhs.range()) => {
+                        self.update(lhs, BinaryOp::Rem, &right)?.1
+                    }
                     AssignOp::DivAssign => self.update(lhs, BinaryOp::Div, &right)?.1,
                 }
             }
@@ -142,6 +151,13 @@ impl Frame {
             return store(&self.declared(target, fresh)?, value);
         };
         let index = self.index(index)?;
+        if let Expr::Index { target, index: row, .. } = &**target {
+            let (row, variable) = (self.index(row)?, self.declared(target, Type::Matrix.zero())?);
+            let Value::Matrix(rows) = &mut *variable.borrow_mut() else { return Err("not a matrix".into()) };
+            *rows.get_mut(row).and_then(|row| row.get_mut(index)).ok_or("no such row or column")? =
+                value.float();
+            return Ok(value.clone());
+        }
         let array = self.declared(target, empty)?.borrow().clone();
         let Value::Array(kind, items) = array else { return Err("not an array".into()) };
         let value = value.to(kind)?;

@@ -3,6 +3,7 @@
 mod expressions;
 pub mod files;
 mod maths;
+mod respell;
 mod statements;
 pub mod strings;
 pub mod value;
@@ -12,10 +13,11 @@ use std::{cell::RefCell, collections::BTreeMap, path::Path, rc::Rc};
 use maya_mel::{
     Parse, ParseOptions,
     ast::{Item, ProcDef},
-    syntax::{TextRange, range_start},
+    syntax::{TextRange, range_end, range_start},
 };
 
 use crate::{Result, commands};
+use respell::respell;
 use statements::Flow;
 use value::{Type, Value};
 
@@ -25,14 +27,16 @@ type Variable = Rc<RefCell<Value>>;
 pub struct Script {
     pub name: String,
     pub parse: Parse,
+    /// The text before [`respell`].
+    original: String,
 }
 
 impl Script {
     pub fn new(name: &str, text: &str) -> Result<Rc<Script>> {
-        let parse = maya_mel::parse_source_with_options(text, ParseOptions::inline());
+        let parse = maya_mel::parse_source_with_options(&respell(text), ParseOptions::inline());
         let lexical = parse.lex_errors.iter().map(|error| (error.message, error.range));
         let first = lexical.chain(parse.errors.iter().map(|error| (error.message, error.range))).next();
-        let script = Script { name: name.into(), parse };
+        let script = Script { name: name.into(), parse, original: text.into() };
         match first {
             Some((message, range)) => Err(format!("{}: syntax error: {message}", script.place(range))),
             None => Ok(Rc::new(script)),
@@ -41,6 +45,16 @@ impl Script {
 
     pub fn text(&self, range: TextRange) -> &str {
         self.parse.source_slice(range)
+    }
+
+    /// How many of a sign the original has in a range.
+    fn count_of(&self, sign: char, range: TextRange) -> usize {
+        self.original[range_start(range) as usize..range_end(range) as usize].matches(sign).count()
+    }
+
+    /// Whether the original has `%` between two ranges.
+    fn has_remainder(&self, left: TextRange, right: TextRange) -> bool {
+        self.original[range_end(left) as usize..range_start(right) as usize].contains('%')
     }
 
     pub fn place(&self, range: TextRange) -> String {
@@ -115,11 +129,36 @@ impl Frame {
             "eval" | "evalEcho" => evaluate(&args.iter().map(Value::text).collect::<Vec<_>>().join(" ")),
             "source" => source(&self.locate(&first())?),
             "exists" => Ok((self.procedure(&first()).is_some() || commands::exists(&first())).into()),
+            "whatIs" => Ok(self.what_is(&first()).into()),
             "getLastError" => Ok(SESSION.with_borrow(|session| session.last_error.clone()).into()),
             _ => [maths::call, strings::call, files::call, commands::call]
                 .iter()
                 .find_map(|library| library(name, args).transpose())
-                .unwrap_or_else(|| Err(format!("Cannot find procedure \"{name}\" in the stand-in host."))),
+                .unwrap_or_else(|| self.call_script(name, args)),
+        }
+    }
+
+    /// Maya looks for an unknown procedure in the script of its name.
+    fn call_script(&self, name: &str, args: &[Value]) -> Result<Value> {
+        let missing = || format!("Cannot find procedure \"{name}\" in the stand-in host.");
+        source(&self.locate(&format!("{name}.mel")).map_err(|_| missing())?)?;
+        let procedure = self.procedure(name).ok_or_else(missing)?;
+        nested(|| procedure.call(name, args))
+    }
+
+    fn what_is(&self, name: &str) -> String {
+        let variable = self.scopes.iter().rev().find_map(|scope| scope.get(name));
+        match (variable.map(|variable| variable.borrow().clone()), self.procedure(name)) {
+            (Some(Value::Array(kind, _)), _) => format!("{}[] variable", kind.name()),
+            (Some(value), _) => format!("{} variable", value.kind().name()),
+            (_, Some(found)) if found.script.name == EVALUATED => {
+                "Mel procedure entered interactively.".into()
+            }
+            (_, Some(found)) => format!("Mel procedure found in: {}", found.script.name),
+            _ if commands::exists(name) => "Command".into(),
+            _ => self
+                .locate(&format!("{name}.mel"))
+                .map_or("Unknown".into(), |path| format!("Script found in: {path}")),
         }
     }
 
@@ -143,11 +182,11 @@ impl Procedure {
         }
         let mut frame = Frame::new(self.script.clone());
         for (parameter, arg) in definition.params.iter().zip(args) {
-            let value = convert(arg, Type::named(&parameter.ty)?, parameter.is_array)?;
+            let value = convert(arg, Type::named(&parameter.ty), parameter.is_array)?;
             frame.bind(self.script.text(parameter.name_range), Rc::new(RefCell::new(value)));
         }
         match (frame.run(&definition.body)?, &definition.return_type) {
-            (Flow::Return(value), Some(kind)) => convert(&value, Type::named(&kind.ty)?, kind.is_array),
+            (Flow::Return(value), Some(kind)) => convert(&value, Type::named(&kind.ty), kind.is_array),
             (_, Some(_)) => Err(format!("{name} returned no value")),
             (_, None) => Ok(Value::Nothing),
         }

@@ -120,11 +120,16 @@ impl Frame {
     }
 
     fn declare(&mut self, declaration: &VarDecl) -> Result<()> {
-        let kind = Type::named(&declaration.ty)?;
+        let kind = Type::named(&declaration.ty);
         for declarator in &declaration.declarators {
             let empty = match &declarator.array_size {
                 None => kind.zero(),
                 Some(None) => Value::array(kind, []),
+                Some(Some(Expr::Binary { lhs: rows, rhs: columns, .. })) if kind == Type::Matrix => {
+                    let [rows, columns] =
+                        [self.value(rows)?, self.value(columns)?].map(|n| n.int().max(0) as usize);
+                    Value::Matrix(vec![vec![0.0; columns]; rows])
+                }
                 Some(Some(size)) => {
                     Value::array(kind, vec![kind.zero(); self.value(size)?.int().max(0) as usize])
                 }

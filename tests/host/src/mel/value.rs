@@ -13,17 +13,22 @@ pub enum Type {
     Float,
     Text,
     Vector,
+    Matrix,
 }
 
 impl Type {
-    pub fn named(name: &TypeName) -> Result<Type> {
+    pub fn named(name: &TypeName) -> Type {
         match name {
-            TypeName::Int => Ok(Type::Int),
-            TypeName::Float => Ok(Type::Float),
-            TypeName::String => Ok(Type::Text),
-            TypeName::Vector => Ok(Type::Vector),
-            TypeName::Matrix => Err("the stand-in host has no matrix variables: use float[16]".into()),
+            TypeName::Int => Type::Int,
+            TypeName::Float => Type::Float,
+            TypeName::String => Type::Text,
+            TypeName::Vector => Type::Vector,
+            TypeName::Matrix => Type::Matrix,
         }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["int", "float", "string", "vector", "matrix"][self as usize]
     }
 
     pub fn zero(self) -> Value {
@@ -32,6 +37,7 @@ impl Type {
             Type::Float => Value::Float(0.0),
             Type::Text => Value::Text(String::new()),
             Type::Vector => Value::Vector(DVec3::ZERO),
+            Type::Matrix => Value::Matrix(Vec::new()),
         }
     }
 }
@@ -46,6 +52,8 @@ pub enum Value {
     Float(f64),
     Text(String),
     Vector(DVec3),
+    /// By rows.
+    Matrix(Vec<Vec<f64>>),
     Array(Type, Items),
 }
 
@@ -99,6 +107,7 @@ impl Value {
             Value::Float(_) => Type::Float,
             Value::Nothing | Value::Text(_) => Type::Text,
             Value::Vector(_) => Type::Vector,
+            Value::Matrix(_) => Type::Matrix,
             Value::Array(of, _) => *of,
         }
     }
@@ -118,7 +127,7 @@ impl Value {
             Value::Float(value) => *value,
             Value::Text(text) => leading_number(text),
             Value::Vector(vector) => vector.length(),
-            Value::Nothing | Value::Array(..) => 0.0,
+            Value::Nothing | Value::Matrix(_) | Value::Array(..) => 0.0,
         }
     }
 
@@ -146,6 +155,11 @@ impl Value {
             Value::Float(value) => digits(*value, 10),
             Value::Text(text) => text.clone(),
             Value::Vector(vector) => vector.to_array().map(|part| digits(part, 10)).join(" "),
+            Value::Matrix(rows) => {
+                let row =
+                    |row: &Vec<f64>| row.iter().map(|&part| digits(part, 10)).collect::<Vec<_>>().join(", ");
+                format!("<< {} >>", rows.iter().map(row).collect::<Vec<_>>().join(";\n   "))
+            }
             Value::Array(_, items) => items.borrow().iter().map(|item| item.text() + "\n").collect(),
         }
     }
@@ -167,6 +181,10 @@ impl Value {
                 Value::Vector(self.vector())
             }
             (Value::Array(of, _), _) => return Err(format!("cannot convert {of:?}[] to {kind:?}")),
+            (Value::Matrix(_), Type::Matrix) => self.clone(),
+            (Value::Matrix(_), _) | (_, Type::Matrix) => {
+                return Err(format!("cannot convert {:?} to {kind:?}", self.kind()));
+            }
             (_, Type::Int) => Value::Int(self.int()),
             (_, Type::Float) => Value::Float(self.float()),
             (_, Type::Text) => Value::Text(self.text()),
@@ -216,6 +234,9 @@ pub fn operate(op: &BinaryOp, left: &Value, right: &Value) -> Result<Value> {
     if matches!(left, Value::Array(..)) || matches!(right, Value::Array(..)) {
         return Err(format!("illegal operation {op:?} on an array"));
     }
+    if either(Type::Matrix) {
+        return operate_on_matrix(op, left, right);
+    }
     let both_text = left.kind() == Type::Text && right.kind() == Type::Text;
     let (a, b) = (left.float(), right.float());
     let equal = match (left, right) {
@@ -241,6 +262,29 @@ pub fn operate(op: &BinaryOp, left: &Value, right: &Value) -> Result<Value> {
         _ if either(Type::Float) || either(Type::Text) => arithmetic(op, a, b)?.into(),
         _ => Value::Int(arithmetic(op, a as i64, b as i64)? as i32),
     })
+}
+
+fn operate_on_matrix(op: &BinaryOp, left: &Value, right: &Value) -> Result<Value> {
+    let size = |rows: &[Vec<f64>]| (rows.len(), rows.first().map_or(0, Vec::len));
+    let filled = |(rows, columns): (usize, usize), cell: &dyn Fn(usize, usize) -> Result<f64>| {
+        let row = |row| (0..columns).map(|column| cell(row, column)).collect();
+        (0..rows).map(row).collect::<Result<_>>().map(Value::Matrix)
+    };
+    match (left, op, right) {
+        (Value::Matrix(a), BinaryOp::EqEq, Value::Matrix(b)) => Ok((a == b).into()),
+        (Value::Matrix(a), BinaryOp::NotEq, Value::Matrix(b)) => Ok((a != b).into()),
+        (Value::Matrix(a), BinaryOp::Mul, Value::Matrix(b)) if size(a).1 == b.len() => {
+            filled((a.len(), size(b).1), &|r, c| Ok(a[r].iter().zip(b).map(|(a, b)| a * b[c]).sum()))
+        }
+        (Value::Matrix(a), BinaryOp::Add | BinaryOp::Sub, Value::Matrix(b)) if size(a) == size(b) => {
+            filled(size(a), &|r, c| arithmetic(op, a[r][c], b[r][c]))
+        }
+        (Value::Matrix(a), BinaryOp::Mul | BinaryOp::Div, by @ (Value::Int(_) | Value::Float(_)))
+        | (by @ (Value::Int(_) | Value::Float(_)), BinaryOp::Mul, Value::Matrix(a)) => {
+            filled(size(a), &|r, c| arithmetic(op, a[r][c], by.float()))
+        }
+        _ => Err(format!("illegal operation {op:?} on a matrix")),
+    }
 }
 
 fn arithmetic<T>(op: &BinaryOp, a: T, b: T) -> Result<T>
