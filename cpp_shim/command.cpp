@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "crowdsim-bridge/src/lib.rs.h"
+#include "data.h"
 #include "guard.h"
 
 namespace crowdsim {
@@ -44,6 +45,8 @@ public:
     void run(rust::Str mel) const override { check(MGlobal::executeCommand(toMaya(mel)), "a command"); }
     std::int32_t integer(rust::Str mel) const override { return ask<int>(mel); }
     double number(rust::Str mel) const override { return ask<double>(mel); }
+    rust::Vec<double> numbers(rust::Str mel) const override { return toRust(ask<MDoubleArray>(mel)); }
+    double frame_rate() const override { return frameRate(); }
     rust::String text(rust::Str mel) const override { return toRust(ask<MString>(mel)); }
 
     // A listing command that finds nothing returns no array at all, so the status says nothing of use.
@@ -78,7 +81,7 @@ void readFlag(const MArgParser& parser, Flag& flag, Request& request) {
         return;
     }
     Given given{flag.long_name, 0, {}};
-    if (request.query || flag.takes == Takes::Nothing) {
+    if ((request.query && flag.takes != Takes::Question) || flag.takes == Takes::Nothing) {
         request.flags.push_back(given);
     } else if (flag.takes == Takes::Integer) {
         check(parser.getFlagArgument(name, 0, given.integer), name);
@@ -131,6 +134,8 @@ MSyntax Command::createSyntax() {
         syntax.addFlag(flag.short_name.c_str(), flag.long_name.c_str(), type);
         if (flag.takes == Takes::Texts) {
             syntax.makeFlagMultiUse(flag.short_name.c_str());
+        } else if (flag.takes == Takes::Question) {
+            syntax.makeFlagQueryWithFullArgs(flag.short_name.c_str(), false);
         }
     }
     syntax.setObjectType(MSyntax::kStringObjects, 0, 1);

@@ -6,8 +6,10 @@
 #include <maya/MFnArrayAttrsData.h>
 #include <maya/MFnMesh.h>
 #include <maya/MFnMeshData.h>
+#include <maya/MFnNurbsCurve.h>
 #include <maya/MIntArray.h>
 #include <maya/MMatrix.h>
+#include <maya/MPoint.h>
 #include <maya/MPointArray.h>
 #include <maya/MTime.h>
 #include <maya/MVectorArray.h>
@@ -54,6 +56,37 @@ void readMesh(const MObject& object, Datum& datum) {
     append(datum.corners, indices.data(), indices.size());
 }
 
+// Points along each span, the last at the curve's end.
+void readCurve(const MObject& object, Datum& datum) {
+    constexpr int samplesPerSpan = 8;
+    if (object.isNull()) {
+        return;
+    }
+    const MFnNurbsCurve curve(object);
+    MDoubleArray knots;
+    double from = 0;
+    double end = 0;
+    if (!curve.getKnots(knots) || !curve.getKnotDomain(from, end)) {
+        return;
+    }
+    const auto sample = [&](double parameter) {
+        MPoint point;
+        check(curve.getPointAtParam(parameter, point), "a point of a curve");
+        for (const double part : {point.x, point.y, point.z}) {
+            datum.numbers.push_back(part);
+        }
+    };
+    for (const double to : toRust(knots)) {
+        if (to > from && to <= end) {
+            for (int i = 0; i < samplesPerSpan; ++i) {
+                sample(from + (to - from) * i / samplesPerSpan);
+            }
+            from = to;
+        }
+    }
+    sample(end);
+}
+
 void read(const MDataHandle& handle, const Attribute& about, Datum& datum) {
     if (!about.children.empty()) {
         const std::size_t count = about.children.size();
@@ -64,10 +97,11 @@ void read(const MDataHandle& handle, const Attribute& about, Datum& datum) {
     case Form::Bool: datum.numbers.push_back(handle.asBool() ? 1 : 0); break;
     case Form::Integer: datum.numbers.push_back(handle.asInt()); break;
     case Form::Choice: datum.numbers.push_back(handle.asShort()); break;
-    case Form::Time: datum.numbers.push_back(handle.asTime().as(MTime::kSeconds)); break;
+    case Form::Time: datum.numbers = {handle.asTime().as(MTime::kSeconds), frameRate()}; break;
     case Form::Text:
     case Form::File: datum.texts.push_back(toRust(handle.asString())); break;
     case Form::Mesh: readMesh(handle.asMeshTransformed(), datum); break;
+    case Form::Curve: readCurve(handle.asNurbsCurveTransformed(), datum); break;
     case Form::Matrix:
         for (const auto& row : handle.asMatrix().matrix) {
             append<double>(datum.numbers, row, 4);
@@ -131,6 +165,8 @@ void write(MDataHandle handle, const Attribute& about, const Output& output, uns
 
 } // namespace
 
+double frameRate() { return MTime(1.0, MTime::kSeconds).as(MTime::uiUnit()); }
+
 Datum readInput(MDataBlock& data, const Slot& slot) {
     Datum datum;
     if (!slot.about.array) {
@@ -140,7 +176,8 @@ Datum readInput(MDataBlock& data, const Slot& slot) {
     MArrayDataHandle array = data.inputArrayValue(slot.object);
     for (unsigned i = 0; i < array.elementCount(); ++i) {
         array.jumpToArrayElement(i);
-        read(array.inputValue(), slot.about, datum);
+        datum.elements.emplace_back();
+        read(array.inputValue(), slot.about, datum.elements.back());
     }
     return datum;
 }

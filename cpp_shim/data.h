@@ -8,6 +8,9 @@
 
 namespace crowdsim {
 
+// Maya's frames a second.
+double frameRate();
+
 Datum readInput(MDataBlock& data, const Slot& slot);
 
 // Fills and cleans a whole output. `asked` is the output, or the element of it that Maya wants.

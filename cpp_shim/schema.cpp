@@ -44,15 +44,18 @@ MObject createPlain(const Attribute& about, const MString& name, double initial)
     case Form::Time: return MFnUnitAttribute().create(name, name, MFnUnitAttribute::kTime, initial);
     case Form::Matrix: return MFnMatrixAttribute().create(name, name);
     case Form::Mesh: return MFnTypedAttribute().create(name, name, MFnData::kMesh);
+    case Form::Curve: return MFnTypedAttribute().create(name, name, MFnData::kNurbsCurve);
     case Form::Points: return MFnTypedAttribute().create(name, name, MFnData::kDynArrayAttrs);
     default: return MFnTypedAttribute().create(name, name, MFnData::kString);
     }
 }
 
+bool isGeometry(const Attribute& about) { return about.form == Form::Mesh || about.form == Form::Curve; }
+
 MObject withAccess(const Attribute& about, const MObject& object) {
     MFnAttribute attribute(object);
     attribute.setWritable(!about.output);
-    attribute.setStorable(!about.output && about.form != Form::Mesh);
+    attribute.setStorable(!about.output && !isGeometry(about));
     return object;
 }
 
@@ -75,10 +78,10 @@ MObject createAttribute(const Attribute& about) {
     if (about.output && about.array) {
         attribute.setUsesArrayDataBuilder(true);
     }
-    // Otherwise a deleted group or ground would leave its last value behind.
+    // Otherwise a deleted group, mesh or curve would leave its last value behind.
     if (!about.output && about.array) {
         attribute.setDisconnectBehavior(MFnAttribute::kDelete);
-    } else if (!about.output && about.form == Form::Mesh) {
+    } else if (!about.output && isGeometry(about)) {
         attribute.setDisconnectBehavior(MFnAttribute::kReset);
     }
     return withAccess(about, object);

@@ -1,6 +1,7 @@
-// Strings and statuses between Maya and Rust.
+// Strings, arrays and statuses between Maya and Rust.
 #pragma once
 
+#include <maya/MDoubleArray.h>
 #include <maya/MStatus.h>
 #include <maya/MString.h>
 #include <maya/MStringArray.h>
@@ -24,6 +25,14 @@ inline rust::Vec<rust::String> toRust(const MStringArray& texts) {
     rust::Vec<rust::String> result;
     for (unsigned i = 0; i < texts.length(); ++i) {
         result.push_back(toRust(texts[i]));
+    }
+    return result;
+}
+
+inline rust::Vec<double> toRust(const MDoubleArray& numbers) {
+    rust::Vec<double> result;
+    for (unsigned i = 0; i < numbers.length(); ++i) {
+        result.push_back(numbers[i]);
     }
     return result;
 }

@@ -26,8 +26,10 @@ public:
     virtual void run(rust::Str mel) const = 0;
     virtual std::int32_t integer(rust::Str mel) const = 0;
     virtual double number(rust::Str mel) const = 0;
+    virtual rust::Vec<double> numbers(rust::Str mel) const = 0;
     virtual rust::String text(rust::Str mel) const = 0;
     virtual rust::Vec<rust::String> texts(rust::Str mel) const = 0;
+    virtual double frame_rate() const = 0;
     // Shows progress, and says whether to go on: false after Esc.
     virtual bool proceed(std::int32_t done, std::int32_t total) const = 0;
 };

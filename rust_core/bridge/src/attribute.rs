@@ -72,6 +72,11 @@ impl Datum {
         self.numbers.first().copied().unwrap_or(0.0)
     }
 
+    /// Of a time: Maya's frames a second.
+    pub fn frame_rate(&self) -> f64 {
+        self.numbers.get(1).copied().unwrap_or(0.0)
+    }
+
     pub fn text(&self) -> &str {
         self.texts.first().map_or("", String::as_str)
     }

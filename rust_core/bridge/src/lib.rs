@@ -12,6 +12,7 @@ mod settings;
 mod shot;
 mod solver;
 mod space;
+mod timing;
 mod winding;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -45,6 +46,7 @@ mod ffi {
         File,
         Matrix,
         Mesh,
+        Curve,
         Points,
     }
 
@@ -75,12 +77,15 @@ mod ffi {
     /// An input's value in Maya's centimetres and radians, with time in seconds.
     #[derive(Clone, Debug, Default, PartialEq)]
     struct Datum {
-        /// A number, a tuple, a matrix by rows, or a mesh's points as x, y, z, w.
+        /// A number, a tuple, a matrix by rows, a time and then the frame rate, a mesh's points as x, y, z, w,
+        /// or points along a curve as x, y, z.
         numbers: Vec<f64>,
-        /// A string, or those of an array in order of index.
+        /// A string.
         texts: Vec<String>,
         /// A mesh's triangles.
         corners: Vec<i32>,
+        /// An array's elements, in order of index.
+        elements: Vec<Datum>,
     }
 
     struct Polygons {
@@ -115,6 +120,8 @@ mod ffi {
         Text,
         /// A text at each of any number of uses.
         Texts,
+        /// A text, in a query too.
+        Question,
     }
 
     struct Flag {
@@ -123,7 +130,7 @@ mod ffi {
         takes: Takes,
     }
 
-    /// One use of a flag. In a query it has no value.
+    /// One use of a flag. In a query only a `Takes::Question` has a value.
     struct Given {
         long_name: String,
         integer: i32,
@@ -168,8 +175,10 @@ mod ffi {
         fn run(self: &Maya, mel: &str) -> Result<()>;
         fn integer(self: &Maya, mel: &str) -> Result<i32>;
         fn number(self: &Maya, mel: &str) -> Result<f64>;
+        fn numbers(self: &Maya, mel: &str) -> Result<Vec<f64>>;
         fn text(self: &Maya, mel: &str) -> Result<String>;
         fn texts(self: &Maya, mel: &str) -> Result<Vec<String>>;
+        fn frame_rate(self: &Maya) -> f64;
         fn proceed(self: &Maya, done: i32, total: i32) -> Result<bool>;
     }
 }

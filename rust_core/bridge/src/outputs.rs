@@ -103,7 +103,7 @@ mod tests {
     use glam::EulerRot;
 
     use super::*;
-    use crate::shot::tests::preset;
+    use crate::shot::tests::{FILM, preset};
 
     #[test]
     fn the_instancer_shows_what_the_matrices_say() {
@@ -122,7 +122,7 @@ mod tests {
 
     #[test]
     fn a_faulty_scene_has_no_agents_and_says_why() {
-        let shot = Shot::open(Err("planted".into()), crate::solver::space(false, 1.0));
+        let shot = Shot::open(Err("planted".into()), crate::solver::space(false, 1.0), FILM);
         assert_eq!(compute("outStatus", &shot, 0.0).text, "error: planted");
         let visibility = compute("outVisibility", &shot, 0.0);
         assert_eq!((visibility.numbers, visibility.filler), (vec![], vec![0.0]));

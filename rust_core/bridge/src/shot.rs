@@ -2,13 +2,15 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use crowdsim_formats::load_assets;
-use crowdsim_sim::{Cast, Clock, Frame, Scene, Timeline, Workers};
+use crowdsim_sim::scene::{Section, Type, Value};
+use crowdsim_sim::{Cast, Clock, Event, Frame, Scene, Timeline, Workers};
 
-use crate::solver::CONNECTED_GROUND;
 use crate::space::Space;
+use crate::timing::Timing;
 use crate::winding::Winding;
 use crate::{Result, guarded};
 
@@ -34,7 +36,7 @@ pub fn workers() -> Workers {
 pub fn shut_down() {
     let shots = std::mem::take(&mut lock(&STORE).shots);
     for shot in shots.iter().filter_map(Weak::upgrade) {
-        if let Ok(live) = &shot.live {
+        if let Some(Ok(live)) = shot.live.get() {
             *lock(&live.timeline) = Err("the plug-in was unloaded".into());
         }
     }
@@ -45,9 +47,13 @@ pub fn shut_down() {
 pub struct Shot {
     pub key: String,
     pub space: Space,
+    pub timing: Timing,
     /// With its files loaded, but perhaps failing the checks of settings against each other.
     pub scene: Result<Scene>,
-    pub live: Result<Live>,
+    /// Set up when first needed: a command passes through scenes that nobody will see.
+    live: OnceLock<Result<Live>>,
+    /// The same shot since Maya's frame rate changed.
+    retimed: Mutex<Option<Arc<Shot>>>,
 }
 
 pub struct Live {
@@ -57,11 +63,13 @@ pub struct Live {
     timeline: Mutex<Result<Timeline>>,
     /// Each output asks for the same frame in turn.
     latest: Mutex<Option<Arc<Frame>>>,
+    reached: AtomicU32,
 }
 
-fn key(scene: &Result<Scene>, space: Space) -> String {
+fn key(scene: &Result<Scene>, space: Space, timing: Timing) -> String {
     let mut hasher = DefaultHasher::new();
     (space.z_up, space.metre.to_bits(), scene.as_ref().map(Scene::to_toml)).hash(&mut hasher);
+    [timing.start, timing.end, timing.rate].map(f64::to_bits).hash(&mut hasher);
     for scene in scene.iter() {
         for file in scene.files() {
             Path::new(&file.name)
@@ -78,11 +86,33 @@ fn key(scene: &Result<Scene>, space: Space) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-fn with_files(mut scene: Scene) -> Result<Scene> {
-    let mut named = scene.clone();
-    if scene.assets.meshes.contains_key(CONNECTED_GROUND) {
-        named.world.unset("ground");
+/// A scene of these sections, in which each file has another name or is left out. None is loaded.
+pub fn with_files_renamed<'a>(
+    sections: impl IntoIterator<Item = &'a Section>,
+    rename: impl Fn(&str) -> Option<String>,
+) -> Result<Scene> {
+    let mut scene = Scene::default();
+    for section in sections {
+        let mut copy = section.clone();
+        for setting in section.table().settings {
+            if let (Type::File(_), Some(Value::Text(name))) =
+                (setting.value_type, section.given(setting.name))
+            {
+                match rename(name) {
+                    Some(name) => copy.set(setting.name, name.as_str()).map_err(|error| error.message)?,
+                    None => copy.unset(setting.name),
+                }
+            }
+        }
+        scene.add(copy);
     }
+    Ok(scene)
+}
+
+fn with_files(mut scene: Scene) -> Result<Scene> {
+    // A connected mesh is among the assets already, and has no file.
+    let unloaded = |name: &str| (!scene.assets.meshes.contains_key(name)).then(|| name.to_owned());
+    let mut named = Scene { assets: scene.assets.clone(), ..with_files_renamed(scene.sections(), unloaded)? };
     let nowhere = Path::new("");
     load_assets(&mut named, nowhere)
         .map_err(|e| if e.path == nowhere { e.message } else { e.to_string() })?;
@@ -96,12 +126,19 @@ impl Shot {
     }
 
     /// The shot of a scene whose files are not yet loaded.
-    pub fn open(scene: Result<Scene>, space: Space) -> Arc<Shot> {
-        let key = key(&scene, space);
+    pub fn open(scene: Result<Scene>, space: Space, timing: Timing) -> Arc<Shot> {
+        let scene = scene.and_then(|scene| timing.apply(scene));
+        let key = key(&scene, space, timing);
         Shot::find(&key).unwrap_or_else(|| {
             let scene = scene.and_then(with_files);
-            let live = scene.as_ref().map_err(String::clone).and_then(|scene| guarded(|| Live::new(scene)));
-            let shot = Arc::new(Shot { key, space, scene, live });
+            let shot = Arc::new(Shot {
+                key,
+                space,
+                timing,
+                scene,
+                live: OnceLock::new(),
+                retimed: Mutex::default(),
+            });
             let mut store = lock(&STORE);
             store.shots.retain(|shot| shot.strong_count() > 0);
             store.shots.push(Arc::downgrade(&shot));
@@ -109,12 +146,23 @@ impl Shot {
         })
     }
 
+    /// The shot at Maya's present frame rate, a change of which dirties no plug.
+    pub fn at_rate(self: &Arc<Shot>, rate: f64) -> Arc<Shot> {
+        if rate == self.timing.rate {
+            return self.clone();
+        }
+        let mut retimed = lock(&self.retimed);
+        retimed.take_if(|shot| shot.timing.rate != rate);
+        let open = || Shot::open(self.scene.clone(), self.space, Timing { rate, ..self.timing });
+        retimed.get_or_insert_with(open).clone()
+    }
+
     pub fn scene(&self) -> Result<&Scene> {
         self.scene.as_ref().map_err(String::clone)
     }
 
     pub fn live(&self) -> Result<&Live> {
-        self.live.as_ref().map_err(String::clone)
+        self.live.get_or_init(|| guarded(|| Live::new(self.scene()?))).as_ref().map_err(String::clone)
     }
 }
 
@@ -127,6 +175,7 @@ impl Live {
             winding: Mutex::default(),
             timeline: Mutex::new(Ok(timeline)),
             latest: Mutex::default(),
+            reached: AtomicU32::new(0),
         })
     }
 
@@ -153,10 +202,21 @@ impl Live {
                 (0..steps).any(|_| timeline.approach(number)).then(|| timeline.frame(number))
             };
             if let Some(frame) = self.with_timeline(run)? {
+                self.reached.fetch_max(self.clock.steps_for(number), Ordering::Relaxed);
                 return Ok(lock(&self.latest).insert(Arc::new(frame)).clone());
             }
             steps *= 2;
         }
+    }
+
+    /// The furthest step that has been run.
+    pub fn reached(&self) -> u32 {
+        self.reached.load(Ordering::Relaxed)
+    }
+
+    /// The wanted events among those that have been reached.
+    pub fn events(&self, wanted: impl Fn(&Event) -> bool) -> Result<Vec<Event>> {
+        self.with_timeline(|timeline| timeline.events().iter().copied().filter(wanted).collect())
     }
 
     /// The warnings given up to a frame that has been reached.
@@ -177,8 +237,10 @@ impl Live {
 pub mod tests {
     use super::*;
 
+    pub const FILM: Timing = Timing { start: 1.0 / 24.0, end: 10.0, rate: 24.0 };
+
     pub fn preset(mode: &str, agents: usize) -> Arc<Shot> {
-        Shot::open(Ok(Scene::preset(mode, agents).unwrap()), crate::solver::space(false, 1.0))
+        Shot::open(Ok(Scene::preset(mode, agents).unwrap()), crate::solver::space(false, 1.0), FILM)
     }
 
     #[test]

@@ -12,6 +12,7 @@ use crate::ffi::{Attribute, Datum, Form, Output};
 use crate::settings::{Slot, read_section, slots};
 use crate::shot::{Shot, lock};
 use crate::space::Space;
+use crate::timing::Timing;
 use crate::{Result, group, outputs, prototypes};
 
 pub const TYPE: &str = "crowdSolver";
@@ -41,8 +42,8 @@ pub fn attributes() -> Vec<Attribute> {
     let of_space = |input: Attribute| input.affecting(frames().chain([KEY, PROTOTYPES]));
     let mut all = vec![
         timed(Attribute::new("time", Form::Time)),
-        timed(Attribute::new("startTime", Form::Time)),
-        Attribute::new("endTime", Form::Time),
+        of_scene(Attribute::new("startTime", Form::Time)),
+        of_scene(Attribute::new("endTime", Form::Time)),
         of_space(Attribute::new("upAxis", Form::Choice).choices(0.0, ["y", "z"])),
         of_space(Attribute::new("sceneScale", Form::Number).within(SCALES[0], SCALES[1]).initially(&[1.0])),
     ];
@@ -70,6 +71,11 @@ fn read_space(read: &Read) -> Result<Space> {
     Ok(space(read("upAxis")?.number() != 0.0, read("sceneScale")?.number()))
 }
 
+fn read_timing(read: &Read) -> Result<Timing> {
+    let start = read("startTime")?;
+    Ok(Timing { start: start.number(), end: read("endTime")?.number(), rate: start.frame_rate() })
+}
+
 pub fn compute(output: &str, read: &Read, held: &Mutex<Option<Arc<Shot>>>) -> Result<Output> {
     if output == PROTOTYPES {
         return Ok(Output { meshes: prototypes::meshes(read_space(read)?), ..Output::default() });
@@ -77,30 +83,40 @@ pub fn compute(output: &str, read: &Read, held: &Mutex<Option<Arc<Shot>>>) -> Re
     let known = if output == KEY { None } else { Shot::find(read(KEY)?.text()) };
     let shot = match known {
         Some(shot) => shot,
-        None => read_space(read).map(|space| Shot::open(read_scene(read, space), space))?,
+        None => {
+            let space = read_space(read)?;
+            Shot::open(read_scene(read, space), space, read_timing(read)?)
+        }
     };
     *lock(held) = Some(shot.clone());
     if output == KEY {
         return Ok(Output { text: shot.key.clone(), ..Output::default() });
     }
-    Ok(outputs::compute(output, &shot, read("time")?.number() - read("startTime")?.number()))
+    let now = read("time")?;
+    Ok(outputs::compute(output, &shot.at_rate(now.frame_rate()), now.number() - shot.timing.start))
 }
 
-/// The scene, without the files that it names. Its clock is the default one: only seconds matter to a solver.
-fn read_scene(read: &Read, space: Space) -> Result<Scene> {
-    let mut scene = Scene::from_toml(read(EXTRA)?.text()).map_err(|error| format!("{EXTRA}, {error}"))?;
+/// The sections in the text of [`EXTRA`].
+pub fn read_extra(text: &str) -> Result<Scene> {
+    let scene = Scene::from_toml(text).map_err(|error| format!("{EXTRA}, {error}"))?;
     if scene.sections().any(|section| !is_extra(section) && *section != Section::new(section.table())) {
-        return Err(format!("{EXTRA} takes only sections such as [[obstacle]]: set the rest as attributes"));
+        return Err(format!("{EXTRA} takes only sections such as [[order]]: set the rest as attributes"));
     }
+    Ok(scene)
+}
+
+/// The scene, without its clock and the files that it names.
+fn read_scene(read: &Read, space: Space) -> Result<Scene> {
+    let mut scene = read_extra(read(EXTRA)?.text())?;
     for table in flat_tables() {
         scene.add(read_section(table, read, space)?);
     }
-    for packed in read("inGroups")?.texts.iter().filter(|packed| !packed.is_empty()) {
+    for packed in read("inGroups")?.elements.iter().map(Datum::text).filter(|packed| !packed.is_empty()) {
         scene.add(group::unpack(packed, space)?);
     }
     if scene.groups.is_empty() {
         return Err(format!(
-            "no {} is connected to inGroups: add some with crowdSim -edit -mode",
+            "no {} is connected to inGroups: add some with crowdSim -edit -mode or -group",
             group::TYPE
         ));
     }

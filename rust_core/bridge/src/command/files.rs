@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use crowdsim_formats::{AtomicFile, CacheWriter, Error, asset_path, extension};
 use crowdsim_geometry::Mesh;
-use crowdsim_sim::scene::{Section, Type, Value};
+use crowdsim_sim::scene::{Section, Value};
 use crowdsim_sim::{Scene, Timeline};
 
-use super::mel::{Mel, plug};
+use super::mel::Mel;
 use super::rig::set_section;
+use super::sections;
 use crate::Result;
-use crate::shot::{Shot, workers};
-use crate::solver::{CONNECTED_GROUND, EXTRA, is_extra};
-use crate::space::Space;
+use crate::shot::{Shot, with_files_renamed, workers};
+use crate::solver::{CONNECTED_GROUND, is_extra};
+use crate::timing::settled_frame;
 
 fn said(error: impl ToString) -> String {
     error.to_string()
@@ -28,69 +29,73 @@ fn spelled(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// The scene's settings with each file under another name, and none loaded.
-fn with_files_renamed(scene: &Scene, rename: impl Fn(&str) -> String) -> Result<Scene> {
-    let mut renamed = Scene::default();
-    for section in scene.sections() {
-        let mut copy: Section = section.clone();
-        for setting in section.table().settings {
-            if let (Type::File(_), Some(Value::Text(name))) =
-                (setting.value_type, section.given(setting.name))
-            {
-                copy.set(setting.name, rename(name).as_str()).map_err(said)?;
-            }
-        }
-        renamed.add(copy);
-    }
-    Ok(renamed)
+/// The section with its files named from the root, since Maya's working folder will change.
+pub fn with_full_paths(section: &Section) -> Result<Section> {
+    let scene = with_files_renamed([section], |name| Some(spelled(&absolute(Path::new(name)))))?;
+    Ok(scene.sections().find(|other| other.table().name == section.table().name).unwrap_or(section).clone())
 }
 
-/// Reads and checks a scene file. Its files get full paths, since Maya's scene will live elsewhere.
-pub fn read_scene(path: &str) -> Result<Scene> {
-    let path = Path::new(path);
+/// A built-in example, which starts with the playback range, or else a scene file.
+pub fn read_scene(mel: &Mel, name: &str) -> Result<Scene> {
+    let path = Path::new(name);
+    if !path.is_file() && !name.contains(['.', '/', '\\']) {
+        let scene = Scene::example(name).map_err(|error| format!("{error} (a scene file ends in .toml)"))?;
+        return retimed(mel, scene, mel.number("playbackOptions -query -minTime")?.round());
+    }
     let scene = crowdsim_formats::read_scene(path).map_err(said)?;
-    with_files_renamed(&scene, |name| spelled(&absolute(&asset_path(path, name))))
+    let scene =
+        with_files_renamed(scene.sections(), |name| Some(spelled(&absolute(&asset_path(path, name)))))?;
+    let ([first, _], fps, rate) = (scene.shot.frames(), scene.shot.fps(), mel.maya.frame_rate());
+    if (rate - fps).abs() > 1e-3 {
+        mel.warn(&format!(
+            "the scene file has {fps} frames a second and Maya {rate}: the motion keeps its speed, and orders \
+             and outcomes their times, but `frame` in a mode's conditions now counts Maya's"
+        ))?;
+    }
+    retimed(mel, scene, first as f64)
+}
+
+/// The scene in Maya's frames from `start` on, with all that it directs as many seconds in as before.
+fn retimed(mel: &Mel, scene: Scene, start: f64) -> Result<Scene> {
+    let ([first, last], fps) = (scene.shot.frames().map(|frame| frame as f64), scene.shot.fps());
+    let rate = mel.maya.frame_rate();
+    let stretch = if (rate - fps).abs() > 1e-3 { rate / fps } else { 1.0 };
+    let moved = |frame: f64| settled_frame(start + (frame - first) * stretch);
+    let mut retimed = Scene::default();
+    for mut section in scene.sections().cloned() {
+        for setting in section.table().settings.iter().filter(|setting| setting.unit == "frame") {
+            if let Some(&Value::Number(frame)) = section.given(setting.name) {
+                section.set(setting.name, moved(frame)).map_err(said)?;
+            }
+        }
+        retimed.add(section);
+    }
+    retimed.shot.set("frames", [start, moved(last).round()]).map_err(said)?;
+    Ok(retimed)
 }
 
 /// Gives a solver all of a scene but its groups.
-pub fn set_shot(mel: &Mel, solver: &str, scene: &Scene, space: Space) -> Result<()> {
-    let mut extra = Scene::default();
-    for section in scene.sections() {
-        if is_extra(section) {
-            extra.add(section.clone());
-        } else if !section.table().repeats {
-            set_section(mel, solver, section, space, false)?;
-        }
+pub fn set_shot(mel: &Mel, solver: &str, scene: &Scene) -> Result<()> {
+    let space = mel.space(solver)?;
+    for section in scene.sections().filter(|section| !section.table().repeats) {
+        set_section(mel, solver, section, space, false)?;
     }
-    mel.set_text(solver, EXTRA, extra.to_toml().trim())?;
-    for source in mel.texts(&format!("listConnections -plugs true {}", plug(solver, CONNECTED_GROUND)))? {
-        mel.apply(&format!(
-            "disconnectAttr {} {}",
-            super::mel::quote(&source),
-            plug(solver, CONNECTED_GROUND)
-        ))?;
-    }
+    sections::set_extra(mel, solver, scene.sections().filter(|section| is_extra(section)))?;
+    mel.disconnect(solver, CONNECTED_GROUND)?;
 
-    let ([first, last], fps) = (scene.shot.frames().map(|frame| frame as f64), scene.shot.fps());
-    let rate = mel.number("currentTimeUnitToFPS")?;
+    let [first, last] = scene.shot.frames().map(|frame| frame as f64);
     mel.set(solver, "startTime", &[first])?;
-    mel.set(solver, "endTime", &[first + ((last - first) * rate / fps).round()])?;
-    if (rate - fps).abs() > 1e-3 {
-        mel.warn(&format!(
-            "the scene file has {fps} frames a second and Maya {rate}: the motion keeps its speed"
-        ))?;
-    }
+    mel.set(solver, "endTime", &[last])?;
     if first > mel.number("playbackOptions -query -maxTime")? {
         mel.warn(&format!("the crowd starts at frame {first}, after the playback range"))?;
     }
     Ok(())
 }
 
-/// The solver's scene with Maya's frame rate and the solver's range.
-fn timed_scene(mel: &Mel, solver: &str, shot: &Shot) -> Result<Scene> {
-    let frame = |attribute| mel.number(&format!("getAttr {}", plug(solver, attribute)));
-    let (start, end) = (frame("startTime")?, frame("endTime")?);
-    if (start - start.round()).abs() > 1e-6 {
+/// The solver's scene, if a file can hold its range and Maya's frame rate.
+fn timed_scene(solver: &str, shot: &Shot) -> Result<Scene> {
+    let (start, end) = (shot.timing.frame_at(0.0), shot.timing.last_frame());
+    if start != start.round() {
         return Err(format!("{solver}.startTime is {start}, and a file starts on a whole frame: round it"));
     }
     if end < start {
@@ -98,8 +103,8 @@ fn timed_scene(mel: &Mel, solver: &str, shot: &Shot) -> Result<Scene> {
     }
     let mut scene = shot.scene()?.clone();
     scene.shot.set("version", 1.0).map_err(said)?;
-    scene.shot.set("fps", mel.number("currentTimeUnitToFPS")?).map_err(said)?;
-    scene.shot.set("frames", [start.round(), (end - 1e-6).ceil() + 0.0]).map_err(said)?;
+    scene.shot.set("fps", shot.timing.rate).map_err(said)?;
+    scene.shot.set("frames", [start, end.ceil() + 0.0]).map_err(said)?;
     scene.check().map_err(said)?;
     Ok(scene)
 }
@@ -125,7 +130,7 @@ pub fn write(
     if scene_path.is_none() && cache_path.is_none() {
         return Ok(());
     }
-    let scene = timed_scene(mel, solver, shot)?;
+    let scene = timed_scene(solver, shot)?;
     // The scene's files take their places only once the cache, which may be stopped, has.
     let drafts = scene_path.map(|path| draft_scene(&scene, path)).transpose()?;
     cache_path.map(|path| write_cache(mel, &scene, path)).transpose()?;
@@ -144,9 +149,9 @@ fn draft_scene(scene: &Scene, path: &Path) -> Result<Vec<AtomicFile>> {
     let (folder, ground) = (whole.parent().unwrap_or(&whole), whole.with_extension("ground.obj"));
     let relative = |name: &str| {
         let file = if name == CONNECTED_GROUND { ground.clone() } else { absolute(Path::new(name)) };
-        spelled(file.strip_prefix(folder).unwrap_or(&file))
+        Some(spelled(file.strip_prefix(folder).unwrap_or(&file)))
     };
-    let text = draft(path, &with_files_renamed(scene, relative)?.to_toml())?;
+    let text = draft(path, &with_files_renamed(scene.sections(), relative)?.to_toml())?;
     let mesh =
         scene.assets.meshes.get(CONNECTED_GROUND).map(|mesh| draft(&ground, &obj(mesh))).transpose()?;
     Ok(mesh.into_iter().chain([text]).collect())

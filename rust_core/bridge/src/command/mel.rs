@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use crate::Result;
 use crate::ffi::{Attribute, Datum, Form, Maya};
 use crate::shot::Shot;
 use crate::solver;
+use crate::space::Space;
 
 /// A MEL string literal. Every name and path goes through here, so that it stays text.
 pub fn quote(text: &str) -> String {
@@ -69,6 +72,10 @@ impl<'a> Mel<'a> {
         self.maya.number(mel).map_err(failed(mel))
     }
 
+    pub fn numbers(&self, mel: &str) -> Result<Vec<f64>> {
+        self.maya.numbers(mel).map_err(failed(mel))
+    }
+
     pub fn text(&self, mel: &str) -> Result<String> {
         self.maya.text(mel).map_err(failed(mel))
     }
@@ -121,6 +128,19 @@ impl<'a> Mel<'a> {
         self.apply(&format!("connectAttr {} {}", plug(from.0, from.1), plug(to.0, to.1)))
     }
 
+    /// Breaks the connections into an attribute, or into all of its elements.
+    pub fn disconnect(&self, node: &str, attribute: &str) -> Result<()> {
+        let flags = "-connections true -plugs true -destination false";
+        let pairs = self.texts(&format!("listConnections {flags} {}", plug(node, attribute)))?;
+        pairs.chunks_exact(2).try_for_each(|pair| {
+            self.apply(&format!("disconnectAttr {} {}", quote(&pair[1]), quote(&pair[0])))
+        })
+    }
+
+    pub fn in_users_unit(&self, centimetres: DVec3) -> DVec3 {
+        centimetres / self.centimetres
+    }
+
     /// Sets numbers that are already in the user's units, or have none.
     pub fn set(&self, node: &str, attribute: &str, numbers: &[f64]) -> Result<()> {
         let numbers: String = numbers.iter().map(|&number| format!(" {}", literal(number))).collect();
@@ -158,10 +178,16 @@ impl<'a> Mel<'a> {
         Ok(self.texts(&format!("listRelatives -parent -fullPath {}", quote(node)))?.pop())
     }
 
+    pub fn space(&self, solver: &str) -> Result<Space> {
+        let get = |attribute| format!("getAttr {}", plug(solver, attribute));
+        Ok(solver::space(self.holds(&get("upAxis"))?, self.number(&get("sceneScale"))?))
+    }
+
     /// What a solver's inputs now describe.
     pub fn shot(&self, solver: &str) -> Result<Arc<Shot>> {
         let key = self.text(&format!("getAttr {}", plug(solver, solver::KEY)))?;
         Shot::find(&key)
+            .map(|shot| shot.at_rate(self.maya.frame_rate()))
             .ok_or(format!("{solver} does not evaluate: unfreeze it and set its nodeState to normal"))
     }
 }

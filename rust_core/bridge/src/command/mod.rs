@@ -1,63 +1,100 @@
 //! The `crowdSim` command. Its changes are MEL commands in one modifier, which the shim undoes if any fails.
 
 mod files;
+mod inputs;
 mod mel;
+mod query;
 mod rig;
+mod sections;
+mod words;
 
+use crowdsim_sim::Scene;
 use crowdsim_sim::limits::MAX_AGENTS;
-use crowdsim_sim::{Kind, Scene};
+use crowdsim_sim::scene::Section;
 
 use crate::ffi::{Answer, Flag, Given, Maya, Request, Takes};
 use crate::{Result, solver};
-use mel::{Mel, plug};
+use mel::Mel;
 
 const DEFAULT_AGENTS: usize = 500;
 
-/// Short name, long name, what it takes, and its line of help.
-const FLAGS: [(&str, &str, Takes, &str); 8] = [
+/// Short name, long name, what it takes, and its line of help. Each kind of section adds one more.
+const FLAGS: &[(&str, &str, Takes, &str)] = &[
+    ("a", "agents", Takes::Integer, "N: how many agents, shared among the groups in proportion"),
+    ("m", "mode", Takes::Text, "NAME: replaces the groups with those of flock, battle, walk or school"),
+    ("s", "seed", Takes::Integer, "N: picks another of the possible crowds"),
+    ("at", "attach", Takes::Texts, "NODE: drives a transform with the lowest free id"),
+    ("gnd", "ground", Takes::Text, "MESH: stands the crowd on it"),
     (
-        "a",
-        "agents",
-        Takes::Integer,
-        "N     how many agents, shared among the groups in proportion (queryable)",
+        "sc",
+        "scene",
+        Takes::Text,
+        "FILE: replaces all settings and groups with a scene file's or an example's",
     ),
-    ("m", "mode", Takes::Text, "NAME    replaces the groups: flock, battle, walk or school (queryable)"),
-    ("s", "seed", Takes::Integer, "N       picks another of the possible crowds (queryable)"),
+    ("ss", "saveScene", Takes::Text, "FILE: writes a .toml scene for the crowdsim command"),
+    ("wc", "writeCache", Takes::Text, "FILE: writes a .crowd cache from startTime to endTime"),
+    ("rm", "remove", Takes::Texts, "\"order=2 group=red outcome=*\": removes by number, by name or all"),
     (
-        "at",
-        "attach",
-        Takes::Texts,
-        "NODE  drives a transform with the lowest free id; repeatable (queryable)",
+        "ev",
+        "events",
+        Takes::Question,
+        "\"kind=death from=1 to=99\": frame, kind, x, y, z and two ids of each",
     ),
-    ("sc", "scene", Takes::Text, "FILE   replaces all settings and groups with a scene file's"),
-    ("ss", "saveScene", Takes::Text, "FILE   writes a .toml scene for the crowdsim command"),
-    ("wc", "writeCache", Takes::Text, "FILE  writes a .crowd cache from startTime to endTime"),
-    ("h", "help", Takes::Nothing, "        gives this text"),
+    ("w", "warnings", Takes::Nothing, "missed outcomes and other warnings, up to endTime"),
+    ("mn", "modeNames", Takes::Nothing, "the name of each outMode number"),
+    ("cl", "clips", Takes::Nothing, "the clip of each outMode number"),
+    ("h", "help", Takes::Nothing, "gives this text"),
 ];
+const ONLY_QUERIES: [&str; 4] = ["events", "warnings", "modeNames", "clips"];
+const ALSO_QUERIES: [&str; 5] = ["agents", "mode", "seed", "attach", "ground"];
+
+fn described_flags() -> impl Iterator<Item = (&'static str, &'static str, Takes, String)> {
+    let of_section = |table| {
+        let long = sections::flag(table);
+        (&long[..3], long, Takes::Texts, format!("\"NAME=VALUE ...\": adds a {}", table.header()))
+    };
+    let fixed = FLAGS.iter().map(|&(short, long, takes, help)| (short, long, takes, help.into()));
+    sections::tables().map(of_section).chain(fixed)
+}
+
+fn queries() -> impl Iterator<Item = &'static str> {
+    ALSO_QUERIES.into_iter().chain(sections::tables().map(sections::flag)).chain(ONLY_QUERIES)
+}
 
 pub fn flags() -> Vec<Flag> {
-    FLAGS
-        .map(|(short, long, takes, _)| Flag {
-            short_name: format!("-{short}"),
-            long_name: format!("-{long}"),
-            takes,
-        })
-        .into()
+    let flag = |(short, long, takes, _)| Flag {
+        short_name: format!("-{short}"),
+        long_name: format!("-{long}"),
+        takes,
+    };
+    described_flags().map(flag).collect()
 }
 
 fn help() -> String {
-    let lines: String =
-        FLAGS.iter().map(|(short, long, _, help)| format!("  -{short:<3}-{long} {help}\n")).collect();
+    let line = |(short, long, takes, help)| {
+        let notes = [
+            (takes == Takes::Texts, " (repeatable)"),
+            (ONLY_QUERIES.contains(&long), " (query only)"),
+            (!ONLY_QUERIES.contains(&long) && queries().any(|query| query == long), " (queryable)"),
+        ];
+        let notes: String = notes.iter().filter(|note| note.0).map(|note| note.1).collect();
+        format!("  -{short:<4}-{long:<13}{help}{notes}\n")
+    };
     format!(
         "crowdSim [FLAGS]                 makes a crowd, and returns its solver\n\
          crowdSim -edit FLAGS [SOLVER]    changes one\n\
-         crowdSim -query FLAG [SOLVER]    asks about one\n{lines}"
+         crowdSim -query FLAG [SOLVER]    asks about one\n{}",
+        described_flags().map(line).collect::<String>()
     )
 }
 
 impl Answer {
     fn text(text: impl Into<String>) -> Self {
         Self { form: Takes::Text, integer: 0, texts: vec![text.into()] }
+    }
+
+    fn texts(texts: impl IntoIterator<Item = String>) -> Self {
+        Self { form: Takes::Texts, integer: 0, texts: texts.into_iter().collect() }
     }
 
     /// MEL's integers have 32 bits, so a larger number is given as text.
@@ -73,7 +110,11 @@ impl Request {
     }
 
     fn text(&self, name: &'static str) -> Option<&str> {
-        self.all(name).next().map(|flag| flag.text.as_str())
+        self.texts(name).next()
+    }
+
+    fn texts(&self, name: &'static str) -> impl Iterator<Item = &str> {
+        self.all(name).map(|flag| flag.text.as_str())
     }
 
     fn count(&self, name: &'static str, least: usize, most: usize) -> Result<Option<usize>> {
@@ -90,9 +131,12 @@ pub fn run(request: &Request, maya: &Maya) -> Result<Answer> {
         return Ok(Answer::text(help()));
     }
     let mel = Mel::new(maya)?;
+    if let Some(flag) = ONLY_QUERIES.into_iter().find(|flag| !request.query && request.text(flag).is_some()) {
+        return Err(format!("-{flag} only asks: give -query"));
+    }
     match (request.query, request.edit, request.objects.first()) {
         (true, true, _) => Err("give -query or -edit, not both".into()),
-        (true, _, name) => query(&mel, request, &find_solver(&mel, name)?),
+        (true, _, name) => query::query(&mel, request, &find_solver(&mel, name)?),
         (_, true, name) => change(&mel, request, Some(find_solver(&mel, name)?)),
         (_, _, Some(name)) => Err(format!("to change {name:?}, give -edit; a new crowd takes no name")),
         (_, _, None) => change(&mel, request, None),
@@ -117,26 +161,6 @@ fn find_solver(mel: &Mel, name: Option<&String>) -> Result<String> {
     }
 }
 
-fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
-    let shot = mel.shot(solver)?;
-    let asked: Vec<&str> = request.flags.iter().map(|flag| flag.long_name.as_str()).collect();
-    match asked[..] {
-        ["-agents"] => Ok(Answer::whole(shot.scene()?.agents() as u64)),
-        ["-seed"] => Ok(Answer::whole(shot.scene()?.shot.seed())),
-        ["-mode"] => {
-            let groups = &shot.scene()?.groups;
-            let modes = [(Kind::Soldier, "battle"), (Kind::Walker, "walk"), (Kind::Fish, "school")];
-            let mode = modes.into_iter().find(|mode| groups.iter().any(|group| group.kind() == mode.0));
-            Ok(Answer::text(mode.map_or("flock", |mode| mode.1)))
-        }
-        ["-attach"] => {
-            let texts = mel.connected(solver, "outTranslate")?.into_iter().map(|(_, node)| node).collect();
-            Ok(Answer { form: Takes::Texts, integer: 0, texts })
-        }
-        _ => Err("-query takes one of -agents, -mode, -seed or -attach".into()),
-    }
-}
-
 /// The scene whose groups the request asks for, if it asks for new ones.
 fn wanted_scene(
     mel: &Mel,
@@ -146,8 +170,9 @@ fn wanted_scene(
 ) -> Result<Option<Scene>> {
     let mode = match (request.text("scene"), request.text("mode"), solver) {
         (Some(_), Some(_), _) => return Err("give -scene or -mode, not both".into()),
-        (Some(path), ..) => return files::read_scene(path).map(Some),
+        (Some(path), ..) => return files::read_scene(mel, path).map(Some),
         (_, None, Some(_)) => return Ok(None),
+        (_, None, None) if request.text("group").is_some() => return Ok(None),
         (_, mode, _) => mode.unwrap_or("flock"),
     };
     let present = solver.map(|solver| mel.shot(solver)).transpose()?;
@@ -161,19 +186,24 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
     let agents = request.count("agents", 1, MAX_AGENTS)?;
     let seed = request.count("seed", 0, i32::MAX as usize)?;
     let scene = wanted_scene(mel, request, existing.as_deref(), agents)?;
-    let (solver, top) = match &existing {
+    let (solver, mut top) = match &existing {
         Some(solver) => (solver.clone(), None),
         None => rig::new_solver(mel).map(|(solver, top)| (solver, Some(top)))?,
     };
+    top = top.or(sections::remove(mel, request, &solver)?);
     if let Some(scene) = &scene {
-        let get = |attribute| format!("getAttr {}", plug(&solver, attribute));
-        let space = solver::space(mel.holds(&get("upAxis"))?, mel.number(&get("sceneScale"))?);
         if request.text("scene").is_some() {
-            files::set_shot(mel, &solver, scene, space)?;
+            files::set_shot(mel, &solver, scene)?;
         } else if existing.is_none() {
-            rig::set_section(mel, &solver, &scene.shot, space, true)?;
+            rig::set_section(mel, &solver, &scene.shot, mel.space(&solver)?, true)?;
         }
-        rig::replace_groups(mel, &solver, scene, space, top)?;
+        top = top.or(rig::remove_groups(mel, &solver, |_| true)?);
+        let groups: Vec<Section> = scene.groups.iter().map(|group| Section::clone(group)).collect();
+        rig::add_groups(mel, &solver, &groups, top.as_deref())?;
+    }
+    sections::add_groups(mel, request, &solver, top.as_deref())?;
+    if let Some(name) = request.text("ground") {
+        inputs::connect_ground(mel, &solver, name)?;
     }
     if let Some(seed) = seed {
         mel.set(&solver, "seed", &[seed as f64])?;
@@ -181,10 +211,19 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
     if let Some(agents) = agents {
         set_agents(mel, &solver, agents)?;
     }
+    sections::add_others(mel, request, &solver)?;
 
     let shot = mel.shot(&solver)?;
-    let attached: Vec<&str> = request.all("attach").map(|flag| flag.text.as_str()).collect();
-    rig::attach(mel, &solver, &attached, shot.live()?.cast.agents())?;
+    let live = shot.live().map_err(|fault| {
+        let orphaned = ["order:", "outcome:", "mode \""].iter().any(|start| fault.starts_with(start))
+            && request.text("mode").or(request.text("remove")).is_some();
+        if orphaned {
+            format!("{fault} (or take it out in the same call, as with -remove \"order=*\")")
+        } else {
+            fault
+        }
+    })?;
+    rig::attach(mel, &solver, &request.texts("attach").collect::<Vec<_>>(), live.cast.agents())?;
     if existing.is_none() && !mel.holds("about -batch")? {
         rig::frame_camera(mel, &shot)?;
     }

@@ -70,25 +70,34 @@ pub fn set_section(mel: &Mel, node: &str, section: &Section, space: Space, fresh
     Ok(())
 }
 
-/// Gives a solver the groups of `scene` in place of its own: under `top`, or else beside the old ones.
-pub fn replace_groups(
-    mel: &Mel,
-    solver: &str,
-    scene: &Scene,
-    space: Space,
-    top: Option<String>,
-) -> Result<()> {
-    let mut top = top;
-    for (_, shape) in mel.connected(solver, "inGroups")? {
-        let Some(transform) = mel.parent(&shape)? else { continue };
-        top = top.map_or_else(|| mel.parent(&transform), |top| Ok(Some(top)))?;
+/// The transform that a group's own transform stands under.
+fn gathering(mel: &Mel, shape: &str) -> Result<Option<String>> {
+    mel.parent(shape)?.map_or(Ok(None), |transform| mel.parent(&transform))
+}
+
+/// Deletes the groups at the chosen places in the solver's list, and gives the transform that they stood under.
+pub fn remove_groups(mel: &Mel, solver: &str, chosen: impl Fn(usize) -> bool) -> Result<Option<String>> {
+    let mut top = None;
+    let groups = mel.connected(solver, "inGroups")?;
+    for (_, (_, shape)) in groups.iter().enumerate().filter(|(place, _)| chosen(*place)) {
+        let Some(transform) = mel.parent(shape)? else { continue };
+        top = top.or(gathering(mel, shape)?);
         // Whatever the user has put under the transform stays.
         let alone = mel.texts(&format!("listRelatives -children {}", quote(&transform)))?.len() == 1;
-        mel.apply(&format!("delete {}", quote(if alone { &transform } else { &shape })))?;
+        mel.apply(&format!("delete {}", quote(if alone { &transform } else { shape })))?;
     }
-    for (index, section) in scene.groups.iter().enumerate() {
+    Ok(top)
+}
+
+/// Adds groups after the solver's own: under `top`, or else beside the last of those.
+pub fn add_groups(mel: &Mel, solver: &str, groups: &[Section], top: Option<&str>) -> Result<()> {
+    let (space, last) = (mel.space(solver)?, mel.connected(solver, "inGroups")?.pop());
+    let beside = last.as_ref().map_or(Ok(None), |(_, shape)| gathering(mel, shape))?;
+    let mut scene = Scene::default();
+    groups.iter().for_each(|group| scene.add(group.clone()));
+    for (index, section) in (last.map_or(0, |(index, _)| index + 1)..).zip(&scene.groups) {
         let stem = format!("group_{}", section.name().as_deref().unwrap_or(section.kind().name()));
-        let transform = mel.create("transform", &stem, top.as_deref())?;
+        let transform = mel.create("transform", &stem, top.or(beside.as_deref()))?;
         let shape = mel.create(group::TYPE, &format!("{stem}Shape"), Some(&transform))?;
         mel.set_centimetres(&transform, "translate", &space.to_maya(section.at()).to_array())?;
         mel.set(&transform, "displayHandle", &[1.0])?;

@@ -1,0 +1,47 @@
+//! The user's own nodes as a crowd's inputs: places, the ground and obstacles.
+
+use crowdsim_sim::scene::{Type, Value};
+use glam::DVec3;
+
+use super::mel::{Mel, plug, quote};
+use super::words::Word;
+use crate::Result;
+use crate::solver::CONNECTED_GROUND;
+
+/// A place in the scene's metres: `[x, y, z]`, or where the transform of that name now stands.
+pub fn place(mel: &Mel, solver: &str, setting: &str, word: &Word) -> Result<Value> {
+    let Word::Text(name) = word else { return Ok(word.value(Type::Vector)) };
+    let found = mel.matching("transform", name)?;
+    let [transform] = &found[..] else {
+        return Err(format!(
+            "`{setting}` takes [x, y, z] in metres or the name of one transform, and {name:?} matches {}",
+            found.len()
+        ));
+    };
+    let matrix = mel.numbers(&format!("getAttr {}", plug(transform, "worldMatrix[0]")))?;
+    let at = matrix.get(12..15).ok_or(format!("{transform} has no world matrix"))?;
+    Ok(mel.space(solver)?.to_scene(DVec3::from_slice(at)).to_array().into())
+}
+
+/// The shapes of a type at or under the nodes that a name matches.
+fn shapes(mel: &Mel, node_type: &str, name: &str) -> Result<Vec<String>> {
+    let mut shapes = Vec::new();
+    for node in mel.matching("dagNode", name)? {
+        shapes.extend(mel.texts(&format!("ls -dag -noIntermediate -type {node_type} {}", quote(&node)))?);
+    }
+    shapes.sort();
+    shapes.dedup();
+    Ok(shapes)
+}
+
+pub fn connect_ground(mel: &Mel, solver: &str, name: &str) -> Result<()> {
+    let found = shapes(mel, "mesh", name)?;
+    let [mesh] = &found[..] else {
+        return Err(format!(
+            "-ground needs the name of one polygon mesh, and {name:?} holds {}",
+            found.len()
+        ));
+    };
+    mel.disconnect(solver, CONNECTED_GROUND)?;
+    mel.connect((mesh, "worldMesh[0]"), (solver, CONNECTED_GROUND))
+}

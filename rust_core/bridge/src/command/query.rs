@@ -1,0 +1,121 @@
+//! `crowdSim -query`.
+
+use crowdsim_sim::limits::MAX_FRAME_NUMBER;
+use crowdsim_sim::scene::{Type, Value, suggest};
+use crowdsim_sim::{Event, EventKind, Kind, Mode};
+
+use super::mel::{Mel, plug};
+use super::words::{self, Word};
+use super::{queries, sections};
+use crate::Result;
+use crate::ffi::{Answer, Request};
+use crate::shot::Shot;
+use crate::solver::CONNECTED_GROUND;
+
+/// Steps between looks at the Esc key.
+const STRIDE: u32 = 8;
+
+pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
+    let (asked, line) = match &request.flags[..] {
+        [flag] => (flag.long_name.trim_start_matches('-'), flag.text.as_str()),
+        _ => ("", ""),
+    };
+    if let Some(table) = sections::tables().find(|table| sections::flag(table) == asked) {
+        return sections::list(mel, solver, table).map(Answer::texts);
+    }
+    let shot = mel.shot(solver)?;
+    Ok(match asked {
+        "agents" => Answer::whole(shot.scene()?.agents() as u64),
+        "seed" => Answer::whole(shot.scene()?.shot.seed()),
+        "mode" => {
+            let groups = &shot.scene()?.groups;
+            let modes = [(Kind::Soldier, "battle"), (Kind::Walker, "walk"), (Kind::Fish, "school")];
+            let mode = modes.into_iter().find(|mode| groups.iter().any(|group| group.kind() == mode.0));
+            Answer::text(mode.map_or("flock", |mode| mode.1))
+        }
+        "attach" => Answer::texts(mel.connected(solver, "outTranslate")?.into_iter().map(|(_, node)| node)),
+        "ground" => {
+            let mut nodes = mel.texts(&format!("listConnections {}", plug(solver, CONNECTED_GROUND)))?;
+            Answer::text(nodes.pop().unwrap_or_default())
+        }
+        "modeNames" => Answer::texts(shot.live()?.cast.modes.clone()),
+        "clips" => Answer::texts(clips(&shot)?),
+        "events" => Answer::texts(events(mel, &shot, line).map_err(|fault| format!("-events: {fault}"))?),
+        "warnings" => {
+            let last = run_to(mel, &shot, shot.timing.last_frame())?;
+            Answer::texts(shot.live()?.warnings(last)?)
+        }
+        _ => {
+            let flags: Vec<&str> = queries().collect();
+            return Err(format!("-query takes one of -{}", flags.join(", -")));
+        }
+    })
+}
+
+/// By mode number.
+fn clips(shot: &Shot) -> Result<Vec<String>> {
+    let mut clips = shot.live()?.cast.modes.clone();
+    for (clip, mode) in clips.iter_mut().skip(Mode::FIRST_OF_USER.into()).zip(&shot.scene()?.modes) {
+        *clip = mode.clip().unwrap_or_else(|| mode.name());
+    }
+    Ok(clips)
+}
+
+/// Simulates as far as one of Maya's frames, and gives that frame on the shot's own clock.
+fn run_to(mel: &Mel, shot: &Shot, frame: f64) -> Result<f64> {
+    let live = shot.live()?;
+    let number = live.frame_number(shot.timing.seconds_to(frame));
+    let last = live.clock.steps_for(number);
+    while live.reached() < last {
+        let done = live.reached();
+        if !mel.maya.proceed(done as i32, last as i32).map_err(|error| error.to_string())? {
+            return Err("stopped before the shot was simulated that far".into());
+        }
+        live.frame(live.clock.frame_of(last.min(done + STRIDE)))?;
+    }
+    Ok(number)
+}
+
+fn frame_in(name: &str, word: &Word) -> Result<f64> {
+    match word.value(Type::Number) {
+        Value::Number(frame) if frame.abs() <= MAX_FRAME_NUMBER as f64 => Ok(frame),
+        other => Err(format!("`{name}` cannot be {other}: give a frame")),
+    }
+}
+
+fn kinds_in(word: &Word) -> Result<Vec<EventKind>> {
+    let unknown = |name: &str| {
+        format!("there is no `kind` {name:?}: {}", suggest(name, EventKind::NAMES.iter().copied()))
+    };
+    match word {
+        Word::Missing => Err(unknown("")),
+        Word::Text(name) => EventKind::named(name).map(|kind| vec![kind]).ok_or_else(|| unknown(name)),
+        Word::List(items) => Ok(items.iter().map(kinds_in).collect::<Result<Vec<_>>>()?.concat()),
+    }
+}
+
+/// A line for each event: frame, kind, x, y, z, the agent's id and the other's.
+fn events(mel: &Mel, shot: &Shot, line: &str) -> Result<Vec<String>> {
+    let (mut kinds, mut from, mut to) = (EventKind::ALL.to_vec(), f64::MIN, shot.timing.last_frame());
+    for (name, word) in words::read(line)? {
+        match name.as_str() {
+            "kind" => kinds = kinds_in(&word)?,
+            "from" => from = frame_in(&name, &word)?,
+            "to" => to = frame_in(&name, &word)?,
+            _ => {
+                return Err(format!(
+                    "`{name}` is unknown: give kind=NAME, from=FRAME, to=FRAME, or \"\" for all"
+                ));
+            }
+        }
+    }
+    run_to(mel, shot, to)?;
+    let live = shot.live()?;
+    let frame = |event: &Event| shot.timing.frame_at(f64::from(event.step) / live.clock.step_rate);
+    let told = |event: Event| {
+        let [x, y, z] = mel.in_users_unit(shot.space.to_maya(event.place)).to_array();
+        format!("{} {} {x} {y} {z} {} {}", frame(&event), event.kind.name(), event.agent, event.other)
+    };
+    let wanted = live.events(|event| kinds.contains(&event.kind) && (from..=to).contains(&frame(event)))?;
+    Ok(wanted.into_iter().map(told).collect())
+}

@@ -1,0 +1,197 @@
+//! Adding, listing and removing the sections that a scene has many of: groups, orders, outcomes and the rest.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crowdsim_sim::limits::MAX_COORDINATE;
+use crowdsim_sim::scene::{Group, Order, Section, TABLES, Table, Type, Value, suggest};
+use crowdsim_sim::{Cast, Scene};
+
+use super::mel::{Mel, plug};
+use super::words::{self, Word};
+use super::{files, inputs, rig};
+use crate::Result;
+use crate::ffi::Request;
+use crate::solver::{self, EXTRA};
+
+/// What an order takes in Maya in place of `group` and `agents`.
+const IDS: &str = "ids";
+
+pub fn tables() -> impl Iterator<Item = &'static Table> {
+    TABLES.iter().copied().filter(|table| table.repeats)
+}
+
+/// The flag that adds and lists a table's sections. `-mode` has another meaning.
+pub fn flag(table: &Table) -> &'static str {
+    if table.name == "mode" { "userMode" } else { table.name }
+}
+
+fn is_group(table: &Table) -> bool {
+    table.name == Group::TABLE.name
+}
+
+/// The section that a line's words describe. A place may be given as the name of a transform.
+fn section(mel: &Mel, solver: &str, table: &'static Table, words: &[(String, Word)]) -> Result<Section> {
+    let mut section = Section::new(table);
+    for (name, word) in words {
+        let Some(setting) = table.setting(name) else {
+            let cure = suggest(name, table.settings.iter().map(|setting| setting.name));
+            return Err(format!("unknown setting `{name}`: {cure}"));
+        };
+        let value = match setting.value_type {
+            Type::Vector if setting.range[1] == MAX_COORDINATE => inputs::place(mel, solver, name, word)?,
+            other => word.value(other),
+        };
+        setting.check(&value)?;
+        section.set(name, value).map_err(|error| error.message)?;
+    }
+    // Reading it back finds a required setting that is missing.
+    Scene::from_toml(&as_toml([&section])).map_err(|error| error.message)?;
+    files::with_full_paths(&section)
+}
+
+fn as_toml<'a>(sections: impl IntoIterator<Item = &'a Section>) -> String {
+    let mut scene = Scene::default();
+    sections.into_iter().for_each(|section| scene.add(section.clone()));
+    let text = scene.to_toml();
+    text.split_once('\n').map_or("", |(_version, rest)| rest.trim_start()).into()
+}
+
+pub fn set_extra<'a>(mel: &Mel, solver: &str, sections: impl IntoIterator<Item = &'a Section>) -> Result<()> {
+    mel.set_text(solver, EXTRA, &as_toml(sections))
+}
+
+fn extra_text(mel: &Mel, solver: &str) -> Result<String> {
+    mel.text(&format!("getAttr {}", plug(solver, EXTRA)))
+}
+
+/// One order for each group that holds any of the ids. It names them by group, which outlasts a change of counts.
+fn orders_by_id(order: &Section, ids: &Word, cast: &Cast) -> Result<Vec<Section>> {
+    if ["group", "team", "agents"].iter().any(|name| order.given(name).is_some()) {
+        return Err(format!("`{IDS}` says whom the order is for: leave out `group`, `team` and `agents`"));
+    }
+    let wrong = |id: &Value| format!("`{IDS}` cannot be {id}: give ids from 0 to {}", cast.agents() - 1);
+    let mut by_group: BTreeMap<usize, Vec<Value>> = BTreeMap::new();
+    let ids = match ids.value(Type::List(&Type::Integer)) {
+        Value::List(ids) if !ids.is_empty() => ids,
+        other => return Err(wrong(&other)),
+    };
+    for id in ids {
+        let id = match id {
+            Value::Number(id) if id.fract() == 0.0 && (0.0..cast.agents() as f64).contains(&id) => {
+                id as usize
+            }
+            other => return Err(wrong(&other)),
+        };
+        let group = cast.group_of(id);
+        by_group.entry(group).or_default().push(((id - cast.groups[group].ids.start) as f64).into());
+    }
+    let for_group = |(group, agents): (usize, Vec<Value>)| {
+        let mut order = order.clone();
+        order.set("group", cast.groups[group].name.as_str())?;
+        order.set("agents", Value::List(agents)).map(|()| order)
+    };
+    by_group.into_iter().map(|group| for_group(group).map_err(|error| error.message)).collect()
+}
+
+fn read_line(mel: &Mel, solver: &str, table: &'static Table, line: &str) -> Result<Vec<Section>> {
+    let mut words = words::read(line)?;
+    let ids = words.iter().position(|(name, _)| name == IDS && table.name == Order::TABLE.name);
+    let ids = ids.map(|index| words.remove(index).1);
+    let section = section(mel, solver, table, &words)?;
+    match ids {
+        Some(ids) => orders_by_id(&section, &ids, &mel.shot(solver)?.live()?.cast),
+        None => Ok(vec![section]),
+    }
+}
+
+fn given(mel: &Mel, request: &Request, solver: &str, table: &'static Table) -> Result<Vec<Section>> {
+    let read =
+        |line| read_line(mel, solver, table, line).map_err(|fault| format!("-{}: {fault}", flag(table)));
+    Ok(request.texts(flag(table)).map(read).collect::<Result<Vec<_>>>()?.concat())
+}
+
+pub fn add_groups(mel: &Mel, request: &Request, solver: &str, top: Option<&str>) -> Result<()> {
+    rig::add_groups(mel, solver, &given(mel, request, solver, Group::TABLE)?, top)
+}
+
+/// Appends to the solver's text, which keeps what the user has typed there.
+pub fn add_others(mel: &Mel, request: &Request, solver: &str) -> Result<()> {
+    let mut added = Vec::new();
+    for table in tables().filter(|table| !is_group(table)) {
+        added.extend(given(mel, request, solver, table)?);
+    }
+    if added.is_empty() {
+        return Ok(());
+    }
+    let text = format!("{}\n\n{}", extra_text(mel, solver)?.trim_end(), as_toml(&added));
+    mel.set_text(solver, EXTRA, text.trim_start())
+}
+
+/// A solver's sections of one table. Groups have their names even if none was given.
+fn present(mel: &Mel, solver: &str, table: &Table) -> Result<Vec<Section>> {
+    if !is_group(table) {
+        let extra = solver::read_extra(&extra_text(mel, solver)?)?;
+        return Ok(extra.sections().filter(|section| section.table().name == table.name).cloned().collect());
+    }
+    let shot = mel.shot(solver)?;
+    let scene = shot.scene()?;
+    let named = |(index, group): (usize, &Group)| {
+        let mut group = Section::clone(group);
+        group.set("name", scene.group_name(index).as_str()).map(|()| group).map_err(|error| error.message)
+    };
+    scene.groups.iter().enumerate().map(named).collect()
+}
+
+pub fn list(mel: &Mel, solver: &str, table: &Table) -> Result<Vec<String>> {
+    Ok(present(mel, solver, table)?.iter().map(words::write).collect())
+}
+
+/// The places in `sections` that a name, a number or `*` picks.
+fn picked(sections: &[Section], kind: &str, word: &Word) -> Result<Vec<usize>> {
+    let text = match word {
+        Word::Text(text) => text,
+        Word::Missing => return Err(format!("say which: {kind}=NUMBER, {kind}=NAME, or {kind}=* for all")),
+        Word::List(items) => {
+            return Ok(items
+                .iter()
+                .map(|item| picked(sections, kind, item))
+                .collect::<Result<Vec<_>>>()?
+                .concat());
+        }
+    };
+    let named = sections.iter().position(|section| section.given("name") == Some(&text.as_str().into()));
+    match named.or(text.parse().ok().filter(|&index| index < sections.len())) {
+        Some(index) => Ok(vec![index]),
+        None if text == "*" => Ok((0..sections.len()).collect()),
+        None => Err(format!(
+            "there is no {kind} {text:?}: -query -{kind} lists the {}, which count from 0",
+            sections.len()
+        )),
+    }
+}
+
+/// Numbers count in the lists as they were before the call. Gives the parent of the groups that went.
+pub fn remove(mel: &Mel, request: &Request, solver: &str) -> Result<Option<String>> {
+    let mut doomed = BTreeSet::new();
+    let mut choose = |line| -> Result<()> {
+        for (kind, word) in words::read(line)? {
+            let table = tables().find(|table| flag(table) == kind || table.name == kind);
+            let table = table
+                .ok_or_else(|| format!("`{kind}` is unknown: {}", suggest(&kind, tables().map(flag))))?;
+            let indices = picked(&present(mel, solver, table)?, flag(table), &word)?;
+            doomed.extend(indices.into_iter().map(|index| (table.name, index)));
+        }
+        Ok(())
+    };
+    request.texts("remove").try_for_each(|line| choose(line).map_err(|fault| format!("-remove: {fault}")))?;
+
+    if doomed.iter().any(|(table, _)| *table != Group::TABLE.name) {
+        let mut kept = Vec::new();
+        for table in tables().filter(|table| !is_group(table)) {
+            let all = present(mel, solver, table)?.into_iter().enumerate();
+            kept.extend(all.filter(|(index, _)| !doomed.contains(&(table.name, *index))).map(|pair| pair.1));
+        }
+        set_extra(mel, solver, &kept)?;
+    }
+    rig::remove_groups(mel, solver, |index| doomed.contains(&(Group::TABLE.name, index)))
+}
