@@ -63,6 +63,7 @@ mod navmesh;
 mod plan;
 mod route;
 mod sight;
+mod stride;
 mod world;
 
 pub use drape::Wall;

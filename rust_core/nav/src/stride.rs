@@ -1,0 +1,40 @@
+//! Straight walks that keep count of height and cost, for planners that draw their own lines.
+
+use glam::{DVec2, Vec3};
+
+use crate::plan::{flat, raised, turn};
+use crate::{NavMesh, Place};
+
+/// How far a laid line may be above or below the ground, in metres.
+const SAG: f32 = 0.05;
+
+impl NavMesh {
+    /// Walks straight to the place above or below `to`, and gives it with the mean cost of a metre on the way.
+    /// `None` means that a wall is between.
+    pub fn stride(&self, from: Place, to: Vec3) -> Option<(Place, f32)> {
+        let (start, end) = (from.spot.at, flat(to));
+        let (mut cost, mut done) = (0.0, 0.0);
+        let tally = |cell: usize, exit: Option<usize>| {
+            let share = exit.map_or(1.0, |exit| {
+                let [a, b] = self.mesh.segment(exit);
+                let (before, after) = (turn(a, b, start), turn(a, b, end));
+                (before / (before - after)).max(done).min(1.0)
+            });
+            cost += (share - done) * f64::from(self.mesh.cells[cell].cost);
+            done = share;
+        };
+        let spot = self.mesh.trace(from.spot, end, tally).ok()?;
+        let y = if self.is_endless { 0.0 } else { self.floors.follow(start, from.point.y, end) };
+        Some((Place { point: raised(end, y), spot }, cost as f32))
+    }
+
+    /// A line that starts on the ground and crosses no wall, with the heights and further points that keep it
+    /// on that floor.
+    pub fn lay(&self, line: &[Vec3]) -> Vec<Vec3> {
+        let mut points: Vec<Vec3> = line.first().copied().into_iter().collect();
+        for &corner in line.iter().skip(1) {
+            points.extend(&self.drape(points[points.len() - 1], flat(corner), DVec2::ZERO, SAG)[1..]);
+        }
+        points
+    }
+}

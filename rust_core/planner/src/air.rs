@@ -1,0 +1,97 @@
+//! Routes through air and water.
+
+use crowdsim_geometry::Tree;
+use glam::Vec3;
+
+use crate::{NoWay, Space, lattice};
+
+/// What birds and fish keep clear of.
+#[derive(Clone, Copy)]
+pub struct Air<'a> {
+    /// Solids, which have an inside.
+    pub obstacles: &'a Tree,
+    /// A surface that cannot be crossed from either side.
+    pub ground: Option<&'a Tree>,
+    /// Whether height 0 stops what is above it.
+    pub has_floor: bool,
+    /// The lowest and highest corner of a box that routes stay in.
+    pub limits: [Vec3; 2],
+}
+
+impl<'a> Air<'a> {
+    /// Endless air round some obstacles.
+    pub fn round(obstacles: &'a Tree) -> Self {
+        Self { obstacles, ground: None, has_floor: false, limits: [Vec3::MIN, Vec3::MAX] }
+    }
+
+    pub(crate) fn trees(&self) -> impl Iterator<Item = &'a Tree> {
+        [self.obstacles].into_iter().chain(self.ground)
+    }
+
+    /// The point of a solid that is nearest to a segment, and its distance, if within `reach`.
+    pub fn nearest(&self, from: Vec3, to: Vec3, reach: f32) -> Option<(Vec3, f32)> {
+        let low = if to.y < from.y { to } else { from };
+        let floor =
+            (self.has_floor && from.y >= 0.0 && low.y <= reach).then(|| (low.with_y(0.0), low.y.max(0.0)));
+        self.trees().fold(floor, |best, tree| {
+            let reach = best.map_or(reach, |best| best.1);
+            let near = if from == to { tree.nearest(from, reach) } else { tree.clearance(from, to, reach) };
+            near.map(|near| (near.point, near.distance)).or(best)
+        })
+    }
+
+    /// The distance along a unit direction to the first solid, if within `reach`.
+    pub fn cast(&self, from: Vec3, direction: Vec3, reach: f32) -> Option<f32> {
+        let sinks = self.has_floor && from.y >= 0.0 && direction.y < 0.0;
+        let floor = sinks.then(|| -from.y / direction.y).filter(|&distance| distance <= reach);
+        self.trees().fold(floor, |best, tree| {
+            tree.cast(from, direction, best.unwrap_or(reach)).map(|hit| hit.distance).or(best)
+        })
+    }
+
+    /// A point near this one that is `radius` from every solid, if there is one on this side of them.
+    pub fn make_room(&self, mut point: Vec3, radius: f32) -> Option<Vec3> {
+        for _ in 0..16 {
+            let Some((foot, _)) = self.nearest(point, point, radius) else { return Some(point) };
+            let moved = foot + (point - foot).normalize_or(Vec3::Y) * (1.02 * radius);
+            if self.gap(point.lerp(moved, 0.01), moved, radius) == 0.0 {
+                return None;
+            }
+            point = moved;
+        }
+        None
+    }
+
+    pub(crate) fn holds(&self, point: Vec3) -> bool {
+        point.clamp(self.limits[0], self.limits[1]) == point
+    }
+}
+
+impl Space for Air<'_> {
+    const IS_GROUND: bool = false;
+
+    type Foot = ();
+
+    fn first_route(&self, from: Vec3, to: Vec3, radius: f32) -> Result<Vec<Vec3>, NoWay> {
+        let end = |point, name| match self.make_room(point, radius) {
+            Some(point) if !self.obstacles.contains(point) => Ok(point),
+            _ if self.obstacles.contains(point) => Err(NoWay::Inside(name)),
+            _ => Err(NoWay::NoRoom(name, 2.0 * radius)),
+        };
+        lattice::route(self, end(from, "start")?, end(to, "goal")?, radius)
+    }
+
+    fn foot(&self, _: Vec3) {}
+
+    fn stride(&self, _: &mut (), to: Vec3) -> Option<(Vec3, f32)> {
+        self.holds(to).then_some((to, 1.0))
+    }
+
+    fn gap(&self, from: Vec3, to: Vec3, reach: f32) -> f32 {
+        self.nearest(from, to, reach).map_or(reach, |near| near.1)
+    }
+
+    fn lay(&self, line: Vec<Vec3>) -> Vec<Vec3> {
+        line
+    }
+}

@@ -1,0 +1,56 @@
+//! Routes on foot.
+
+use crowdsim_geometry::Tree;
+use crowdsim_nav::{NavMesh, Place};
+use glam::Vec3;
+
+use crate::{NoWay, Space};
+
+/// How far a wall reaches above and below its floor, in metres: past any unevenness, short of the next floor.
+const WALL_REACH: Vec3 = Vec3::new(0.0, 0.7, 0.0);
+
+/// A navigation mesh, and a tree of its walls.
+pub struct Ground<'a> {
+    nav: &'a NavMesh,
+    walls: Tree,
+}
+
+impl<'a> Ground<'a> {
+    /// Builds the tree.
+    pub fn new(nav: &'a NavMesh) -> Self {
+        let faces = nav.walls().into_iter().flat_map(|wall| {
+            let [low, high] = [-WALL_REACH, WALL_REACH].map(|by| [wall.from + by, wall.to + by]);
+            [[low[0], low[1], high[1]], [low[0], high[1], high[0]]]
+        });
+        Self { nav, walls: Tree::new(faces.collect()) }
+    }
+}
+
+impl Space for Ground<'_> {
+    const IS_GROUND: bool = true;
+
+    type Foot = Place;
+
+    fn first_route(&self, from: Vec3, to: Vec3, radius: f32) -> Result<Vec<Vec3>, NoWay> {
+        let path = self.nav.path(from, to, radius);
+        path.unreachable.map_or(Ok(path.points), |why| Err(why.into()))
+    }
+
+    fn foot(&self, point: Vec3) -> Place {
+        self.nav.locate(point)
+    }
+
+    fn stride(&self, from: &mut Place, to: Vec3) -> Option<(Vec3, f32)> {
+        let (place, cost) = self.nav.stride(*from, to)?;
+        *from = place;
+        Some((place.point, cost))
+    }
+
+    fn gap(&self, from: Vec3, to: Vec3, reach: f32) -> f32 {
+        self.walls.clearance(from, to, reach).map_or(reach, |near| near.distance)
+    }
+
+    fn lay(&self, line: Vec<Vec3>) -> Vec<Vec3> {
+        self.nav.lay(&line)
+    }
+}

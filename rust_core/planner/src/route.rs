@@ -1,0 +1,172 @@
+//! Planning a whole route: the best of some first routes, redrawn whole, then in stretches, then rounded.
+
+use glam::Vec3;
+
+use crate::cost::{Judge, exposure};
+use crate::line::{SAME_POINT, angle, joined, length, parabola, parts};
+use crate::stretch::{Effort, Redrawn, redraw};
+use crate::{NoWay, Space, Trip};
+
+const WHOLE: Effort = Effort { stations: 10, evaluations: 6_000, swing: 0.5 };
+const STRETCH: Effort = Effort { stations: 5, evaluations: 2_800, swing: 0.25 };
+/// A route is cut into a stretch for each turn of this many radians, up to a limit that bounds the time.
+const TURN_PER_STRETCH: f32 = 1.2;
+const MOST_STRETCHES: usize = 40;
+/// How many dangers, worst first, get first routes that pass them on either side.
+const MOST_DETOURS: usize = 3;
+/// Corners sharper than this, in radians, are rounded at the end.
+const SHARP: f32 = 0.15;
+
+/// A planned route, and how it came about.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Route {
+    /// Two or more points. The straight lines between them are clear.
+    pub points: Vec<Vec3>,
+    /// The first route: the navigation mesh's, or the lattice's.
+    pub first: Vec<Vec3>,
+    /// The number of lines tried and the route's cost by then, from the first route on. It never rises.
+    pub progress: Vec<(u64, f64)>,
+}
+
+/// Plans a route. `each` runs a job for every index below a count, on any threads, and keeps their order.
+pub fn plan<S: Space>(
+    space: &S,
+    trip: &Trip,
+    each: impl Fn(usize, &(dyn Fn(usize) -> Redrawn + Sync)) -> Vec<Redrawn>,
+) -> Result<Route, NoWay> {
+    let first = joined([&space.first_route(trip.from, trip.to, trip.radius)?]);
+    let judge = Judge { space, trip };
+    let cost = judge.cost(&first);
+    let route = Route { points: first.clone(), first, progress: Vec::new() };
+    if !cost.is_finite() || length(&route.points) < 100.0 * SAME_POINT {
+        return Ok(route);
+    }
+    let mut work = Work { judge, route: Route { progress: vec![(0, cost)], ..route } };
+    work.try_other_ways();
+    work.redraw(vec![work.route.points.clone()], WHOLE, &each);
+    for shift in [0.0, 0.5] {
+        let line = &work.route.points;
+        let turning: f32 = line.windows(3).map(corner_angle::<S>).sum();
+        // A straight line that the search of the whole could not better has no part worth searching.
+        if turning > 0.01 {
+            let count = ((turning / TURN_PER_STRETCH).ceil() as usize).clamp(2, MOST_STRETCHES);
+            work.redraw(parts(line, count, shift), STRETCH, &each);
+        }
+    }
+    work.round_corners();
+    Ok(work.route)
+}
+
+fn corner_angle<S: Space>(corner: &[Vec3]) -> f32 {
+    angle(S::free(corner[1] - corner[0]), S::free(corner[2] - corner[1]))
+}
+
+struct Work<'a, S> {
+    judge: Judge<'a, S>,
+    route: Route,
+}
+
+impl<S: Space> Work<'_, S> {
+    /// How many lines have been tried, and the route's cost.
+    fn now(&self) -> (u64, f64) {
+        self.route.progress[self.route.progress.len() - 1]
+    }
+
+    /// Takes a line that is known to be clear, if it is cheaper, and says whether it was.
+    fn offer(&mut self, line: Vec<Vec3>) -> bool {
+        let ((tried, present), cost) = (self.now(), self.judge.cost(&line));
+        if cost < present {
+            self.route.points = line;
+            self.route.progress.push((tried, cost));
+        }
+        cost < present
+    }
+
+    /// Tries ways that the swarm might never reach from the first: by wider gaps, and either side of a danger.
+    fn try_other_ways(&mut self) {
+        let (Judge { space, trip }, first) = (&self.judge, &self.route.first);
+        let (from, to) = (first[0], first[first.len() - 1]);
+        let mut ways = Vec::new();
+        for room in [trip.room, 0.5 * trip.room].into_iter().filter(|&room| room > 1.5 * trip.radius) {
+            ways.extend(space.first_route(from, to, room).map(|way| joined([&vec![from], &way, &vec![to]])));
+        }
+        let met = |danger| first.windows(2).map(|leg| exposure::<S>(danger, leg[0], leg[1])).sum::<f32>();
+        let mut dangers: Vec<_> = trip.dangers.iter().map(|danger| (met(danger), danger)).collect();
+        dangers.retain(|danger| danger.0 * trip.weights.danger > 0.0);
+        dangers.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let side = (to - from).cross(Vec3::Y).normalize_or(Vec3::X);
+        for (_, danger) in dangers.into_iter().take(MOST_DETOURS) {
+            for by in [1.2, -1.2, 2.5, -2.5].map(|out| danger.at + side * out * danger.radius) {
+                let halves = [[from, by], [by, to]].map(|[a, b]| space.first_route(a, b, trip.radius));
+                if let [Ok(there), Ok(on)] = &halves {
+                    ways.push(joined([there, on]));
+                }
+            }
+        }
+        ways.retain(|way| self.judge.whole(way).is_some_and(|measure| !measure.is_tight));
+        for way in ways {
+            self.offer(way);
+        }
+    }
+
+    /// Searches all the stretches at once, then takes in order each that makes the route cheaper.
+    fn redraw(
+        &mut self,
+        mut stretches: Vec<Vec<Vec3>>,
+        effort: Effort,
+        each: impl Fn(usize, &(dyn Fn(usize) -> Redrawn + Sync)) -> Vec<Redrawn>,
+    ) {
+        let seed = self.judge.trip.seed.wrapping_add(self.now().0);
+        let results = each(stretches.len(), &|i| {
+            let stretch = &stretches[i];
+            let before = i.checked_sub(1).map_or(stretch[0], |i| stretches[i][stretches[i].len() - 2]);
+            let after = stretches.get(i + 1).map_or(stretch[stretch.len() - 1], |next| next[1]);
+            redraw(&self.judge, stretch, [before, after], effort, seed.wrapping_add(i as u64))
+                .unwrap_or_default()
+        });
+        for (i, Redrawn { line, gains }) in results.into_iter().enumerate() {
+            let ((tried, was), records) = (self.now(), self.route.progress.len());
+            if let Some(line) = line {
+                let old = std::mem::replace(&mut stretches[i], line);
+                if !self.offer(joined(&stretches)) {
+                    stretches[i] = old;
+                }
+            }
+            let (is, spent) = (self.now().1, gains.last().map_or(0, |gain| gain.evaluations));
+            let progress = &mut self.route.progress;
+            progress.truncate(records);
+            progress.extend(
+                gains.iter().map(|gain| (tried + gain.evaluations, (was - gain.cost).clamp(is, was))),
+            );
+            progress.push((tried + spent, is));
+        }
+    }
+
+    /// Replaces each sharp corner that is left with the widest curve that is clear and cheaper.
+    fn round_corners(&mut self) {
+        let (judge, line) = (&self.judge, &self.route.points);
+        let mut rounded = vec![line[0]];
+        for corner in line.windows(3) {
+            let (before, at, after) = (rounded[rounded.len() - 1], corner[1], corner[2]);
+            let sharpness = corner_angle::<S>(corner);
+            let pieces = (sharpness / SHARP).ceil() as u16;
+            let curve = |share: f32| {
+                let ends = [at.lerp(before, 2.0 * share), at, at.lerp(after, share)];
+                let points = (0..=pieces).map(|i| parabola(ends, f32::from(i) / f32::from(pieces)));
+                [before].into_iter().chain(points).chain([after]).collect()
+            };
+            let is_better = |curve: &Vec<Vec3>| {
+                judge
+                    .whole(curve)
+                    .is_some_and(|it| !it.is_tight && it.cost < judge.cost(&[before, at, after]))
+            };
+            let shares = [0.45, 0.2, 0.08, 0.03].into_iter().filter(|_| sharpness > SHARP);
+            match shares.map(curve).find(is_better) {
+                Some(curve) => rounded.extend(&curve[1..curve.len() - 1]),
+                None => rounded.push(at),
+            }
+        }
+        rounded.push(line[line.len() - 1]);
+        self.offer(judge.space.lay(joined([&rounded])));
+    }
+}
