@@ -6,7 +6,7 @@ mod preview;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use command::{Failure, bench, export, info, new, run, terminal};
+use command::{Failure, bench, export, info, new, plan, run, terminal};
 
 /// Simulates flocks, crowds and battles for animation.
 #[derive(Parser)]
@@ -30,6 +30,8 @@ enum Command {
     Export(export::Args),
     /// Draws a cache as a PNG or a GIF
     Preview(command::preview::Args),
+    /// Finds one route through a scene's set
+    Plan(plan::Args),
 }
 
 fn main() -> ExitCode {
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(&args),
         Command::New(args) => new::run(&args),
         Command::Info(args) => info::run(&args),
+        Command::Plan(args) => plan::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Preview(args) => command::preview::run(&args),
     };

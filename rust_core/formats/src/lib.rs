@@ -19,4 +19,4 @@ pub use input::extension;
 pub use mesh::read_mesh;
 pub use output::AtomicFile;
 pub use points::read_points;
-pub use scene::{asset_path, load_assets, read_scene};
+pub use scene::{asset_path, load_assets, read_scene, read_set};

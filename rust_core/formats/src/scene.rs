@@ -12,13 +12,22 @@ use crate::{Error, Result, read_mesh, read_points};
 
 /// Reads a scene file and every file that it names, and checks the whole.
 pub fn read_scene(path: &Path) -> Result<Scene> {
+    read_checked(path, Scene::check)
+}
+
+/// As [`read_scene`], for planning routes: the scene need have no groups.
+pub fn read_set(path: &Path) -> Result<Scene> {
+    read_checked(path, Scene::check_for_planning)
+}
+
+fn read_checked(path: &Path, check: fn(&Scene) -> std::result::Result<(), SceneError>) -> Result<Scene> {
     if extension(path) == "crowd" {
         return Err(Error::new(path, "is a cache, not a scene; give the .toml file that it was made from"));
     }
     let text = read_text(path, MAX_SCENE_BYTES as u64)?;
     let mut scene = Scene::from_toml(&text).map_err(|error| Error::in_scene(path, error))?;
     load_assets(&mut scene, path)?;
-    scene.check().map_err(|error| Error::in_scene(path, error))?;
+    check(&scene).map_err(|error| Error::in_scene(path, error))?;
     Ok(scene)
 }
 

@@ -8,6 +8,8 @@ pub const MAX_GROUPS: usize = 4096;
 pub const MAX_MODES: usize = 128;
 /// Soldiers in a group that has a clear zone.
 pub const MAX_HEROES: usize = 100;
+/// Dangers, attractors or vehicles in a scene, of each.
+pub const MAX_PLACES: usize = 1000;
 /// Frames in a shot.
 pub const MAX_FRAMES: i64 = 1_000_000;
 /// The largest frame number, and the negative of the smallest.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::event::Log;
 use crate::plan::Plan;
 use crate::state::State;
-use crate::step::Scratch;
+use crate::step::{Scratch, guard};
 use crate::workers::CHUNK;
 use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Warning, Workers};
 
@@ -61,7 +61,11 @@ impl Simulation {
             lap();
             scratch.avoid(plan, state, workers);
             lap();
+            let starts = guard::starts(plan, state);
             scratch.move_agents(plan, state, workers);
+            if let Some(starts) = starts {
+                guard::moves(plan, state, &starts, workers);
+            }
             lap();
         });
         state.step += 1;

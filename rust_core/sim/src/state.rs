@@ -67,6 +67,8 @@ pub struct State {
     pub ways: Vec<Way>,
     /// The triangle of the ground that each agent stands on. Empty on level ground.
     pub footing: Vec<u32>,
+    /// The velocity that each gatherer last chose. Empty where nobody gathers.
+    pub forages: Vec<Vec3>,
     /// Whether each agent was put in its mode by an order.
     pub ordered: Vec<bool>,
     pub battle: Battle,
@@ -80,6 +82,7 @@ impl State {
             + size_of_val(&self.journeys[..])
             + size_of_val(&self.ways[..])
             + size_of_val(&self.footing[..])
+            + size_of_val(&self.forages[..])
             + self.ordered.len()
             + self.battle.bytes()
     }

@@ -4,6 +4,7 @@ pub mod bench;
 pub mod export;
 pub mod info;
 pub mod new;
+pub mod plan;
 pub mod preview;
 pub mod run;
 mod source;

@@ -31,7 +31,7 @@ pub struct Source {
 impl Source {
     /// The checked scene, and the first and last frame wanted.
     pub fn load(&self) -> Outcome<(Scene, [i64; 2])> {
-        let mut scene = self.read()?;
+        let mut scene = read_named(&self.scene, read_scene)?;
         let [start, end] = scene.shot.frames();
         let Frames([first, last]) = self.frames.unwrap_or(Frames([start, end]));
         if first < start {
@@ -41,16 +41,6 @@ impl Source {
         }
         self.adjust(&mut scene, last).map_err(|error| self.fault(error))?;
         Ok((scene, [first, last]))
-    }
-
-    fn read(&self) -> Outcome<Scene> {
-        let is_a_name = |name: &&str| !self.scene.is_file() && !name.contains(['.', '/', '\\']);
-        let Some(name) = self.scene.to_str().filter(is_a_name) else { return Ok(read_scene(&self.scene)?) };
-        if EXAMPLES.iter().any(|example| example.name == name) {
-            return Scene::example(name).map_err(|error| self.fault(error));
-        }
-        let cure = suggest(name, EXAMPLES.iter().map(|example| example.name));
-        Err(Error::new(&self.scene, format!("is neither a scene file nor a built-in example; {cure}")).into())
     }
 
     fn adjust(&self, scene: &mut Scene, last: i64) -> Result<(), SceneError> {
@@ -74,9 +64,25 @@ impl Source {
 
     /// Refuses to write over the scene file or any file that it names.
     pub fn protect(&self, scene: &Scene, output: &Path) -> Outcome {
-        protect(&self.scene, output)?;
-        scene.files().iter().try_for_each(|file| protect(&asset_path(&self.scene, &file.name), output))
+        protect_scene(&self.scene, scene, output)
     }
+}
+
+/// The built-in example that `path` names, or else the scene that `read` finds there.
+pub fn read_named(path: &Path, read: fn(&Path) -> Result<Scene, Error>) -> Outcome<Scene> {
+    let is_a_name = |name: &&str| !path.is_file() && !name.contains(['.', '/', '\\']);
+    let Some(name) = path.to_str().filter(is_a_name) else { return Ok(read(path)?) };
+    if EXAMPLES.iter().any(|example| example.name == name) {
+        return Scene::example(name).map_err(|error| Error::in_scene(path, error).into());
+    }
+    let cure = suggest(name, EXAMPLES.iter().map(|example| example.name));
+    Err(Error::new(path, format!("is neither a scene file nor a built-in example; {cure}")).into())
+}
+
+/// Refuses to write over the scene file `path`, or any file that it names.
+pub fn protect_scene(path: &Path, scene: &Scene, output: &Path) -> Outcome {
+    protect(path, output)?;
+    scene.files().iter().try_for_each(|file| protect(&asset_path(path, &file.name), output))
 }
 
 /// A warning, after the frame on which it arose.

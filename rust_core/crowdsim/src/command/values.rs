@@ -54,6 +54,14 @@ pub fn distance(text: &str) -> Result<f32, &'static str> {
     several(text, &[], [0.1, 100_000.0]).map(|[metres]| metres).ok_or("give 0.1 to 100000 metres")
 }
 
+pub fn radius(text: &str) -> Result<f64, &'static str> {
+    several(text, &[], [0.01, 100.0]).map(|[metres]| metres).ok_or("give 0.01 to 100 metres")
+}
+
+pub fn width(text: &str) -> Result<f64, &'static str> {
+    several(text, &[], [0.0, 1000.0]).map(|[metres]| metres).ok_or("give 0 to 1000 metres")
+}
+
 pub fn angles(text: &str) -> Result<[f32; 2], &'static str> {
     let angles = several(text, &[','], [-360.0_f32, 360.0]).filter(|[_, up]: &[f32; 2]| up.abs() <= 90.0);
     angles.ok_or("give degrees round (-360 to 360) and up (-90 to 90), like 20,30")

@@ -9,13 +9,15 @@ mod figures;
 mod framing;
 mod picture;
 mod raster;
+mod route;
 mod set;
 mod shadow;
 mod shapes;
 mod stage;
+mod traffic;
 
 use crowdsim_formats::{AtomicFile, Cache, Error, Result};
-use crowdsim_sim::Frame;
+use crowdsim_sim::{Frame, PlannedRoute, Scene};
 use glam::DVec3;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -57,7 +59,15 @@ pub struct View {
 pub fn write_png(cache: &mut Cache, frame: i64, view: &View, file: &mut AtomicFile) -> Result<()> {
     let (stage, moments) = Stage::plan(cache, &[frame], view, 1.0)?;
     let fineness = if view.size[0] * view.size[1] <= 1920 * 1080 { 3 } else { 2 };
-    let picture = stage.draw(&moments[0], &cache.frame(frame)?, fineness);
+    encode_png(&stage.draw(&moments[0], &cache.frame(frame)?, fineness), file)
+}
+
+/// Draws a planned route, for those who walk or else for flyers.
+pub fn write_route(scene: &Scene, route: &PlannedRoute, walks: bool, file: &mut AtomicFile) -> Result<()> {
+    encode_png(&route::draw(scene, route, walks), file)
+}
+
+fn encode_png(picture: &Picture, file: &mut AtomicFile) -> Result<()> {
     let path = file.path().to_owned();
     let mut encoder = png::Encoder::new(file, picture.width as u32, picture.height as u32);
     encoder.set_color(png::ColorType::Rgb);

@@ -62,7 +62,7 @@ impl Picture {
         }
     }
 
-    fn text(&mut self, [left, top]: [usize; 2], text: &str) {
+    pub fn text(&mut self, [left, top]: [usize; 2], text: &str) {
         let glyph = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size16);
         for (place, glyph) in
             text.chars().filter_map(|letter| glyph(letter).or_else(|| glyph('?'))).enumerate()
@@ -75,7 +75,7 @@ impl Picture {
         }
     }
 
-    fn blend(&mut self, x: usize, y: usize, colour: Colour, amount: f32) {
+    pub fn blend(&mut self, x: usize, y: usize, colour: Colour, amount: f32) {
         if x < self.width && y < self.height {
             let pixel = &mut self.pixels[y * self.width + x];
             *pixel = mix(*pixel, colour, amount);

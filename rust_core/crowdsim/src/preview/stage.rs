@@ -10,6 +10,7 @@ use super::colours::Weather;
 use super::crowd::{Crowd, positions};
 use super::picture::{Corner, Picture};
 use super::set::Set;
+use super::traffic::Vehicles;
 use super::{Subject, View, framing};
 
 /// Seconds of playback over which the camera changes course.
@@ -25,6 +26,7 @@ pub struct Moment {
 /// What all the pictures of a preview share.
 pub struct Stage {
     set: Set,
+    vehicles: Vehicles,
     crowd: Crowd,
     weather: Weather,
     size: [usize; 2],
@@ -66,8 +68,10 @@ impl Stage {
         let distance = moments[moments.len() / 2].camera.distance;
         // Nothing stops a bird or a fish at height 0, so the floor gives way. Damage may have taken the scene.
         let floor = if crowd.walks() || lowest >= 0.0 { 0.0 } else { lowest - 2.0 };
+        let scene = cache.scene().unwrap_or_default();
         let stage = Self {
-            set: Set::of(&cache.scene().unwrap_or_default(), floor),
+            set: Set::of(&scene, floor),
+            vehicles: Vehicles::of(&scene),
             weather: if crowd.swims() { Weather::UNDER_WATER } else { Weather::DAY },
             crowd,
             size: view.size,
@@ -82,6 +86,7 @@ impl Stage {
     pub fn draw(&self, moment: &Moment, frame: &Frame, fineness: usize) -> Picture {
         let mut canvas = Canvas::new(moment.camera, self.size, fineness);
         self.set.draw(&mut canvas);
+        self.vehicles.draw(&mut canvas, moment.frame as f64);
         // Limbs keep playback's time, so that they do not flicker when the shot is sped up.
         self.crowd.draw(&mut canvas, frame, moment.frame as f64 / self.pace);
         let mut picture = canvas.finish(&self.weather, self.square);

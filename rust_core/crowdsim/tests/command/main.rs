@@ -1,6 +1,7 @@
 //! The `crowdsim` command, run as a user runs it.
 
 mod exports;
+mod plans;
 mod previews;
 mod running;
 

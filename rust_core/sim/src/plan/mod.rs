@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
-pub use profile::{Container, Profile, Weights};
+pub use profile::{Container, Profile, Weights, turning_radius};
 pub use routes::{Route, Routes};
 
 use crate::battle::{Rules, Script};

@@ -5,7 +5,9 @@ use std::ops::Range;
 use crowdsim_geometry::Curve;
 use glam::{DVec3, Vec3};
 
+use crate::planning::Corridor;
 use crate::scene::{Group, OnArrival};
+use crate::step::gather::Gathering;
 use crate::world::World;
 use crate::{Cast, Kind};
 
@@ -39,6 +41,11 @@ impl Container {
     }
 }
 
+/// The radius of the tightest turn at a speed, for a turn rate in radians a second.
+pub fn turning_radius(speed: f32, max_force: f32, turn_rate: f32) -> f32 {
+    (speed * speed / max_force).max(speed / turn_rate)
+}
+
 pub struct Profile {
     pub kind: Kind,
     pub team: usize,
@@ -57,6 +64,9 @@ pub struct Profile {
     pub weights: Weights,
     pub on_arrival: OnArrival,
     pub path: Option<Curve>,
+    /// Only for a path that was planned.
+    pub corridor: Option<Corridor>,
+    pub gathering: Option<Gathering>,
     pub path_loop: bool,
     pub path_width: f32,
     /// The id of the agent that is followed.
@@ -122,6 +132,8 @@ impl Profile {
             },
             on_arrival: group.on_arrival(),
             path: (!points.is_empty()).then(|| Curve::through(&points, group.path_loop())),
+            corridor: None,
+            gathering: None,
             path_loop: group.path_loop(),
             path_width: group.path_width(),
             leader: other(group.leader()).and_then(|leader| cast.groups[leader].ids.clone().next()),
@@ -137,7 +149,10 @@ impl Profile {
             reacts: false,
             roams: false,
         };
-        let led = profile.path.is_some() || profile.leader.is_some() || profile.pursue.is_some();
+        let led = group.gather() > 0.0
+            || profile.path.is_some()
+            || profile.leader.is_some()
+            || profile.pursue.is_some();
         profile.roams = aimless && !led && !troupe.kind.walks() && world.wrap.is_none();
         let size = group
             .container()
@@ -174,7 +189,7 @@ impl Profile {
 
     /// The radius of the tightest turn at a speed.
     pub fn turning_radius(&self, speed: f32) -> f32 {
-        (speed * speed / self.max_force).max(speed / self.turn_rate)
+        turning_radius(speed, self.max_force, self.turn_rate)
     }
 
     /// A box that holds the flock a few times over, with space to turn.

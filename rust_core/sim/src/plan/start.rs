@@ -13,7 +13,8 @@ use crate::math::{flat, heading, level, right_of, yaw_of};
 use crate::modes::ModeRule;
 use crate::scene::{Group, Point};
 use crate::state::{NOBODY, Poses, State};
-use crate::step::{Journey, WALL_FORESIGHT, Way, way};
+use crate::step::gather::Gathering;
+use crate::step::{Journey, WALL_FORESIGHT, Way, guard, way};
 use crate::world::{NO_FOOTING, World};
 use crate::{Cast, Clock, Kind, Mode, Scene, SceneError, Workers, placement};
 
@@ -38,9 +39,18 @@ impl Plan {
 
         let profile = |(index, group): (usize, &Group)| {
             let own_goals = scene.rows(group).is_some_and(|rows| rows.iter().any(|row| row.goal.is_some()));
-            Profile::new(group, index, &cast, &world, middles[index], group.goal().is_none() && !own_goals)
+            let profile = Profile::new(
+                group,
+                index,
+                &cast,
+                &world,
+                middles[index],
+                group.goal().is_none() && !own_goals,
+            );
+            Profile { gathering: Gathering::new(scene, group, &world), ..profile }
         };
-        let profiles: Vec<Profile> = scene.groups.iter().enumerate().map(profile).collect();
+        let mut profiles: Vec<Profile> = scene.groups.iter().enumerate().map(profile).collect();
+        crate::planning::plan_paths(scene, &world, &mut profiles, workers, log)?;
         let modes: Vec<ModeRule> =
             scene.modes.iter().map(|mode| ModeRule::new(mode, &cast, &clock, &profiles)).collect();
         let herds = |w: &super::Weights| w.separation + w.cohesion + w.alignment > 0.0;
@@ -74,6 +84,7 @@ impl Plan {
         let mut poses = Poses::default();
         let place = |index| plan.place_group(scene, index, &middles, &mut poses, log);
         let facings: Vec<f32> = (0..scene.groups.len()).map(place).collect::<Result<_, _>>()?;
+        guard::clear_starts(&plan, &mut poses, log);
         let journey = |(profile, middle): (&Profile, &DVec3)| {
             std::iter::repeat_n(Journey::new(profile, plan.world.local(*middle)), profile.ids.len())
         };
@@ -85,7 +96,9 @@ impl Plan {
         let ways = vec![Way::default(); plan.routes.of.len()];
         let is_uneven = plan.world.ground.as_ref().is_some_and(|ground| !ground.is_level);
         let footing = vec![NO_FOOTING; if is_uneven { plan.bodies.len() } else { 0 }];
-        let mut state = State { step: 0, poses, sight, journeys, ways, footing, ordered, battle };
+        let gathers = plan.profiles.iter().any(|profile| profile.gathering.is_some());
+        let forages = vec![Vec3::ZERO; if gathers { plan.bodies.len() } else { 0 }];
+        let mut state = State { step: 0, poses, forages, sight, journeys, ways, footing, ordered, battle };
         way::find(&plan, &mut state, &[], workers);
         plan.share_berths(&state);
         plan.routes.warn(&plan, &state.poses.position, &state.ways, log);

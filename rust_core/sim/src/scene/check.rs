@@ -24,9 +24,7 @@ pub(super) fn in_range(point: DVec3) -> bool {
 impl Scene {
     /// Checks the scene as a whole, with its assets loaded.
     pub fn check(&self) -> Checked {
-        self.sections().try_for_each(Section::check_required)?;
-        self.check_time()?;
-        self.check_set()?;
+        self.check_without_agents()?;
         if !(1..=MAX_GROUPS).contains(&self.groups.len()) {
             let count = self.groups.len();
             let fault = format!("the scene has {count} groups: give 1 to {MAX_GROUPS}, each under [[group]]");
@@ -46,6 +44,18 @@ impl Scene {
         }
         self.check_direction(&names)?;
         require(total > 0, &self.groups[0], "count", || "the scene has no agents: raise `count`".into())
+    }
+
+    /// As [`Scene::check`], but a scene with no groups passes: a route needs only the set.
+    pub fn check_for_planning(&self) -> Checked {
+        if self.groups.is_empty() { self.check_without_agents() } else { self.check() }
+    }
+
+    fn check_without_agents(&self) -> Checked {
+        self.sections().try_for_each(Section::check_required)?;
+        self.check_time()?;
+        self.check_set()?;
+        self.check_planning()
     }
 
     fn check_time(&self) -> Checked {

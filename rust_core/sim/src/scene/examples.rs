@@ -18,7 +18,7 @@ macro_rules! examples {
 }
 
 /// Every built-in example.
-pub const EXAMPLES: &[Example] = examples!["flock", "battle", "siege", "crossing", "school"];
+pub const EXAMPLES: &[Example] = examples!["flock", "battle", "siege", "crossing", "school", "towers"];
 
 /// The modes of the `crowdSim` command in Maya, each with the example that it starts from.
 pub const PRESETS: &[(&str, &str)] =

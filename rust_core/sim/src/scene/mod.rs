@@ -6,6 +6,7 @@ mod check_direction;
 mod direction;
 mod error;
 mod examples;
+mod planning;
 mod section;
 mod set;
 mod setting;
@@ -18,6 +19,7 @@ pub use assets::{Assets, FileKind, FileUse, Point};
 pub use direction::*;
 pub use error::{SceneError, suggest};
 pub use examples::{EXAMPLES, Example, PRESETS};
+pub use planning::{Attractor, Danger, Planner, Vehicle};
 pub use section::{Section, Table};
 pub use set::{Obstacle, Surface, World};
 pub use setting::{Fallback, Setting, Type};
@@ -36,6 +38,12 @@ pub struct Scene {
     pub obstacles: Vec<Obstacle>,
     /// Roads, lawns and flower beds.
     pub surfaces: Vec<Surface>,
+    /// Obstacles that travel.
+    pub vehicles: Vec<Vehicle>,
+    /// What planned routes keep out of.
+    pub dangers: Vec<Danger>,
+    /// What groups gather on.
+    pub attractors: Vec<Attractor>,
     /// The agents. Ids count through the groups in this order.
     pub groups: Vec<Group>,
     /// The user's own modes.
@@ -55,6 +63,9 @@ impl Scene {
             .into_iter()
             .chain(self.obstacles.iter().map(|obstacle| &obstacle.0))
             .chain(self.surfaces.iter().map(|surface| &surface.0))
+            .chain(self.vehicles.iter().map(|vehicle| &vehicle.0))
+            .chain(self.dangers.iter().map(|danger| &danger.0))
+            .chain(self.attractors.iter().map(|attractor| &attractor.0))
             .chain(self.groups.iter().map(|group| &group.0))
             .chain(self.modes.iter().map(|mode| &mode.0))
             .chain(self.orders.iter().map(|order| &order.0))
@@ -67,6 +78,9 @@ impl Scene {
             "world" => self.world = World(section),
             "obstacle" => self.obstacles.push(Obstacle(section)),
             "surface" => self.surfaces.push(Surface(section)),
+            "vehicle" => self.vehicles.push(Vehicle(section)),
+            "danger" => self.dangers.push(Danger(section)),
+            "attractor" => self.attractors.push(Attractor(section)),
             "group" => self.groups.push(Group(section)),
             "mode" => self.modes.push(UserMode(section)),
             "order" => self.orders.push(Order(section)),

@@ -8,9 +8,9 @@ use super::table::{POINT, TEXT, choice, number, switch};
 use super::{Fallback, FileKind, Scene, Section, Setting, Type, UpAxis};
 use crate::limits::MAX_COORDINATE;
 
-const MESH: Setting = Setting::plain(Type::File(FileKind::Mesh));
-const SCALE: Setting = number("", 1e-6, 1e6).is(1.0);
-const COLOUR: Setting = Setting::new(Type::Vector, "", 0.0, 1.0);
+pub(super) const MESH: Setting = Setting::plain(Type::File(FileKind::Mesh));
+pub(super) const SCALE: Setting = number("", 1e-6, 1e6).is(1.0);
+pub(super) const COLOUR: Setting = Setting::new(Type::Vector, "", 0.0, 1.0);
 
 section! {
     /// The ground, and what can be walked on it.
@@ -95,7 +95,13 @@ impl Scene {
         self.surfaces.iter().try_for_each(check_surface)
     }
 
-    fn check_mesh(&self, section: &Section, [file, scaling]: [&str; 2], name: &str, scale: f64) -> Checked {
+    pub(super) fn check_mesh(
+        &self,
+        section: &Section,
+        [file, scaling]: [&str; 2],
+        name: &str,
+        scale: f64,
+    ) -> Checked {
         let Some(mesh) = self.assets.meshes.get(name) else {
             return Err(section.error(file, format!("`{file}` {name:?} is not loaded")));
         };

@@ -6,7 +6,8 @@ use glam::{DVec2, DVec3};
 
 use super::section::section;
 use super::{
-    Fallback, FileKind, Obstacle, Order, Outcome, Setting, Surface, Table, Type, UserMode, World, choices,
+    Attractor, Danger, Fallback, FileKind, Obstacle, Order, Outcome, Planner, Setting, Surface, Table, Type,
+    UserMode, Vehicle, World, choices,
 };
 use crate::limits::{MAX_AGENTS, MAX_FRAME_NUMBER, MAX_SPEED};
 
@@ -16,6 +17,9 @@ pub const TABLES: &[&Table] = &[
     World::TABLE,
     Obstacle::TABLE,
     Surface::TABLE,
+    Vehicle::TABLE,
+    Danger::TABLE,
+    Attractor::TABLE,
     Group::TABLE,
     UserMode::TABLE,
     Order::TABLE,
@@ -105,6 +109,7 @@ choices! {
 
 const WALKING: &[Kind] = &[Kind::Walker, Kind::Soldier];
 const FLYING: &[Kind] = &[Kind::Bird, Kind::Fish];
+const CIVILIANS: &[Kind] = &[Kind::Walker, Kind::Bird, Kind::Fish];
 const SOLDIERS: &[Kind] = &[Kind::Soldier];
 pub(super) const TEXT: Setting = Setting::plain(Type::Text);
 pub(super) const POINT: Setting = Setting::place(Type::Vector);
@@ -227,6 +232,20 @@ section! {
         path_loop: bool = switch(false);
         /// The weight of following the path.
         path_weight: f32 = WEIGHT.is(1.0);
+        /// How the way to `goal` is found. With `fish-swarm` the group plans one smooth route, and follows it as its path.
+        planner: Planner = choice(Planner::NAMES);
+        /// What turning adds to a planned route, for each metre of a comfortable turn. More gives wider curves.
+        turning_cost: f32 = WEIGHT.is(0.5);
+        /// What climbing and descending add to a planned route: at 30 degrees, a quarter of this for each metre.
+        slope_cost: f32 = WEIGHT.is(2.0);
+        /// The power to which a planned route raises each surface's `cost`. At 0 it ignores them.
+        surface_cost: f32 = number("", 0.0, 4.0).is(1.0).only(WALKING);
+        /// What a planned route multiplies each danger's `cost` by.
+        danger_cost: f32 = WEIGHT.is(1.0);
+        /// The weight of clustering on the attractors, as a fish swarm does, about `spacing` apart.
+        gather: f32 = WEIGHT.is(0.0).only(CIVILIANS);
+        /// How far one who gathers looks for a better place or a better-placed neighbour.
+        gather_sight: f32 = number("m", 0.1, 10_000.0).by_kind([6.0, 6.0, 12.0, 4.0]).only(CIVILIANS);
         /// A group whose first agent is followed. It may be this group.
         leader: Option<String> = TEXT;
         /// The weight of following the leader.

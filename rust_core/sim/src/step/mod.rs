@@ -2,9 +2,13 @@
 //! agent's own entry, so neither order nor threads can change the result.
 
 mod air;
+mod dodge;
 mod footwork;
 mod gap;
+pub mod gather;
+mod give_way;
 mod ground;
+pub mod guard;
 mod herd;
 mod journey;
 mod neighbours;
@@ -153,6 +157,7 @@ impl Scratch {
         };
         battle::decide(plan, state, nearby, workers, log);
         crate::modes::decide(plan, state, nearby, workers, log);
+        gather::decide(plan, state, nearby, workers);
         // A new mode wants something new.
         for (lasts, &since) in self.intents.lasting.iter_mut().zip(&state.poses.since) {
             *lasts &= since <= state.step;
@@ -162,12 +167,13 @@ impl Scratch {
     /// Works out what each agent wants.
     pub fn steer(&mut self, plan: &Plan, state: &State, workers: &Workers) {
         let Intents { wishes, herding, lasting } = &mut self.intents;
+        let vehicles = plan.world.traffic.at(state.step);
         let herding = herding.chunks_mut(CHUNK).chain(std::iter::repeat_with(Default::default));
         let jobs = wishes.chunks_mut(CHUNK).zip(lasting.chunks_mut(CHUNK)).zip(herding);
         workers.map(jobs.enumerate(), |(job, ((wishes, lasting), herding))| {
             for (index, lasts) in lasting.iter_mut().enumerate().filter(|(_, lasts)| !**lasts) {
                 let id = job * CHUNK + index;
-                let intent = steer::intent(plan, state, id);
+                let intent = guard::heed(plan, state, id, &vehicles, steer::intent(plan, state, id));
                 wishes[index] = intent.wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
                 *lasts = intent.lasts;
                 if let Some(herding) = herding.get_mut(index) {

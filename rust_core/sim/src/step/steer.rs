@@ -88,6 +88,7 @@ pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent
     }
     if profile.blends || weights.wander > 0.0 {
         agent.wander(weights.wander);
+        agent.gather();
         if profile.reacts {
             agent.alert = true;
             agent.follow_leader(weights.leader);
@@ -183,15 +184,25 @@ impl Steering<'_> {
         let Some(path) = &self.profile.path else { return };
         self.alert = true;
         let along = self.state.journeys[self.id].along + self.profile.path_foresight(self.body.speed);
-        let room = if self.profile.ids.len() > 1 {
-            (self.profile.path_width / 2.0 - self.body.radius).max(0.0)
-        } else {
-            0.0
-        };
+        let planned = self.profile.corridor.as_ref().map(|corridor| corridor.at(along));
+        let half_width = planned.map_or(self.profile.path_width / 2.0, |[_, room]| room);
+        let room = if self.profile.ids.len() > 1 { (half_width - self.body.radius).max(0.0) } else { 0.0 };
         let lane = self.body.key.named("lane").cube() * room;
         let side = right_of(flat(path.tangent(along)).normalize_or_zero());
-        let offset = self.offset_to(path.point(along) + level(side * lane.x).with_y(lane.y * 0.5));
-        self.add(offset.normalize_or_zero() * self.body.speed, weight);
+        let target = path.point(along) + level(side * lane.x).with_y(lane.y * 0.5);
+        // One who has been jostled behind a wall finds the way back to a planned path.
+        let detour = planned.filter(|_| self.profile.kind.walks()).and_then(|[height, _]| {
+            self.plan.world.detour(self.position, target.with_y(height), self.body.radius, 0.5)
+        });
+        self.add(self.offset_to(detour.map_or(target, level)).normalize_or_zero() * self.body.speed, weight);
+    }
+
+    /// Goes the way that it last chose, if it gathers.
+    fn gather(&mut self) {
+        if let Some(gathering) = &self.profile.gathering {
+            self.alert = true;
+            self.add(self.state.forages[self.id], gathering.weight);
+        }
     }
 
     /// Heads for a point that drifts about a circle ahead.

@@ -15,7 +15,7 @@ pub const NO_FOOTING: u32 = u32::MAX;
 const FEEL: f32 = 0.12;
 
 pub struct Ground {
-    tree: Tree,
+    pub tree: Tree,
     /// Whether it is all at one height, so that a stride need not look at it.
     pub is_level: bool,
     step_height: f32,

@@ -2,6 +2,8 @@
 
 mod ground;
 mod set;
+mod sky;
+mod traffic;
 mod walls;
 mod ways;
 
@@ -9,7 +11,9 @@ use crowdsim_nav::NavMesh;
 use glam::{DVec3, Vec2, Vec3};
 
 pub use ground::{Ground, NO_FOOTING};
-pub use set::tiles;
+pub use set::{local_faces, local_set, navigate, tiles};
+pub use sky::Sky;
+pub use traffic::{Passing, Traffic};
 pub use walls::{Wall, Walls};
 pub use ways::Navigation;
 
@@ -25,6 +29,9 @@ pub struct World {
     pub walls: Walls,
     /// None on empty, flat ground, and where nobody walks.
     pub nav: Option<Navigation>,
+    /// None where nobody flies, or there is nothing to hit.
+    pub sky: Option<Sky>,
+    pub traffic: Traffic,
 }
 
 impl Scene {
@@ -64,7 +71,8 @@ impl World {
             }
             nav = Some(Navigation::new(mesh, scene));
         }
-        Ok(Self { origin, wrap, ground, walls, nav })
+        let (sky, traffic) = (Sky::if_needed(scene, origin), Traffic::new(scene, origin));
+        Ok(Self { origin, wrap, ground, walls, nav, sky, traffic })
     }
 
     pub fn local(&self, point: DVec3) -> Vec3 {

@@ -10,10 +10,7 @@ use crate::{Scene, SceneError};
 
 /// A scene's set, in metres from `origin`. An endless plane has it once and eight times round about.
 pub fn local_set(scene: &Scene, origin: DVec3) -> crowdsim_nav::World {
-    let faces = |mesh: Mesh| -> Vec<[Vec3; 3]> {
-        let corner = |i: u32| (mesh.vertices[i as usize] - origin).as_vec3();
-        mesh.triangles.iter().map(|corners| corners.map(corner)).collect()
-    };
+    let faces = |mesh: Mesh| local_faces(&mesh, origin);
     let mut set = crowdsim_nav::World {
         ground: scene.ground_mesh().map(faces),
         max_slope: scene.world.max_slope(),
@@ -37,6 +34,12 @@ pub fn local_set(scene: &Scene, origin: DVec3) -> crowdsim_nav::World {
         }));
     }
     set
+}
+
+/// A mesh's triangles, in metres from `origin`.
+pub fn local_faces(mesh: &Mesh, origin: DVec3) -> Vec<[Vec3; 3]> {
+    let corner = |i: u32| (mesh.vertices[i as usize] - origin).as_vec3();
+    mesh.triangles.iter().map(|corners| corners.map(corner)).collect()
 }
 
 /// The shift of each copy of the set that matters, the unshifted one first.

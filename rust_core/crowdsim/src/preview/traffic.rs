@@ -1,0 +1,34 @@
+//! Vehicles.
+
+use crowdsim_sim::{Scene, Traffic};
+use glam::DVec3;
+
+use super::canvas::{Canvas, Surface};
+use super::colours::{self, Colour};
+
+/// The vehicles of a shot.
+pub struct Vehicles {
+    traffic: Traffic,
+    origin: DVec3,
+    colours: Vec<Colour>,
+}
+
+impl Vehicles {
+    pub fn of(scene: &Scene) -> Self {
+        let (origin, colours) =
+            (scene.origin(), scene.vehicles.iter().map(|it| colours::of_setting(it.colour())));
+        Self { traffic: Traffic::new(scene, origin), origin, colours: colours.collect() }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, frame: f64) {
+        let camera = canvas.camera;
+        for (faces, &colour) in self.traffic.faces(frame).zip(&self.colours) {
+            for face in faces {
+                canvas.facet(
+                    face.map(|corner| camera.relative(self.origin + corner.as_dvec3())),
+                    Surface::Solid(colour),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Planning a group's route, for the group itself, the command and Maya.
+
+use crowdsim_geometry::{Curve, Tree};
+use crowdsim_nav::Unreachable;
+use crowdsim_planner::{Air, Danger, Ground, NoWay, Route, Space, Trip, Weights};
+use glam::{DVec3, Vec3};
+
+use crate::event::Log;
+use crate::limits::MAX_SPREAD;
+use crate::plan::{Profile, turning_radius};
+use crate::random::Key;
+use crate::scene::{Group, Planner};
+use crate::world::{Sky, World, local_faces, local_set, navigate};
+use crate::{Scene, SceneError, Workers, placement};
+
+/// The most places along a route at which its room is measured.
+const MOST_SAMPLES: f32 = 20_000.0;
+
+/// A route in world metres.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlannedRoute {
+    /// From the start to the goal. The straight lines between them are clear.
+    pub points: Vec<DVec3>,
+    /// The route that the swarm started from.
+    pub first: Vec<DVec3>,
+    /// The number of lines that the swarm had tried, and the route's cost by then. Empty where it did not run.
+    pub progress: Vec<(u64, f64)>,
+    /// What may be wrong with the set.
+    pub notes: Vec<String>,
+}
+
+impl PlannedRoute {
+    /// In metres.
+    pub fn length(&self) -> f64 {
+        self.points.windows(2).fold(0.0, |length, leg| length + leg[0].distance(leg[1]))
+    }
+}
+
+impl Scene {
+    /// Plans from the middle of `group` to its `goal`, as its settings say. For a group with
+    /// `planner = "fish-swarm"` this is the route that it follows. Birds and fish always use the swarm.
+    ///
+    /// The group need not be one of the scene's, and the scene need have none. Its assets must be loaded.
+    pub fn plan_route(&self, group: &Group, workers: &Workers) -> Result<PlannedRoute, SceneError> {
+        self.check_for_planning()?;
+        let from = self.middle_of(group);
+        let is_own = self.groups.contains(group) || self.world.wrap().is_some();
+        let origin = if is_own { self.origin() } else { (from.with_y(0.0) / 100.0).round() * 100.0 };
+        let (trip, mut notes) = (trip(self, group, origin)?, Vec::new());
+        let route = if group.kind().walks() {
+            let nav = navigate(self, local_set(self, origin))?;
+            notes = nav.notes().to_vec();
+            if group.planner() == Planner::FishSwarm {
+                swarm(&Ground::new(&nav), &trip, workers)
+            } else {
+                let path = nav.path(trip.from, trip.to, trip.radius);
+                let route = Route { first: path.points.clone(), points: path.points, progress: Vec::new() };
+                path.unreachable.map_or(Ok(route), |why| Err(why.into()))
+            }
+        } else {
+            let ground = self.ground_mesh().map(|mesh| Tree::new(local_faces(&mesh, origin)));
+            let sky = Sky::new(self, origin);
+            swarm(&confined(sky.air(ground.as_ref()), self, group, origin, &trip), &trip, workers)
+        };
+        let route = route.map_err(|why| {
+            let notes: String = notes.iter().map(|note| format!("; {note}")).collect();
+            SceneError::new(group.line("goal"), describe(why, origin) + &notes)
+        })?;
+        let global = |line: Vec<Vec3>| line.into_iter().map(|point| origin + point.as_dvec3()).collect();
+        Ok(PlannedRoute {
+            points: global(route.points),
+            first: global(route.first),
+            progress: route.progress,
+            notes,
+        })
+    }
+}
+
+/// The height of a planned path, and the room beside it.
+pub struct Corridor {
+    /// Metres along the path from one sample to the next.
+    spacing: f32,
+    samples: Vec<[f32; 2]>,
+}
+
+impl Corridor {
+    /// The height at a distance along the path, and how far from it the nearest solid is.
+    pub fn at(&self, along: f32) -> [f32; 2] {
+        self.samples[((along / self.spacing + 0.5) as usize).min(self.samples.len() - 1)]
+    }
+
+    /// `path` is `line`, laid flat for those on foot.
+    fn new<S: Space>(space: &S, line: &[Vec3], path: &Curve, width: f32) -> Self {
+        let spacing = (path.length() / MOST_SAMPLES).max(0.5);
+        let (mut points, mut gone) = (Vec::new(), 0.0);
+        for leg in line.windows(2) {
+            let length = S::free(leg[1] - leg[0]).length();
+            while spacing * (points.len() as f32) < gone + length {
+                points.push(leg[0].lerp(leg[1], (spacing * points.len() as f32 - gone) / length));
+            }
+            gone += length;
+        }
+        points.extend(line.last());
+        let sample = |i: usize| {
+            let [before, after] = [i.saturating_sub(1), (i + 1).min(points.len() - 1)].map(|i| points[i]);
+            [points[i].y, space.gap(before, after, width / 2.0)]
+        };
+        Self { spacing, samples: (0..points.len()).map(sample).collect() }
+    }
+}
+
+/// Gives each group that asks for it a planned route as its path. One that has no way goes as near as it can.
+pub(crate) fn plan_paths(
+    scene: &Scene,
+    world: &World,
+    profiles: &mut [Profile],
+    workers: &Workers,
+    log: &mut Log,
+) -> Result<(), SceneError> {
+    for (index, (group, profile)) in scene.groups.iter().zip(profiles).enumerate() {
+        if group.planner() != Planner::FishSwarm || profile.ids.is_empty() {
+            continue;
+        }
+        let trip = trip(scene, group, world.origin)?;
+        let planned = match (&world.nav, profile.kind.walks()) {
+            (Some(nav), true) => follow(&Ground::new(&nav.mesh), &trip, profile, workers),
+            (None, true) => follow(&Ground::new(&scene.nav_mesh()?), &trip, profile, workers),
+            (_, false) => {
+                let nothing = Tree::default();
+                let air = world.air().unwrap_or(Air::round(&nothing));
+                follow(&confined(air, scene, group, world.origin, &trip), &trip, profile, workers)
+            }
+        };
+        if let Err(why) = planned {
+            let (name, why) = (scene.group_name(index), describe(why, world.origin));
+            log.warn(
+                0,
+                format!("group {name:?} has no planned route, and heads for its goal without one; {why}"),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn follow(space: &impl Space, trip: &Trip, profile: &mut Profile, workers: &Workers) -> Result<(), NoWay> {
+    let line = swarm(space, trip, workers)?.points;
+    let on_its_plane: Vec<Vec3> = line.iter().map(|&point| profile.on_its_plane(point)).collect();
+    let path = Curve::polyline(&on_its_plane, false);
+    profile.corridor = Some(Corridor::new(space, &line, &path, profile.path_width));
+    profile.path = Some(path);
+    Ok(())
+}
+
+fn swarm(space: &impl Space, trip: &Trip, workers: &Workers) -> Result<Route, NoWay> {
+    crowdsim_planner::plan(space, trip, |count, job| workers.map(0..count, job))
+}
+
+fn trip(scene: &Scene, group: &Group, origin: DVec3) -> Result<Trip, SceneError> {
+    let goal =
+        group.goal().ok_or_else(|| group.error("", "there is nowhere to plan a route to: give a `goal`"))?;
+    let [from, to] = [scene.middle_of(group), goal].map(|point| (point - origin).as_vec3());
+    if f64::from(from.abs().max(to.abs()).max_element()) > MAX_SPREAD {
+        let fault = format!("the route would reach over {MAX_SPREAD} m: bring the start and the goal closer");
+        return Err(SceneError::new(group.line("goal"), fault));
+    }
+    let radius = group.radius() * (1.0 + group.radius_spread());
+    let room = (width(scene, group) / 2.0).max(radius);
+    let turn = turning_radius(group.speed(), group.max_force(), group.turn_rate().to_radians());
+    let danger = |danger: &crate::scene::Danger| Danger {
+        at: (danger.at() - origin).as_vec3(),
+        radius: danger.radius(),
+        cost: danger.cost(),
+    };
+    Ok(Trip {
+        from,
+        to,
+        radius,
+        room,
+        bend: turn.max(room).max(4.0 * radius),
+        weights: Weights {
+            turning: group.turning_cost(),
+            slope: group.slope_cost(),
+            surface: group.surface_cost(),
+            danger: group.danger_cost(),
+        },
+        dangers: scene.dangers.iter().map(danger).collect(),
+        seed: scene.shot.seed(),
+    })
+}
+
+/// How wide a group is on its way. Walkers file into the path's width; ranks and flocks keep their own.
+fn width(scene: &Scene, group: &Group) -> f32 {
+    let count = scene.count(group);
+    let keeps_shape = !group.kind().walks() || crate::battle::marches_in_ranks(group);
+    if count == 1 {
+        0.0
+    } else if keeps_shape && group.given("path_width").is_none() && group.points().is_none() {
+        let places = placement::place(group, count, Key::new(0));
+        2.0 * places.iter().fold(0.0, |half, place| place.x.abs().max(half)) + 2.0 * group.radius()
+    } else {
+        group.path_width()
+    }
+}
+
+/// The air that a trip may use: within the group's box if it begins and ends there, and under the floor if it
+/// begins or ends there.
+fn confined<'a>(air: Air<'a>, scene: &Scene, group: &Group, origin: DVec3, trip: &Trip) -> Air<'a> {
+    let centre = (group.container_at().unwrap_or(scene.middle_of(group)) - origin).as_vec3();
+    let limits = group.container().map(|size| [-0.5, 0.5].map(|half| centre + half * size.as_vec3()));
+    let holds =
+        |[low, high]: &[Vec3; 2]| [trip.from, trip.to].iter().all(|&end| end.clamp(*low, *high) == end);
+    let has_floor = air.has_floor && trip.from.y.min(trip.to.y) >= 0.0;
+    Air { limits: limits.filter(holds).unwrap_or(air.limits), has_floor, ..air }
+}
+
+fn describe(why: NoWay, origin: DVec3) -> String {
+    match why {
+        NoWay::OnFoot(Unreachable::Gap { at, .. }) => format!("{why}, at {:.1}", origin + at.as_dvec3()),
+        _ => why.to_string(),
+    }
+}

@@ -1,0 +1,168 @@
+//! Those on foot and vehicles: stepping out of the way, waiting, going round, and never being run over.
+//!
+//! To one on foot a vehicle is the rectangle round it, seen from above, with x across and y ahead.
+
+use crowdsim_geometry::Pose;
+use glam::{Vec2, Vec3};
+
+use super::{Intent, Manner};
+use crate::math::{flat, level};
+use crate::plan::Plan;
+use crate::state::State;
+use crate::world::Passing;
+
+/// The room that is left beside a vehicle, in metres.
+const BERTH: f32 = 0.5;
+/// Seconds to spare when getting clear of one.
+const SPARE: f32 = 1.5;
+/// One that takes longer than this many seconds to pass is walked round, not waited for.
+const PATIENCE: f32 = 8.0;
+/// Metres from a standing vehicle at which a walker starts round it.
+const ROUND_FROM: f32 = 4.0;
+/// A vehicle passes over anybody whose feet are this far beneath it, in metres.
+const TALL: f32 = 1.8;
+
+struct Outline {
+    centre: Vec3,
+    ahead: Vec2,
+    /// Half its width and length, with a body's radius added.
+    half: Vec2,
+}
+
+impl Outline {
+    /// `None` if it is above or below one who stands at `feet`.
+    fn new(vehicle: &Passing, pose: Pose, feet: Vec3, radius: f32) -> Option<Self> {
+        let (low, high) = vehicle.shape.bounds().extent();
+        let (centre, half) = (pose.apply(low.midpoint(high)), (high - low) / 2.0);
+        let ahead = pose.rotation * Vec3::Z;
+        let (sine, cosine) = (ahead.y.abs(), flat(ahead).length());
+        let height = half.y * cosine + half.z * sine;
+        let half = Vec2::new(half.x, half.z * cosine + half.y * sine) + radius;
+        let outline = Self { centre, ahead: flat(ahead).normalize_or(Vec2::Y), half };
+        (feet.y < centre.y + height && feet.y + TALL > centre.y - height).then_some(outline)
+    }
+
+    fn turned(&self, vector: Vec3) -> Vec2 {
+        Vec2::new(flat(vector).dot(self.ahead.perp()), flat(vector).dot(self.ahead))
+    }
+
+    fn place(&self, point: Vec3) -> Vec2 {
+        self.turned(point - self.centre)
+    }
+
+    fn turned_back(&self, vector: Vec2) -> Vec3 {
+        level(self.ahead.perp() * vector.x + self.ahead * vector.y)
+    }
+}
+
+/// Whether a move enters the rectangle about the origin.
+fn enters(from: Vec2, by: Vec2, half: Vec2) -> bool {
+    let by = Vec2::select(by.abs().cmplt(Vec2::splat(1e-9)), Vec2::splat(1e-9), by);
+    let (a, b) = ((-half - from) / by, (half - from) / by);
+    a.min(b).max_element().max(0.0) < a.max(b).min_element().min(1.0)
+}
+
+/// Changes an intent that would bring one on foot into the way of a vehicle.
+pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], mut intent: Intent) -> Intent {
+    let (body, position) = (&plan.bodies[id], state.poses.position[id]);
+    let range = ROUND_FROM + body.max_speed * PATIENCE;
+    for vehicle in
+        vehicles.iter().filter(|it| state.poses.active(id) && it.is_near(position, range, PATIENCE))
+    {
+        intent.lasts = false;
+        let Some(outline) = Outline::new(vehicle, vehicle.pose, position, body.radius) else { continue };
+        let (place, want) = (outline.place(position), outline.turned(intent.want));
+        let speeds = [body.speed.max(0.5 * body.max_speed), body.max_speed];
+        let changed =
+            keep_off_its_line(place, want, outline.half + BERTH, flat(vehicle.velocity).length(), speeds)
+                .or_else(|| {
+                    go_round(plan, id, position, &outline, want - outline.turned(vehicle.velocity), want)
+                });
+        if let Some(want) = changed {
+            let (top, want) = (intent.top.max(want.length()).min(body.max_speed), outline.turned_back(want));
+            intent = Intent { want, top, look: Vec2::ZERO, manner: Manner::Straight, ..intent };
+        }
+    }
+    intent
+}
+
+/// The velocity that leaves the strip which a vehicle will sweep, or waits at its edge.
+fn keep_off_its_line(place: Vec2, want: Vec2, half: Vec2, speed: f32, [walk, run]: [f32; 2]) -> Option<Vec2> {
+    let closing = speed - want.y;
+    if speed < 0.05 || closing < 0.05 || place.y < -half.y {
+        return None;
+    }
+    let (comes, gone) = ((place.y - half.y) / closing, (place.y + half.y) / closing);
+    let (side, outside) = (1f32.copysign(place.x), place.x.abs() - half.x);
+    let inward = -want.x * side;
+    let crosses_in_time = inward > 0.0 && (place.x.abs() + half.x) / inward + 0.5 * SPARE < comes;
+    if crosses_in_time {
+        None
+    } else if outside >= 0.0 {
+        (inward > 2.0 * outside && gone < PATIENCE).then(|| Vec2::new(-side * 2.0 * outside, want.y))
+    } else if comes < half.x / walk + 2.0 * SPARE && (comes > 0.0 || gone < PATIENCE) {
+        let is_urgent = comes < -outside / walk + SPARE && place.x.abs() < half.x - BERTH;
+        let across = if is_urgent { run } else { walk.min(0.3 - 3.0 * outside).max(-inward) };
+        Some(Vec2::new(side * across, if is_urgent { 0.0 } else { want.y }))
+    } else {
+        None
+    }
+}
+
+/// The velocity that leads round a vehicle which stands in the way, or zero where there is no way round.
+fn go_round(
+    plan: &Plan,
+    id: usize,
+    position: Vec3,
+    outline: &Outline,
+    closing: Vec2,
+    want: Vec2,
+) -> Option<Vec2> {
+    let (place, goal) = (outline.place(position), plan.goal(id).map(|goal| outline.place(goal)));
+    let reach = goal.map_or(ROUND_FROM, |goal| goal.distance(place).min(ROUND_FROM));
+    if want.length() < 0.05 || !enters(place, closing.normalize_or_zero() * reach, outline.half - 0.01) {
+        return None;
+    }
+    if goal.is_some_and(|goal| goal.abs().cmplt(outline.half).all()) {
+        return Some(want * ((place.abs() - outline.half).max_element() - BERTH).clamp(0.0, 1.0));
+    }
+    let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)]
+        .map(|corner| Vec2::from(corner) * (outline.half + BERTH) - place);
+    let angle = |from: Vec2, to: Vec2| libm::atan2f(from.perp_dot(to), from.dot(to));
+    let by_bearing = |a: &Vec2, b: &Vec2| angle(-place, *a).total_cmp(&angle(-place, *b));
+    let mut ends = [corners.into_iter().min_by(by_bearing)?, corners.into_iter().max_by(by_bearing)?];
+    ends.sort_by(|a, b| angle(want, *a).abs().total_cmp(&angle(want, *b).abs()));
+    let open =
+        ends.into_iter().find(|&end| plan.world.is_clear(position, position + outline.turned_back(end)));
+    Some(open.map_or(Vec2::ZERO, |end| end.normalize_or_zero() * want.length()))
+}
+
+/// Where a move on foot really ends: outside every vehicle, on the side that it came from if no wall is there.
+pub fn guard(plan: &Plan, vehicles: &[Passing], [from, mut to]: [Vec3; 2], radius: f32) -> Vec3 {
+    let near = || vehicles.iter().filter(|vehicle| vehicle.is_near(from, 2.0 * radius + TALL + 1.0, plan.dt));
+    let outline = |vehicle: &Passing| Outline::new(vehicle, vehicle.pose, from, radius);
+    for vehicle in near() {
+        let Some(now) = outline(vehicle) else { continue };
+        let place = now.place(to);
+        let was =
+            Outline::new(vehicle, vehicle.last_pose, from, radius).map_or(place, |last| last.place(from));
+        let is_inside = |outline: &Outline, place: Vec2| place.abs().cmplt(outline.half - 1e-3).all();
+        let passed_through = !is_inside(&now, was) && enters(was, place - was, now.half - radius);
+        if !is_inside(&now, place) && !passed_through {
+            continue;
+        }
+        let mut sides = [Vec2::X, -Vec2::X, Vec2::Y, -Vec2::Y].map(|side| (side, now.half.dot(side.abs())));
+        sides.sort_by(|a, b| (a.1 - was.dot(a.0)).total_cmp(&(b.1 - was.dot(b.0))));
+        let exits = sides.map(|(side, edge)| to + now.turned_back(side * (edge - place.dot(side))));
+        let is_open = |exit: &&Vec3| plan.world.is_clear(to, **exit);
+        let is_free = |exit: &&Vec3| !near().filter_map(outline).any(|it| is_inside(&it, it.place(**exit)));
+        to = exits
+            .iter()
+            .filter(is_free)
+            .find(is_open)
+            .or_else(|| exits.iter().find(is_open))
+            .copied()
+            .unwrap_or(to);
+    }
+    to
+}

@@ -1,0 +1,97 @@
+//! The end of the move phase in a scene with vehicles, or with solids among flyers: no move passes through one.
+
+use glam::Vec3;
+
+use super::{Intent, dodge, give_way};
+use crate::Workers;
+use crate::event::Log;
+use crate::math::flat;
+use crate::plan::Plan;
+use crate::state::{Poses, State};
+use crate::workers::CHUNK;
+use crate::world::{NO_FOOTING, Passing};
+
+/// An intent, changed to miss whatever the agent would hit. Walls are left to the avoid phase.
+#[inline]
+pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], intent: Intent) -> Intent {
+    if vehicles.is_empty() && plan.world.sky.is_none() {
+        intent
+    } else if plan.profile(id).kind.walks() {
+        give_way::heed(plan, state, id, vehicles, intent)
+    } else {
+        dodge::swerve(plan, state, id, vehicles, intent)
+    }
+}
+
+/// Where everybody is before moving, if moves need guarding.
+pub fn starts(plan: &Plan, state: &State) -> Option<Vec<Vec3>> {
+    (plan.world.sky.is_some() || !plan.world.traffic.is_empty()).then(|| state.poses.position.clone())
+}
+
+/// Corrects the moves that were made from `starts`. Velocities follow.
+pub fn moves(plan: &Plan, state: &mut State, starts: &[Vec3], workers: &Workers) {
+    let (world, vehicles) = (&plan.world, plan.world.traffic.at(state.step + 1));
+    let Poses { position, velocity, present, mode, .. } = &mut state.poses;
+    let jobs = position.chunks_mut(CHUNK).zip(velocity.chunks_mut(CHUNK));
+    workers.map(jobs.enumerate(), |(job, (positions, velocities))| {
+        for (id, (position, velocity)) in (job * CHUNK..).zip(positions.iter_mut().zip(velocities)) {
+            let (from, radius, walks) = (starts[id], plan.bodies[id].radius, plan.profile(id).kind.walks());
+            if !present[id] || mode[id].fallen() || (walks && vehicles.is_empty()) {
+                continue;
+            }
+            let to = from + world.offset(from, *position);
+            let held = if walks {
+                on_foot(plan, &vehicles, [from, to], radius)
+            } else {
+                dodge::guard(plan, &vehicles, [from, to], radius)
+            };
+            if held != to {
+                *position = world.wrapped(held);
+                // A shove is not carried on at the vehicle's speed.
+                *velocity = ((held - from) / plan.dt).clamp_length_max(plan.bodies[id].max_speed);
+            }
+        }
+    });
+}
+
+fn on_foot(plan: &Plan, vehicles: &[Passing], [from, to]: [Vec3; 2], radius: f32) -> Vec3 {
+    let (held, mut footing) = (give_way::guard(plan, vehicles, [from, to], radius), NO_FOOTING);
+    let ground = plan.world.ground.as_ref().filter(|_| held != to);
+    ground.map_or(held, |ground| ground.stride(to, flat(held), &mut footing))
+}
+
+/// Moves those who would start in a vehicle, and flyers who would start in an obstacle, and says so.
+pub fn clear_starts(plan: &Plan, poses: &mut Poses, log: &mut Log) {
+    let vehicles = plan.world.traffic.at(0);
+    for troupe in &plan.cast.groups {
+        if vehicles.is_empty() && (troupe.kind.walks() || plan.world.sky.is_none()) {
+            continue;
+        }
+        let (mut moved, mut buried) = (0, 0);
+        for id in troupe.ids.clone() {
+            let (start, radius) = (poses.position[id], plan.bodies[id].radius);
+            let clear = if troupe.kind.walks() {
+                on_foot(plan, &vehicles, [start; 2], radius)
+            } else {
+                dodge::clear_start(plan, &vehicles, start, radius)
+            };
+            let meets =
+                |way| plan.world.ground.as_ref().and_then(|it| it.tree.cast(clear, way, f32::MAX)).is_some();
+            buried += usize::from(!troupe.kind.walks() && meets(Vec3::Y) && !meets(Vec3::NEG_Y));
+            moved += usize::from(clear.distance(start) > 1.1 * radius);
+            poses.position[id] = plan.world.wrapped(clear);
+        }
+        let name = &troupe.name;
+        if moved > 0 {
+            log.warn(
+                0,
+                format!(
+                    "group {name:?}: {moved} would start in an obstacle or a vehicle, and were moved out"
+                ),
+            );
+        }
+        if buried > 0 {
+            log.warn(0, format!("group {name:?}: {buried} start beneath the ground, and cannot rise through it: raise `at`"));
+        }
+    }
+}

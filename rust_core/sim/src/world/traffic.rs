@@ -1,0 +1,143 @@
+//! Vehicles. Where each one is depends on the time alone.
+
+use crowdsim_geometry::{Curve, Dop, Pose, Rigid, Tree};
+use glam::{DVec3, Quat, Vec3};
+
+use super::local_faces;
+use crate::math::{flat, yaw_of};
+use crate::scene::{Obstacle, Vehicle};
+use crate::{Clock, Scene};
+
+/// Seconds ahead at which a vehicle's speed is read too, so that agents know of one that is about to set off.
+const NOTICE: f64 = 1.5;
+
+/// The vehicles of a scene.
+pub struct Traffic {
+    clock: Clock,
+    vehicles: Vec<Course>,
+}
+
+struct Course {
+    shape: Rigid<6>,
+    path: Curve,
+    /// Seconds into the shot, and metres along the path by then. Never empty.
+    keys: Vec<(f64, f64)>,
+    /// Metres a second after the last key.
+    speed: f64,
+}
+
+/// A vehicle at one step.
+pub struct Passing<'a> {
+    /// Its triangles at rest.
+    pub shape: &'a Tree,
+    pub pose: Pose,
+    /// Its pose a step earlier.
+    pub last_pose: Pose,
+    /// Now or very soon, whichever is faster.
+    pub velocity: Vec3,
+    /// A bound of all that it covered in the last step.
+    bounds: Dop<6>,
+}
+
+impl Passing<'_> {
+    /// Whether it could come within `reach` metres of a point in that many seconds.
+    pub fn is_near(&self, point: Vec3, reach: f32, seconds: f32) -> bool {
+        let (low, high) = self.bounds.extent();
+        point.clamp(low, high).distance(point) <= reach + self.velocity.length() * seconds
+    }
+}
+
+impl Traffic {
+    /// The vehicles of a checked scene, in metres from `origin`.
+    pub fn new(scene: &Scene, origin: DVec3) -> Self {
+        let clock = Clock::new(scene);
+        Self {
+            clock,
+            vehicles: scene.vehicles.iter().map(|it| Course::new(scene, it, clock, origin)).collect(),
+        }
+    }
+
+    /// The triangles of each vehicle at a frame.
+    pub fn faces(&self, frame: f64) -> impl Iterator<Item = impl Iterator<Item = [Vec3; 3]>> {
+        let seconds = (frame - self.clock.first_frame).max(0.0) / self.clock.fps;
+        self.vehicles.iter().map(move |vehicle| {
+            let pose = vehicle.pose(seconds);
+            vehicle.shape.rest().triangles().iter().map(move |face| face.map(|corner| pose.apply(corner)))
+        })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.vehicles.is_empty()
+    }
+
+    pub(crate) fn at(&self, step: u32) -> Vec<Passing<'_>> {
+        let dt = 1.0 / self.clock.step_rate;
+        let [before, now] = [step.saturating_sub(1), step].map(|step| f64::from(step) * dt);
+        let passing = self.vehicles.iter().map(|vehicle| {
+            let (pose, last_pose) = (vehicle.pose(now), vehicle.pose(before));
+            let speed = |time: f64| (vehicle.along(time + dt) - vehicle.along(time)) / dt;
+            Passing {
+                shape: vehicle.shape.rest(),
+                pose,
+                last_pose,
+                velocity: pose.rotation * Vec3::Z * speed(now).max(speed(now + NOTICE)) as f32,
+                bounds: vehicle.shape.bounds(pose).union(&vehicle.shape.bounds(last_pose)),
+            }
+        });
+        passing.collect()
+    }
+}
+
+impl Course {
+    fn new(scene: &Scene, vehicle: &Vehicle, clock: Clock, origin: DVec3) -> Self {
+        let points: Vec<Vec3> = vehicle.path().iter().map(|point| (point - origin).as_vec3()).collect();
+        let path = Curve::through(&points, vehicle.path_loop());
+        let seconds = |frame: i64| (frame as f64 - clock.first_frame) / clock.fps;
+        let (mut keys, mut along, mut last) = (Vec::new(), 0.0, path.point(0.0));
+        for (frame, &point) in vehicle.keys().into_iter().zip(&points) {
+            // A span is never half as long again as its chord, so a path may cross itself.
+            let chord = last.distance(point);
+            (along, last) = (path.nearest(point, along + 0.99 * chord, along + 1.5 * chord), point);
+            keys.push((seconds(frame), f64::from(along)));
+        }
+        let speed = if keys.is_empty() { f64::from(vehicle.speed()) } else { 0.0 };
+        if keys.is_empty() {
+            keys.push((vehicle.start().map_or(0.0, seconds), 0.0));
+        }
+        let faces =
+            scene.solid_of(&at_rest(vehicle)).map_or(Vec::new(), |mesh| local_faces(&mesh, DVec3::ZERO));
+        Self { shape: Rigid::new(Tree::new(faces)), path, keys, speed }
+    }
+
+    /// Metres gone by a time. On a loop it keeps growing.
+    fn along(&self, seconds: f64) -> f64 {
+        let next = self.keys.partition_point(|key| key.0 <= seconds);
+        let Some((since, gone)) = next.checked_sub(1).map(|last| self.keys[last]) else { return 0.0 };
+        let speed = self.keys.get(next).map_or(self.speed, |next| (next.1 - gone) / (next.0 - since));
+        let along = gone + speed * (seconds - since);
+        if self.path.is_closed() { along } else { along.min(self.path.length().into()) }
+    }
+
+    fn pose(&self, seconds: f64) -> Pose {
+        let lap = if self.path.is_closed() { f64::from(self.path.length()).max(1e-6) } else { f64::MAX };
+        let along = (self.along(seconds) % lap) as f32;
+        let ahead = self.path.tangent(along);
+        let pitch = libm::atan2f(-ahead.y, flat(ahead).length());
+        let rotation = Quat::from_rotation_y(yaw_of(flat(ahead))) * Quat::from_rotation_x(pitch);
+        Pose { rotation, translation: self.path.point(along) }
+    }
+}
+
+/// The obstacle that a vehicle is at the origin.
+fn at_rest(vehicle: &Vehicle) -> Obstacle {
+    let (mut obstacle, size) = (Obstacle::default(), vehicle.size());
+    let settings = match vehicle.mesh() {
+        Some(_) => ["mesh", "scale", "up"].map(|name| (name, vehicle.value(name))).to_vec(),
+        None => vec![("box.at", Some([0.0, size.y / 2.0, 0.0].into())), ("box.size", vehicle.value("size"))],
+    };
+    for (name, value) in settings {
+        // A vehicle's ranges are within an obstacle's, so none is refused.
+        let _ = value.map(|value| obstacle.set(name, value));
+    }
+    obstacle
+}
