@@ -44,6 +44,11 @@ impl Carrier {
         self.pivot = Vec2::ZERO;
     }
 
+    /// How far it would rather step sideways or back than wheel, in metres.
+    pub fn sidestep(&self) -> f32 {
+        2.0 + 0.3 * self.sweep
+    }
+
     pub fn winds(&self) -> bool {
         !self.trail.is_empty()
     }

@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::army::Army;
 use super::carrier::Carrier;
+use super::ranks::Battalion;
 use super::{Duty, Field};
 use crate::Mode;
 use crate::math::{flat, level};
@@ -26,6 +27,17 @@ const ABOUT_TURN: f32 = -0.5;
 const THERE: f32 = 0.15;
 
 impl Army {
+    /// Whether it is on the march, so that its pace decides when the lines meet.
+    pub fn closes_in(&self) -> bool {
+        matches!(self.stance, Mode::MARCH | Mode::CHARGE) && self.muster.standing > 0
+    }
+
+    /// Whether it has bows, and halts because the enemy is well in range.
+    fn shoots(&self, plan: &Plan) -> bool {
+        let arms = &plan.rules.arms[self.group];
+        self.stance == Mode::MARCH && self.enemy.is_some_and(|enemy| arms.halts_at(enemy.1))
+    }
+
     fn path<'a>(&self, plan: &'a Plan) -> Option<&'a Curve> {
         match self.route.cue.map(|cue| &plan.cues[cue].deed) {
             Some(Deed::Command(command)) => command.path.as_ref(),
@@ -68,7 +80,7 @@ fn head_for(carrier: &mut Carrier, offset: Vec2, speed: f32, wheel_speed: f32, d
     let (way, distance) = offset.normalize_and_length();
     let speed = speed.min((2.0 * distance).sqrt());
     let in_line = way.dot(carrier.ahead);
-    if distance < 2.0 + 0.3 * carrier.sweep && !carrier.winds() {
+    if distance < carrier.sidestep() && !carrier.winds() {
         // The last few steps are taken sideways, rather than wheel for them.
         carrier.drive(Vec2::ZERO, way * speed, wheel_speed, dt);
     } else if carrier.winds() {
@@ -80,12 +92,46 @@ fn head_for(carrier: &mut Carrier, offset: Vec2, speed: f32, wheel_speed: f32, d
     }
 }
 
+/// How an army is to move in one step.
+#[derive(Clone, Copy)]
+struct Gait {
+    speed: f32,
+    /// The speed left to one that has been told to stand, which slows as the order says.
+    halting: f32,
+    /// The speed of the outer flank in a wheel.
+    wheeling: f32,
+    /// Whether it goes at the enemy, when it has nowhere else to be.
+    advances: bool,
+    dt: f32,
+}
+
+impl Battalion {
+    /// Closes on the nearest enemy, to `stand_off` metres.
+    fn advance(&mut self, plan: &Plan, gait: Gait, stand_off: f32) {
+        let carrier = &mut self.carrier;
+        let Some((enemy, distance)) = self.enemy.filter(|_| gait.advances) else {
+            return carrier.drive(Vec2::ZERO, carrier.ahead * gait.halting, gait.wheeling, gait.dt);
+        };
+        // It does not press on into those who hold its front rank up.
+        let room = if distance < RELEASE { (1.5 - self.held_up).clamp(0.0, 1.0) } else { 1.0 };
+        let to_enemy = plan.world.flat_offset(carrier.centre(), self.detour.unwrap_or(enemy));
+        let gap = if self.detour.is_some() { f32::MAX } else { distance - stand_off };
+        let speed = room * gait.speed.min((2.0 * gap.clamp(0.0, 1e4)).sqrt());
+        let beyond_front = to_enemy.dot(carrier.ahead) + carrier.pivot.y;
+        if self.detour.is_none() && beyond_front > 0.7 * distance && !carrier.winds() {
+            // Straight on, which keeps neighbouring battalions side by side.
+            carrier.drive(Vec2::ZERO, carrier.ahead * speed, gait.wheeling, gait.dt);
+        } else {
+            let facing = if distance > RELEASE { to_enemy } else { Vec2::ZERO };
+            carrier.drive(facing, to_enemy.normalize_or_zero() * speed, gait.wheeling / 2.0, gait.dt);
+        }
+    }
+}
+
 impl Field<'_> {
     /// Breaks an army up near the enemy, lets ranks go, and forms it again when the fight has moved off.
     pub(super) fn drill(&mut self, index: usize) {
         let (plan, now) = (self.plan, self.now);
-        let (team, gate) = (self.battle.armies[index].team, self.battle.director.holds_back());
-        let depth = RANKS_IN_FIGHT + self.battle.director.haste(plan, team);
         let (army, soldiers) = (&mut self.battle.armies[index], &mut self.battle.soldiers);
         if army.battalions.is_empty() {
             return;
@@ -99,39 +145,47 @@ impl Field<'_> {
             Mode::MARCH | Mode::CHARGE => RELEASE,
             _ => RELEASE / 2.0,
         };
-        let threatened = distance < if army.attacks() { BREAK_UP } else { release };
-        if threatened && !army.broken {
+        let (breaks, forms) =
+            if army.attacks() { (BREAK_UP, 1.5 * BREAK_UP) } else { (release, 2.0 * release) };
+        if distance < breaks && !army.broken {
             army.break_up(soldiers);
         }
-        let scattered = army.broken || army.muster.loose > 0;
+        let scattered = army.broken || 2 * army.muster.loose > army.muster.standing;
         let has_business = army.enemy.is_some() || army.route.leads_on() || army.stance == Mode::HOLD;
-        let clear = distance > if army.attacks() { 1.5 * BREAK_UP } else { 2.0 * release };
-        if scattered && clear && has_business && army.muster.fighting == 0 {
+        if scattered && distance > forms && has_business && army.muster.fighting == 0 {
             let furthest = army.form(plan, army.natural_facing(plan), self.poses, soldiers);
             army.start_morph(plan, furthest / 2.0, None, Ease::Decelerate, now);
+        } else {
+            self.rotate_ranks(index, release);
         }
-        if !army.broken {
-            return;
-        }
-        let spacing = plan.profiles[army.group].spacing;
-        for battalion in &mut army.battalions {
+    }
+
+    /// Lets front ranks go where an enemy is within `release` metres, and takes back those who have none near.
+    fn rotate_ranks(&mut self, index: usize, release: f32) {
+        let (plan, now, director) = (self.plan, self.now, &self.battle.director);
+        let (army, soldiers) = (&mut self.battle.armies[index], &mut self.battle.soldiers);
+        let (spacing, depth) =
+            (plan.profiles[army.group].spacing, RANKS_IN_FIGHT + director.haste(plan, army.team));
+        for battalion in army.battalions.iter_mut().filter(|_| army.broken && !director.holds_back()) {
             let near = battalion.enemy.is_some_and(|enemy| enemy.1 < release + spacing / 2.0);
             // The last few do not stand by and watch.
             let last_few =
                 army.stance != Mode::HOLD && battalion.members().nth(battalion.files.len() * 3 / 2).is_none();
             let wanted = last_few || (depth - 0.5) * battalion.files.len() as f32 >= battalion.loose as f32;
-            if near && wanted && !gate && now >= battalion.next_peel && !battalion.is_empty() {
+            if near && wanted && now >= battalion.next_peel && !battalion.is_empty() {
                 battalion.peel(spacing, soldiers);
                 battalion.next_peel = now + plan.clock.steps_in(1.0 / depth);
             }
         }
-        // Those with nobody near to fight go back to the ranks, unless the ranks are about to fight themselves.
-        for id in army.ids.clone() {
-            if soldiers[id].duty == Duty::Free
-                && let Some(battalion) = army.battalions.get_mut(soldiers[id].battalion as usize)
-                && soldiers[id].enemy_distance > 1.6 * release
-                && battalion.enemy.is_some_and(|enemy| enemy.1 > 1.3 * release)
-            {
+        for id in army.ids.clone().filter(|_| army.muster.loose > 0) {
+            let soldier = &mut soldiers[id];
+            if soldier.duty != Duty::Free || soldier.enemy_distance < 1.6 * release {
+                continue;
+            }
+            // The army may have formed afresh, in fewer battalions, while he was away.
+            soldier.battalion = soldier.battalion.min(army.battalions.len() as u32 - 1);
+            let battalion = &mut army.battalions[soldier.battalion as usize];
+            if !army.broken || battalion.enemy.is_some_and(|enemy| enemy.1 > 1.3 * release) {
                 battalion.join(id, spacing, soldiers);
             }
         }
@@ -139,81 +193,57 @@ impl Field<'_> {
 
     /// Moves an army's frames on by one step.
     pub(super) fn advance(&mut self, index: usize) {
-        let (plan, now, dt) = (self.plan, self.now, self.plan.dt);
-        let pace = self.battle.director.pace;
+        let (plan, now, pace) = (self.plan, self.now, self.battle.director.pace);
         let army = &mut self.battle.armies[index];
         if army.battalions.is_empty() || army.muster.standing == 0 {
             return;
         }
         army.morph_left = 1.0 - army.morph.at(now);
-        let shoots = army.stance == Mode::MARCH
-            && army.enemy.is_some_and(|enemy| enemy.1 < 0.8 * plan.rules.arms[army.group].bow_range);
-        let paced = pace.filter(|_| army.closes_in()).map(|pace| army.paced(pace));
+        let speed = pace.filter(|_| army.closes_in()).map_or(army.speed(now), |pace| army.paced(pace));
         // It waits for stragglers.
-        let speed = paced.unwrap_or(army.speed(now)) * (1.6 - army.muster.lag / 2.0).clamp(0.25, 1.0);
-        let (attacks, wheel_speed) = (army.attacks() && !shoots, 0.6 * army.paces[1]);
-        // Told to stand, it slows as the order says.
-        let halting = if army.speeds[1] == 0.0 { speed } else { 0.0 };
+        let speed = speed * (1.6 - army.muster.lag / 2.0).clamp(0.25, 1.0);
+        let gait = Gait {
+            speed,
+            halting: if army.speeds[1] == 0.0 { speed } else { 0.0 },
+            wheeling: 0.6 * army.paces[1],
+            advances: army.closes_in() && !army.shoots(plan),
+            dt: plan.dt,
+        };
         if army.broken {
-            for battalion in &mut army.battalions {
-                let carrier = &mut battalion.carrier;
-                let Some((enemy, distance)) = battalion.enemy.filter(|_| attacks) else {
-                    carrier.drive(Vec2::ZERO, carrier.ahead * halting, wheel_speed, dt);
-                    continue;
-                };
-                let stand_off = if pace.is_some() { RELEASE - 1.0 } else { STAND_OFF };
-                // It does not press on into those who hold its front rank up.
-                let room = if distance < RELEASE { (1.5 - battalion.held_up).clamp(0.0, 1.0) } else { 1.0 };
-                let speed = room * speed.min((2.0 * (distance - stand_off).max(0.0)).sqrt());
-                let to_enemy = plan.world.flat_offset(carrier.centre(), battalion.detour.unwrap_or(enemy));
-                let beyond_front = to_enemy.dot(carrier.ahead) + carrier.pivot.y;
-                if battalion.detour.is_none() && beyond_front > 0.7 * distance && !carrier.winds() {
-                    // Straight on, which keeps neighbouring battalions side by side.
-                    carrier.drive(Vec2::ZERO, carrier.ahead * speed, wheel_speed, dt);
-                } else {
-                    let wheels = distance > RELEASE;
-                    carrier.drive(
-                        if wheels { to_enemy } else { Vec2::ZERO },
-                        to_enemy.normalize_or_zero() * speed,
-                        wheel_speed / 2.0,
-                        dt,
-                    );
-                }
-            }
-            return;
+            let stand_off = if pace.is_some() { RELEASE - 1.0 } else { STAND_OFF };
+            return army.battalions.iter_mut().for_each(|battalion| battalion.advance(plan, gait, stand_off));
         }
         if army.follow_route(plan) {
             self.end_route(index);
         }
-        let army = &mut self.battle.armies[index];
-        let aim = army.aim(plan).or(army.enemy.filter(|_| attacks).map(|enemy| enemy.0));
-        let offset = aim.map(|aim| army.detour.unwrap_or(aim) - army.carrier.centre());
-        let facing = offset
-            .or(army.route.facing)
-            .or(army.enemy.filter(|_| shoots).map(|enemy| enemy.0 - army.carrier.centre()))
-            .unwrap_or_default();
-        let far = offset.is_none_or(|offset| offset.length() > 2.0 + 0.3 * army.carrier.sweep);
-        if far && facing.normalize_or_zero().dot(army.carrier.ahead) < ABOUT_TURN {
+        self.advance_as_one(index, gait);
+    }
+
+    fn advance_as_one(&mut self, index: usize, gait: Gait) {
+        let (plan, army) = (self.plan, &mut self.battle.armies[index]);
+        let centre = army.carrier.centre();
+        let to_enemy = army.enemy.map(|enemy| plan.world.flat_offset(centre, enemy.0));
+        let offset = army.aim(plan).map(|aim| aim - centre).or(to_enemy.filter(|_| gait.advances));
+        // A point on the way is passed at speed.
+        let passing =
+            army.detour.map(|point| point - centre).or(offset.filter(|_| army.route.along.is_some()));
+        let offset = offset.map(|offset| passing.map_or(offset, |way| way.normalize_or_zero() * 1e4));
+        let facing =
+            offset.or(army.route.facing).or(to_enemy.filter(|_| army.shoots(plan))).unwrap_or_default();
+        let in_line = facing.try_normalize().map_or(1.0, |way| way.dot(army.carrier.ahead));
+        if in_line < ABOUT_TURN && offset.is_none_or(|offset| offset.length() > army.carrier.sidestep()) {
             // Halt first, or the ranks would be dealt while the new front is still walking backwards.
-            army.carrier.drive(Vec2::ZERO, Vec2::ZERO, wheel_speed, dt);
+            army.carrier.drive(Vec2::ZERO, Vec2::ZERO, gait.wheeling, gait.dt);
             if army.carrier.velocity == Vec2::ZERO {
-                army.turn_about(plan, self.poses, &mut self.battle.soldiers, now);
+                army.turn_about(plan, self.poses, &mut self.battle.soldiers, self.now);
             }
         } else if let Some(offset) = offset {
-            let offset = if army.route.along.is_some() || army.detour.is_some() {
-                offset.normalize_or_zero() * 1e4
-            } else {
-                offset
-            };
-            head_for(&mut army.carrier, offset, speed, wheel_speed, dt);
+            head_for(&mut army.carrier, offset, gait.speed, gait.wheeling, gait.dt);
         } else {
-            if army.carrier.winds()
-                && facing.normalize_or_zero().dot(army.carrier.ahead) < 0.999
-                && facing != Vec2::ZERO
-            {
+            if army.carrier.winds() && in_line < 0.999 {
                 army.carrier.straighten();
             }
-            army.carrier.drive(facing, army.carrier.ahead * halting, wheel_speed, dt);
+            army.carrier.drive(facing, army.carrier.ahead * gait.halting, gait.wheeling, gait.dt);
         }
     }
 
@@ -234,12 +264,5 @@ impl Field<'_> {
                 (self.poses.present[id], self.battle.soldiers[id].duty) = (false, Duty::Apart);
             }
         }
-    }
-}
-
-impl Army {
-    /// Whether it is on the march, so that its pace decides when the lines meet.
-    pub fn closes_in(&self) -> bool {
-        matches!(self.stance, Mode::MARCH | Mode::CHARGE) && self.muster.standing > 0
     }
 }

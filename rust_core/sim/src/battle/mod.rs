@@ -301,6 +301,7 @@ impl<'a> Field<'a> {
             Mode::MARCH if !has_foes && !army.route.leads_on() => Mode::IDLE,
             stance => stance,
         };
+        let unranked = army.battalions.is_empty() && matches!(shown, Mode::IDLE | Mode::VICTORY);
         for id in army.ids.clone() {
             let soldier = &mut self.battle.soldiers[id];
             if soldier.duty == Duty::Rejoining {
@@ -311,15 +312,8 @@ impl<'a> Field<'a> {
             }
             let mode = match soldier.duty {
                 Duty::Rejoining if shown != Mode::VICTORY => Mode::REJOIN,
-                Duty::Free
-                    if army.battalions.is_empty()
-                        && matches!(shown, Mode::IDLE | Mode::VICTORY)
-                        && self.poses.velocity[id].length() > 0.5
-                        && army.enemy.is_none()
-                        && plan.goal(id).is_some() =>
-                {
-                    Mode::MARCH
-                }
+                // One who goes his own way, with no enemy to mind, is on the march for as long as he walks.
+                Duty::Free if unranked && self.poses.velocity[id].length() > 0.5 => Mode::MARCH,
                 Duty::Ranked | Duty::Rejoining | Duty::Free => shown,
                 _ => continue,
             };

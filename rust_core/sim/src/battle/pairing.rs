@@ -33,25 +33,30 @@ const SPOTS: [[f32; 2]; 13] = [
     [-1.6, 0.0],
 ];
 
+/// How far from a pair's middle a taken spot can matter, in duel widths.
+const SPOTS_REACH: f32 = 2.6;
+/// With more than this many waiting for a fight, they take turns to look for one.
+const THRONG: usize = 400;
+
 /// The spots that are taken.
 struct Spots {
-    /// The widest duel, which is the size of a cell.
+    /// Twice the furthest that a spot can matter, so four cells hold all that do.
     cell: f32,
     taken: HashMap<IVec2, Vec<Vec3>>,
 }
 
 impl Spots {
-    fn cell_of(&self, spot: Vec3) -> IVec2 {
-        (flat(spot) / self.cell).floor().as_ivec2()
-    }
-
     fn take(&mut self, spot: Vec3) {
-        self.taken.entry(self.cell_of(spot)).or_default().push(spot);
+        self.taken.entry((flat(spot) / self.cell).floor().as_ivec2()).or_default().push(spot);
     }
 
-    fn is_free(&self, spot: Vec3, width: f32) -> bool {
-        let cells = (0..9).map(|index| self.cell_of(spot) + IVec2::new(index % 3 - 1, index / 3 - 1));
-        cells.filter_map(|cell| self.taken.get(&cell)).flatten().all(|other| other.distance(spot) >= width)
+    /// Those that could be in the way of a duel near a point.
+    fn near(&self, middle: Vec3) -> Vec<Vec3> {
+        let corner = (flat(middle) / self.cell - 0.5).floor().as_ivec2();
+        let cells =
+            [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.taken.get(&(corner + step)));
+        let matters = |spot: &&Vec3| 4.0 * spot.distance_squared(middle) < self.cell * self.cell;
+        cells.into_iter().flatten().flatten().filter(matters).copied().collect()
     }
 }
 
@@ -76,17 +81,26 @@ impl Field<'_> {
         if seekers.is_empty() {
             return;
         }
+        if seekers.len() > THRONG {
+            seekers.retain(|&id| (self.plan.bodies[id].key.at(self.now).bits()).is_multiple_of(3));
+        }
         let widest = self
             .battle
             .armies
             .iter()
             .filter(|army| !army.ids.is_empty())
             .map(|army| self.duel_width(army.ids.start));
-        let mut spots = Spots { cell: widest.fold(0.1, f32::max), taken: HashMap::new() };
+        let mut spots = Spots { cell: 2.0 * SPOTS_REACH * widest.fold(0.1, f32::max), taken: HashMap::new() };
         self.battle.duels.iter().for_each(|duel| spots.take(duel.spot));
         for _ in 0..ROUNDS {
             let choices = workers.map(seekers.chunks(CHUNK / 8), |ids| {
-                ids.iter().filter_map(|&id| self.choose(id, scouts)).collect::<Vec<_>>()
+                {
+                    // Most have no room to fight, and finding that out here leaves little to do in order.
+                    let choices = ids.iter().filter_map(|&id| self.choose(id, scouts));
+                    choices
+                        .filter(|&(_, id, enemy)| self.find_spot(id, enemy, &spots).is_some())
+                        .collect::<Vec<_>>()
+                }
             });
             let mut choices: Vec<_> = choices.into_iter().flatten().collect();
             choices.sort_unstable();
@@ -169,11 +183,17 @@ impl Field<'_> {
                     self.poses.position[hero].distance(spot) > self.arms(hero).clear_zone + width / 2.0
                 })
         };
+        let middle = world.wrapped(from + offset * share);
+        let taken = spots.near(middle);
+        let is_free = |spot: Vec3| {
+            let spot = middle + world.offset(middle, spot);
+            taken.iter().all(|other| other.distance_squared(spot) >= width * width)
+        };
         let candidates = SPOTS.iter().map(|[side, ahead]| {
             from + offset * share + level(right_of(along) * *side + along * *ahead) * width
         });
         candidates
-            .filter(|&spot| spots.is_free(world.wrapped(spot), width) && clear_of_heroes(spot))
+            .filter(|&spot| is_free(spot) && clear_of_heroes(spot))
             .find(|&spot| world.is_clear(from, spot) && world.is_clear(from + offset, spot))
             .map(|spot| world.wrapped(spot))
     }

@@ -69,6 +69,11 @@ impl Rules {
 }
 
 impl Arms {
+    /// Whether archers who shoot at will stand to do so, with the enemy this far off.
+    pub fn halts_at(&self, distance: f32) -> bool {
+        self.reload > 0.0 && (super::march::RELEASE..0.8 * self.bow_range).contains(&distance)
+    }
+
     fn new(group: &Group) -> Self {
         Self {
             strength: group.strength(),

@@ -2,14 +2,15 @@
 
 use glam::{Vec2, Vec3};
 
-use super::army::Muster;
+use super::army::{Army, Muster};
 use super::march::BREAK_UP;
-use super::{Duty, Field};
+use super::{Duty, Field, Soldier};
 use crate::Workers;
 use crate::math::{flat, level};
+use crate::modes::ModeRule;
 use crate::plan::Plan;
 use crate::point_tree::PointTree;
-use crate::state::NOBODY;
+use crate::state::{NOBODY, Poses};
 use crate::workers::CHUNK;
 
 /// Steps between looks for a way round obstacles. A multiple of the steps between thoughts.
@@ -41,72 +42,82 @@ fn gap(a: &Muster, b: &Muster) -> f32 {
     (a.low - b.high).max(b.low - a.high).max(Vec2::ZERO).length()
 }
 
+impl Army {
+    /// Whether any of its living soldiers is out of the ranks.
+    fn has_strays(&self) -> bool {
+        self.muster.loose > 0 || self.muster.standing + self.dead < self.ids.len()
+    }
+
+    /// Has each battalion, and each soldier who needs to, look for the nearest enemy. Returns the least distance.
+    fn look_round(
+        &mut self,
+        scouts: &Scouts,
+        poses: &Poses,
+        soldiers: &mut [Soldier],
+        workers: &Workers,
+    ) -> f32 {
+        let (team, everybody) = (self.team, scouts.plan.modes.iter().any(ModeRule::watches_enemy));
+        let look = |id: usize| scouts.nearest(team, poses.position[id], f32::MAX, |_| true);
+        let jobs = soldiers[self.ids.clone()].chunks_mut(CHUNK).zip(self.ids.clone().step_by(CHUNK));
+        let by_soldiers = workers.map(jobs, |(soldiers, first)| {
+            let mut least = f32::MAX;
+            for (id, soldier) in (first..).zip(soldiers) {
+                let found = match soldier.duty {
+                    Duty::Fighting => usize::try_from(poses.target[id])
+                        .ok()
+                        .map(|other| (other, poses.position[other].distance(poses.position[id]))),
+                    Duty::Fallen => None,
+                    Duty::Ranked | Duty::Rejoining if !everybody => None,
+                    _ => look(id),
+                };
+                (soldier.enemy, soldier.enemy_distance) =
+                    found.map_or((NOBODY, f32::MAX), |(enemy, distance)| (enemy as i32, distance));
+                least = if soldier.duty.stands() && poses.present[id] {
+                    least.min(soldier.enemy_distance)
+                } else {
+                    least
+                };
+            }
+            least
+        });
+        let by_ranks = workers.map(self.battalions.iter_mut(), |battalion| {
+            let nearest = battalion.edge().filter_map(look).min_by(|a, b| a.1.total_cmp(&b.1));
+            battalion.enemy = nearest.map(|(enemy, distance)| (flat(poses.position[enemy]), distance));
+            nearest.map_or(f32::MAX, |nearest| nearest.1)
+        });
+        by_soldiers.into_iter().chain(by_ranks).fold(f32::MAX, f32::min)
+    }
+}
+
 impl<'a> Field<'a> {
     /// Tells every army, battalion and loose soldier where the nearest enemy is.
     pub(super) fn scout(&mut self, workers: &Workers) -> Scouts<'a> {
         let (plan, poses) = (self.plan, &*self.poses);
         let (armies, soldiers) = (&mut self.battle.armies, &mut self.battle.soldiers);
         workers.map(armies.iter_mut(), |army| army.count(plan, poses, soldiers));
-        let mut close = plan.modes.iter().any(|rule| rule.watches_enemy());
         for index in 0..armies.len() {
             let army = &armies[index];
             let foes = armies.iter().filter(|other| {
                 other.muster.standing > 0 && plan.rules.foes[army.team].contains(&other.team)
             });
-            let from = if army.muster.standing > 0 { army.muster } else { Muster::default() };
-            let enemy = foes
-                .map(|other| (other.muster.centre, gap(&from, &other.muster)))
-                .min_by(|a, b| a.1.total_cmp(&b.1));
-            let near = enemy
-                .is_some_and(|enemy| enemy.1 < (1.5 * BREAK_UP).max(plan.rules.arms[army.group].bow_range));
-            close |= enemy.is_some()
-                && (near || army.muster.standing + army.dead < army.ids.len() || army.muster.loose > 0);
-            armies[index].enemy = enemy;
+            let foes = foes.map(|other| (other.muster.centre, gap(&army.muster, &other.muster)));
+            armies[index].enemy = foes.min_by(|a, b| a.1.total_cmp(&b.1));
         }
-        let mut scouts = Scouts { plan, trees: Vec::new() };
-        if close {
-            scouts.trees = workers.map(0..plan.cast.teams.len(), |team| {
-                let ids = armies.iter().filter(|army| army.team == team).flat_map(|army| army.ids.clone());
-                PointTree::new(
-                    ids.filter(|&id| poses.present[id] && soldiers[id].duty.stands())
-                        .map(|id| (id as u32, poses.position[id])),
-                )
-            });
-        }
-        let everybody = plan.modes.iter().any(|rule| rule.watches_enemy());
-        for army in armies.iter_mut() {
-            let team = army.team;
-            let look = |id: usize| scouts.nearest(team, poses.position[id], f32::MAX, |_| true);
-            if close
-                || army.broken
-                || army.muster.loose > 0
-                || army.muster.standing + army.dead < army.ids.len()
-            {
-                workers.map(
-                    soldiers[army.ids.clone()].chunks_mut(CHUNK).zip(army.ids.clone().step_by(CHUNK)),
-                    |(soldiers, first)| {
-                        for (id, soldier) in (first..).zip(soldiers) {
-                            let looks =
-                                soldier.duty != Duty::Fallen && (everybody || !soldier.duty.in_ranks());
-                            let found = if looks { look(id) } else { None };
-                            (soldier.enemy, soldier.enemy_distance) = found
-                                .map_or((NOBODY, f32::MAX), |(enemy, distance)| (enemy as i32, distance));
-                        }
-                    },
-                );
-            }
-            workers.map(army.battalions.iter_mut(), |battalion| {
-                let nearest = battalion.edge().filter_map(look).min_by(|a, b| a.1.total_cmp(&b.1));
-                battalion.enemy = nearest.map(|(enemy, distance)| (flat(poses.position[enemy]), distance));
-            });
-            let ranks = army.battalions.iter().filter_map(|battalion| Some(battalion.enemy?.1));
-            let loose = soldiers[army.ids.clone()]
-                .iter()
-                .filter(|soldier| close && soldier.duty.stands())
-                .map(|soldier| soldier.enemy_distance);
-            if let Some((_, distance)) = army.enemy.as_mut().filter(|_| close) {
-                *distance = ranks.chain(loose).fold(f32::MAX, f32::min);
-            }
+        let needs_detail = |army: &Army| {
+            let near = (1.5 * BREAK_UP).max(plan.rules.arms[army.group].bow_range);
+            army.enemy.is_some_and(|enemy| enemy.1 < near || army.has_strays())
+        };
+        let close = plan.modes.iter().any(ModeRule::watches_enemy) || armies.iter().any(needs_detail);
+        let trees = workers.map((0..plan.cast.teams.len()).filter(|_| close), |team| {
+            let ids = armies.iter().filter(|army| army.team == team).flat_map(|army| army.ids.clone());
+            let standing = ids.filter(|&id| poses.present[id] && soldiers[id].duty.stands());
+            PointTree::new(standing.map(|id| (id as u32, poses.position[id])))
+        });
+        let scouts = Scouts { plan, trees };
+        // With no trees, looking round forgets the enemy who has gone.
+        for army in armies.iter_mut().filter(|army| close || army.broken || army.has_strays()) {
+            let distance = army.look_round(&scouts, poses, soldiers, workers);
+            army.enemy = army.enemy.map(|(centre, gap)| (centre, if close { distance } else { gap }));
         }
         scouts
     }

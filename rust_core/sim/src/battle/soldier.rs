@@ -188,8 +188,7 @@ impl Man<'_> {
         }
         let arms = &self.plan.rules.arms[army.group];
         let pace = self.state.battle.director.pace;
-        let stands =
-            !army.closes_in() || (army.stance == Mode::MARCH && !near && distance < 0.8 * arms.bow_range);
+        let stands = !army.closes_in() || (army.stance == Mode::MARCH && arms.halts_at(distance));
         let director = &self.state.battle.director;
         let natural = if army.stance == Mode::CHARGE || director.dashes(self.plan) {
             2.0

@@ -4,6 +4,7 @@ mod armies;
 mod avoidance;
 mod battles;
 mod direction;
+mod random_battles;
 mod repeatability;
 mod scenes;
 mod steering;
