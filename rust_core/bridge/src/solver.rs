@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use crowdsim_geometry::Mesh;
 use crowdsim_sim::Scene;
-use crowdsim_sim::scene::{Group, Section, TABLES, Table};
+use crowdsim_sim::scene::{Group, Obstacle, Section, TABLES, Table};
 use glam::DVec3;
 
 use crate::attribute::Read;
@@ -23,6 +23,8 @@ pub const PROTOTYPES: &str = "outPrototypes";
 pub const EXTRA: &str = "extraSections";
 /// The name among a scene's assets of a ground that comes from Maya, not from a file.
 pub const CONNECTED_GROUND: &str = "groundMesh";
+/// Such obstacles have this name and a number.
+pub const OBSTACLES: &str = "obstacleMeshes";
 
 /// The sections that a scene has once, whose settings are the solver's attributes.
 pub fn flat_tables() -> impl Iterator<Item = &'static Table> {
@@ -50,6 +52,7 @@ pub fn attributes() -> Vec<Attribute> {
     all.extend(flat_tables().flat_map(slots).flat_map(Slot::attributes).map(of_scene));
     all.extend([
         of_scene(Attribute::new(CONNECTED_GROUND, Form::Mesh)),
+        of_scene(Attribute::new(OBSTACLES, Form::Mesh).array()),
         of_scene(Attribute::new(EXTRA, Form::Text)),
         of_scene(Attribute::new("inGroups", Form::Text).array()),
         timed(Attribute::output(KEY, Form::Text).hidden()),
@@ -126,6 +129,14 @@ fn read_scene(read: &Read, space: Space) -> Result<Scene> {
         scene.world.unset("ground_scale");
         scene.world.unset("ground_up");
         scene.assets.meshes.insert(CONNECTED_GROUND.into(), Arc::new(mesh(&ground, space)));
+    }
+    for (index, datum) in
+        read(OBSTACLES)?.elements.iter().filter(|datum| !datum.corners.is_empty()).enumerate()
+    {
+        let (name, mut obstacle) = (format!("{OBSTACLES}[{index}]"), Obstacle::default());
+        obstacle.set("mesh", name.as_str()).map_err(|error| error.message)?;
+        scene.obstacles.push(obstacle);
+        scene.assets.meshes.insert(name, Arc::new(mesh(datum, space)));
     }
     Ok(scene)
 }

@@ -1,5 +1,6 @@
 //! `-scene`, `-saveScene` and `-writeCache`: a shot between Maya and the command line.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +14,7 @@ use super::rig::set_section;
 use super::sections;
 use crate::Result;
 use crate::shot::{Shot, with_files_renamed, workers};
-use crate::solver::{CONNECTED_GROUND, is_extra};
+use crate::solver::{CONNECTED_GROUND, OBSTACLES, is_extra};
 use crate::timing::settled_frame;
 
 fn said(error: impl ToString) -> String {
@@ -82,6 +83,7 @@ pub fn set_shot(mel: &Mel, solver: &str, scene: &Scene) -> Result<()> {
     }
     sections::set_extra(mel, solver, scene.sections().filter(|section| is_extra(section)))?;
     mel.disconnect(solver, CONNECTED_GROUND)?;
+    mel.disconnect(solver, OBSTACLES)?;
 
     let [first, last] = scene.shot.frames().map(|frame| frame as f64);
     mel.set(solver, "startTime", &[first])?;
@@ -132,9 +134,8 @@ pub fn write(
     }
     let scene = timed_scene(solver, shot)?;
     // The scene's files take their places only once the cache, which may be stopped, has.
-    let drafts = scene_path.map(|path| draft_scene(&scene, path)).transpose()?;
-    cache_path.map(|path| write_cache(mel, &scene, path)).transpose()?;
-    drafts.into_iter().flatten().try_for_each(|draft| draft.commit().map(drop).map_err(said))
+    let cache = || cache_path.map_or(Ok(()), |path| write_cache(mel, &scene, path));
+    scene_path.map_or_else(cache, |path| write_scene(&scene, path, cache))
 }
 
 fn draft(path: &Path, text: &str) -> Result<AtomicFile> {
@@ -143,18 +144,39 @@ fn draft(path: &Path, text: &str) -> Result<AtomicFile> {
     Ok(file)
 }
 
-/// The scene file, after an OBJ file of the ground if that comes from Maya.
-fn draft_scene(scene: &Scene, path: &Path) -> Result<Vec<AtomicFile>> {
+/// A file beside the scene file for each mesh that comes from Maya. None is one that the scene reads.
+fn mesh_files<'a>(scene: &'a Scene, path: &Path) -> BTreeMap<&'a str, PathBuf> {
+    let read: BTreeSet<PathBuf> = scene.files().iter().map(|file| absolute(Path::new(&file.name))).collect();
+    let numbered = |stem| (1u32..).map(move |number| format!("{stem}{number}.obj"));
+    let free = |ending: String| Some(path.with_extension(ending)).filter(|file| !read.contains(file));
+    let names = |stem| {
+        scene
+            .assets
+            .meshes
+            .keys()
+            .map(String::as_str)
+            .filter(move |name| name.split('[').next() == Some(stem))
+    };
+    let grounds = ["ground.obj".into()].into_iter().chain(numbered("ground")).filter_map(free);
+    let obstacles = names(OBSTACLES).zip(numbered("obstacle").filter_map(free));
+    names(CONNECTED_GROUND).zip(grounds).chain(obstacles).collect()
+}
+
+/// Writes the scene file and the meshes that come from Maya, but only if `first` succeeds.
+fn write_scene(scene: &Scene, path: &Path, first: impl FnOnce() -> Result<()>) -> Result<()> {
     let whole = absolute(path);
-    let (folder, ground) = (whole.parent().unwrap_or(&whole), whole.with_extension("ground.obj"));
+    let (folder, meshes) = (whole.parent().unwrap_or(&whole), mesh_files(scene, &whole));
     let relative = |name: &str| {
-        let file = if name == CONNECTED_GROUND { ground.clone() } else { absolute(Path::new(name)) };
+        let file = meshes.get(name).cloned().unwrap_or_else(|| absolute(Path::new(name)));
         Some(spelled(file.strip_prefix(folder).unwrap_or(&file)))
     };
     let text = draft(path, &with_files_renamed(scene.sections(), relative)?.to_toml())?;
-    let mesh =
-        scene.assets.meshes.get(CONNECTED_GROUND).map(|mesh| draft(&ground, &obj(mesh))).transpose()?;
-    Ok(mesh.into_iter().chain([text]).collect())
+    first()?;
+    // One at a time, since a set can have more meshes than a process may have open files.
+    for (name, file) in &meshes {
+        draft(file, &obj(&scene.assets.meshes[*name]))?.commit().map_err(said)?;
+    }
+    text.commit().map(drop).map_err(said)
 }
 
 fn obj(mesh: &Mesh) -> String {

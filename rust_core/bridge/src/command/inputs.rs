@@ -6,7 +6,7 @@ use glam::DVec3;
 use super::mel::{Mel, plug, quote};
 use super::words::Word;
 use crate::Result;
-use crate::solver::CONNECTED_GROUND;
+use crate::solver::{CONNECTED_GROUND, OBSTACLES};
 
 /// A place in the scene's metres: `[x, y, z]`, or where the transform of that name now stands.
 pub fn place(mel: &Mel, solver: &str, setting: &str, word: &Word) -> Result<Value> {
@@ -34,14 +34,28 @@ fn shapes(mel: &Mel, node_type: &str, name: &str) -> Result<Vec<String>> {
     Ok(shapes)
 }
 
+pub fn one_shape(mel: &Mel, node_type: &str, name: &str) -> Result<String> {
+    match &shapes(mel, node_type, name)?[..] {
+        [shape] => Ok(shape.clone()),
+        found => Err(format!("give the name of one {node_type}: {name:?} holds {}", found.len())),
+    }
+}
+
 pub fn connect_ground(mel: &Mel, solver: &str, name: &str) -> Result<()> {
-    let found = shapes(mel, "mesh", name)?;
-    let [mesh] = &found[..] else {
-        return Err(format!(
-            "-ground needs the name of one polygon mesh, and {name:?} holds {}",
-            found.len()
-        ));
-    };
+    let mesh = one_shape(mel, "mesh", name)?;
     mel.disconnect(solver, CONNECTED_GROUND)?;
-    mel.connect((mesh, "worldMesh[0]"), (solver, CONNECTED_GROUND))
+    mel.connect((&mesh, "worldMesh[0]"), (solver, CONNECTED_GROUND))
+}
+
+/// Connects every mesh at or under a node, but for those that the solver has already, its ground among them.
+pub fn connect_obstacles(mel: &Mel, solver: &str, name: &str) -> Result<()> {
+    let meshes = shapes(mel, "mesh", name)?;
+    if meshes.is_empty() {
+        return Err(format!("{name:?} holds no mesh: give a polygon mesh, or a group of them"));
+    }
+    let known = mel.texts(&format!("listConnections -shapes true -destination false {}", quote(solver)))?;
+    let first = mel.connected(solver, OBSTACLES)?.last().map_or(0, |(index, _)| index + 1);
+    (first..).zip(meshes.iter().filter(|mesh| !known.contains(mesh))).try_for_each(|(index, mesh)| {
+        mel.connect((mesh, "worldMesh[0]"), (solver, &format!("{OBSTACLES}[{index}]")))
+    })
 }

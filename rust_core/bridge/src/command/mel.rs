@@ -193,7 +193,7 @@ impl<'a> Mel<'a> {
 }
 
 /// MEL reads a number with no point as a 32-bit integer.
-fn literal(number: f64) -> String {
+pub fn literal(number: f64) -> String {
     if number.fract() == 0.0 && number.abs() > f64::from(i32::MAX) {
         format!("{number}.0")
     } else {

@@ -5,7 +5,9 @@ mod inputs;
 mod mel;
 mod query;
 mod rig;
+mod route;
 mod sections;
+mod spline;
 mod words;
 
 use crowdsim_sim::Scene;
@@ -25,6 +27,14 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ("s", "seed", Takes::Integer, "N: picks another of the possible crowds"),
     ("at", "attach", Takes::Texts, "NODE: drives a transform with the lowest free id"),
     ("gnd", "ground", Takes::Text, "MESH: stands the crowd on it"),
+    ("om", "obstacleMesh", Takes::Texts, "NODE: makes an obstacle of each mesh at or under it"),
+    ("p", "path", Takes::Texts, "\"group=red curve=curve1\": makes a NURBS curve the group's path"),
+    (
+        "rt",
+        "route",
+        Takes::Text,
+        "\"group=red to=locator1 planner=fish-swarm\": plans such a curve, and returns it",
+    ),
     (
         "sc",
         "scene",
@@ -46,12 +56,12 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ("h", "help", Takes::Nothing, "gives this text"),
 ];
 const ONLY_QUERIES: [&str; 4] = ["events", "warnings", "modeNames", "clips"];
-const ALSO_QUERIES: [&str; 5] = ["agents", "mode", "seed", "attach", "ground"];
+const ALSO_QUERIES: [&str; 6] = ["agents", "mode", "seed", "attach", "ground", "obstacleMesh"];
 
 fn described_flags() -> impl Iterator<Item = (&'static str, &'static str, Takes, String)> {
     let of_section = |table| {
         let long = sections::flag(table);
-        (&long[..3], long, Takes::Texts, format!("\"NAME=VALUE ...\": adds a {}", table.header()))
+        (&long[..3], long, Takes::Texts, format!("\"NAME=VALUE ...\": adds one {}", table.header()))
     };
     let fixed = FLAGS.iter().map(|&(short, long, takes, help)| (short, long, takes, help.into()));
     sections::tables().map(of_section).chain(fixed)
@@ -139,6 +149,9 @@ pub fn run(request: &Request, maya: &Maya) -> Result<Answer> {
         (true, _, name) => query::query(&mel, request, &find_solver(&mel, name)?),
         (_, true, name) => change(&mel, request, Some(find_solver(&mel, name)?)),
         (_, _, Some(name)) => Err(format!("to change {name:?}, give -edit; a new crowd takes no name")),
+        _ if request.text("route").is_some() => {
+            Err("-route returns a curve, not a crowd: make the crowd first, then give -edit".into())
+        }
         (_, _, None) => change(&mel, request, None),
     }
 }
@@ -181,30 +194,21 @@ fn wanted_scene(
     Scene::preset(mode, agents).map(Some).map_err(|error| error.message)
 }
 
+/// Says which flag a fault is about.
+fn about(flag: &'static str) -> impl Fn(String) -> String {
+    move |fault| format!("-{flag}: {fault}")
+}
+
 /// Creates a crowd, or edits `existing`.
 fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answer> {
     let agents = request.count("agents", 1, MAX_AGENTS)?;
     let seed = request.count("seed", 0, i32::MAX as usize)?;
     let scene = wanted_scene(mel, request, existing.as_deref(), agents)?;
-    let (solver, mut top) = match &existing {
+    let (solver, top) = match &existing {
         Some(solver) => (solver.clone(), None),
         None => rig::new_solver(mel).map(|(solver, top)| (solver, Some(top)))?,
     };
-    top = top.or(sections::remove(mel, request, &solver)?);
-    if let Some(scene) = &scene {
-        if request.text("scene").is_some() {
-            files::set_shot(mel, &solver, scene)?;
-        } else if existing.is_none() {
-            rig::set_section(mel, &solver, &scene.shot, mel.space(&solver)?, true)?;
-        }
-        top = top.or(rig::remove_groups(mel, &solver, |_| true)?);
-        let groups: Vec<Section> = scene.groups.iter().map(|group| Section::clone(group)).collect();
-        rig::add_groups(mel, &solver, &groups, top.as_deref())?;
-    }
-    sections::add_groups(mel, request, &solver, top.as_deref())?;
-    if let Some(name) = request.text("ground") {
-        inputs::connect_ground(mel, &solver, name)?;
-    }
+    change_groups(mel, request, &solver, scene.as_ref(), top)?;
     if let Some(seed) = seed {
         mel.set(&solver, "seed", &[seed as f64])?;
     }
@@ -212,24 +216,65 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
         set_agents(mel, &solver, agents)?;
     }
     sections::add_others(mel, request, &solver)?;
+    let route = connect_inputs(mel, request, &solver)?;
 
     let shot = mel.shot(&solver)?;
-    let live = shot.live().map_err(|fault| {
-        let orphaned = ["order:", "outcome:", "mode \""].iter().any(|start| fault.starts_with(start))
-            && request.text("mode").or(request.text("remove")).is_some();
-        if orphaned {
-            format!("{fault} (or take it out in the same call, as with -remove \"order=*\")")
-        } else {
-            fault
-        }
-    })?;
+    let live = shot.live().map_err(|fault| with_way_out(request, fault))?;
     rig::attach(mel, &solver, &request.texts("attach").collect::<Vec<_>>(), live.cast.agents())?;
     if existing.is_none() && !mel.holds("about -batch")? {
         rig::frame_camera(mel, &shot)?;
     }
     // Files come last, since undo cannot take them back.
     files::write(mel, &solver, &shot, request.text("saveScene"), request.text("writeCache"))?;
-    Ok(Answer::text(solver))
+    Ok(Answer::text(route.unwrap_or(solver)))
+}
+
+/// Removes, replaces and adds, in that order. Only a new solver comes with its `top`.
+fn change_groups(
+    mel: &Mel,
+    request: &Request,
+    solver: &str,
+    scene: Option<&Scene>,
+    top: Option<String>,
+) -> Result<()> {
+    let is_new = top.is_some();
+    let mut top = top.or(sections::remove(mel, request, solver)?);
+    if let Some(scene) = scene {
+        if request.text("scene").is_some() {
+            files::set_shot(mel, solver, scene)?;
+        } else if is_new {
+            rig::set_section(mel, solver, &scene.shot, mel.space(solver)?, true)?;
+        }
+        top = top.or(rig::remove_groups(mel, solver, |_| true)?);
+        let groups: Vec<Section> = scene.groups.iter().map(|group| Section::clone(group)).collect();
+        rig::add_groups(mel, solver, &groups, top.as_deref())?;
+    }
+    sections::add_groups(mel, request, solver, top.as_deref())
+}
+
+/// Connects meshes and curves. Gives the curve of a planned route, which comes last so that it sees the rest.
+fn connect_inputs(mel: &Mel, request: &Request, solver: &str) -> Result<Option<String>> {
+    request
+        .texts("ground")
+        .try_for_each(|name| inputs::connect_ground(mel, solver, name))
+        .map_err(about("ground"))?;
+    request
+        .texts("obstacleMesh")
+        .try_for_each(|name| inputs::connect_obstacles(mel, solver, name))
+        .map_err(about("obstacleMesh"))?;
+    request.texts("path").try_for_each(|line| route::follow(mel, solver, line)).map_err(about("path"))?;
+    request.text("route").map(|line| route::plan(mel, solver, line)).transpose().map_err(about("route"))
+}
+
+/// Groups that are replaced or removed may leave orders that name nobody.
+fn with_way_out(request: &Request, fault: String) -> String {
+    let is_of_direction = ["order:", "outcome:", "mode \""].iter().any(|start| fault.starts_with(start));
+    match request.text("mode").or(request.text("remove")) {
+        Some(_) if is_of_direction => {
+            format!("{fault} (or take it out in the same call, as with -remove \"order=*\")")
+        }
+        _ => fault,
+    }
 }
 
 fn set_agents(mel: &Mel, solver: &str, agents: usize) -> Result<()> {

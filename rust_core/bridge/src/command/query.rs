@@ -6,11 +6,11 @@ use crowdsim_sim::{Event, EventKind, Kind, Mode};
 
 use super::mel::{Mel, plug};
 use super::words::{self, Word};
-use super::{queries, sections};
+use super::{about, queries, sections};
 use crate::Result;
 use crate::ffi::{Answer, Request};
 use crate::shot::Shot;
-use crate::solver::CONNECTED_GROUND;
+use crate::solver::{CONNECTED_GROUND, OBSTACLES};
 
 /// Steps between looks at the Esc key.
 const STRIDE: u32 = 8;
@@ -38,9 +38,10 @@ pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
             let mut nodes = mel.texts(&format!("listConnections {}", plug(solver, CONNECTED_GROUND)))?;
             Answer::text(nodes.pop().unwrap_or_default())
         }
+        "obstacleMesh" => Answer::texts(mel.texts(&format!("listConnections {}", plug(solver, OBSTACLES)))?),
         "modeNames" => Answer::texts(shot.live()?.cast.modes.clone()),
         "clips" => Answer::texts(clips(&shot)?),
-        "events" => Answer::texts(events(mel, &shot, line).map_err(|fault| format!("-events: {fault}"))?),
+        "events" => Answer::texts(events(mel, &shot, line).map_err(about("events"))?),
         "warnings" => {
             let last = run_to(mel, &shot, shot.timing.last_frame())?;
             Answer::texts(shot.live()?.warnings(last)?)

@@ -8,7 +8,7 @@ use crowdsim_sim::{Cast, Scene};
 
 use super::mel::{Mel, plug};
 use super::words::{self, Word};
-use super::{files, inputs, rig};
+use super::{about, files, inputs, rig};
 use crate::Result;
 use crate::ffi::Request;
 use crate::solver::{self, EXTRA};
@@ -29,9 +29,9 @@ fn is_group(table: &Table) -> bool {
     table.name == Group::TABLE.name
 }
 
-/// The section that a line's words describe. A place may be given as the name of a transform.
-fn section(mel: &Mel, solver: &str, table: &'static Table, words: &[(String, Word)]) -> Result<Section> {
-    let mut section = Section::new(table);
+/// Gives a section the settings of a line. A place may be given as the name of a transform.
+pub fn fill(mel: &Mel, solver: &str, section: &mut Section, words: &[(String, Word)]) -> Result<()> {
+    let table = section.table();
     for (name, word) in words {
         let Some(setting) = table.setting(name) else {
             let cure = suggest(name, table.settings.iter().map(|setting| setting.name));
@@ -44,6 +44,12 @@ fn section(mel: &Mel, solver: &str, table: &'static Table, words: &[(String, Wor
         setting.check(&value)?;
         section.set(name, value).map_err(|error| error.message)?;
     }
+    Ok(())
+}
+
+fn section(mel: &Mel, solver: &str, table: &'static Table, words: &[(String, Word)]) -> Result<Section> {
+    let mut section = Section::new(table);
+    fill(mel, solver, &mut section, words)?;
     // Reading it back finds a required setting that is missing.
     Scene::from_toml(&as_toml([&section])).map_err(|error| error.message)?;
     files::with_full_paths(&section)
@@ -105,8 +111,7 @@ fn read_line(mel: &Mel, solver: &str, table: &'static Table, line: &str) -> Resu
 }
 
 fn given(mel: &Mel, request: &Request, solver: &str, table: &'static Table) -> Result<Vec<Section>> {
-    let read =
-        |line| read_line(mel, solver, table, line).map_err(|fault| format!("-{}: {fault}", flag(table)));
+    let read = |line| read_line(mel, solver, table, line).map_err(about(flag(table)));
     Ok(request.texts(flag(table)).map(read).collect::<Result<Vec<_>>>()?.concat())
 }
 
@@ -183,7 +188,7 @@ pub fn remove(mel: &Mel, request: &Request, solver: &str) -> Result<Option<Strin
         }
         Ok(())
     };
-    request.texts("remove").try_for_each(|line| choose(line).map_err(|fault| format!("-remove: {fault}")))?;
+    request.texts("remove").try_for_each(|line| choose(line).map_err(about("remove")))?;
 
     if doomed.iter().any(|(table, _)| *table != Group::TABLE.name) {
         let mut kept = Vec::new();
