@@ -76,7 +76,7 @@ impl Scene {
     }
 }
 
-/// The height of a planned path, and the room beside it.
+/// The height of a path, and the room beside it.
 pub struct Corridor {
     /// Metres along the path from one sample to the next.
     spacing: f32,
@@ -118,6 +118,7 @@ pub(crate) fn plan_paths(
     log: &mut Log,
 ) -> Result<(), SceneError> {
     for (index, (group, profile)) in scene.groups.iter().zip(profiles).enumerate() {
+        profile.corridor = own_corridor(group, profile, world);
         if group.planner() != Planner::FishSwarm || profile.ids.is_empty() {
             continue;
         }
@@ -140,6 +141,22 @@ pub(crate) fn plan_paths(
         }
     }
     Ok(())
+}
+
+/// The room beside a path that the user drew, in a world that has anything to run into.
+fn own_corridor(group: &Group, profile: &Profile, world: &World) -> Option<Corridor> {
+    let (path, width) = (profile.path.as_ref()?, profile.path_width);
+    let points: Vec<Vec3> = group.path().iter().map(|point| (point - world.origin).as_vec3()).collect();
+    // The path of those on foot lies flat, so its heights come from the points.
+    let drawn = Curve::through(&points, path.is_closed());
+    let pieces = (2.0 * drawn.length()).ceil().clamp(1.0, MOST_SAMPLES);
+    let line: Vec<Vec3> =
+        (0..=pieces as u32).map(|i| drawn.point(drawn.length() * i as f32 / pieces)).collect();
+    if profile.kind.walks() {
+        Some(Corridor::new(&Ground::new(&world.nav.as_ref()?.mesh), &line, path, width))
+    } else {
+        Some(Corridor::new(&world.air()?, &line, path, width))
+    }
 }
 
 fn follow(space: &impl Space, trip: &Trip, profile: &mut Profile, workers: &Workers) -> Result<(), NoWay> {

@@ -64,7 +64,7 @@ pub struct Profile {
     pub weights: Weights,
     pub on_arrival: OnArrival,
     pub path: Option<Curve>,
-    /// Only for a path that was planned.
+    /// For a path that was planned, or that leads among solids.
     pub corridor: Option<Corridor>,
     pub gathering: Option<Gathering>,
     pub path_loop: bool,

@@ -190,7 +190,7 @@ impl Steering<'_> {
         let lane = self.body.key.named("lane").cube() * room;
         let side = right_of(flat(path.tangent(along)).normalize_or_zero());
         let target = path.point(along) + level(side * lane.x).with_y(lane.y * 0.5);
-        // One who has been jostled behind a wall finds the way back to a planned path.
+        // One who has been jostled behind a wall finds the way back to the path.
         let detour = planned.filter(|_| self.profile.kind.walks()).and_then(|[height, _]| {
             self.plan.world.detour(self.position, target.with_y(height), self.body.radius, 0.5)
         });
