@@ -66,6 +66,7 @@ mod sight;
 mod stride;
 mod world;
 
+pub use build::encloses;
 pub use drape::Wall;
 pub use floors::plane_height;
 pub use navmesh::{NavMesh, Place};

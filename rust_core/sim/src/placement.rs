@@ -18,6 +18,9 @@ pub fn middle(points: impl Iterator<Item = DVec3>) -> DVec3 {
 impl Scene {
     /// The middle of a group at the start.
     pub(crate) fn middle_of(&self, group: &Group) -> DVec3 {
+        if crate::plan::enters(group) {
+            return middle(group.entrances().into_iter());
+        }
         self.rows(group).map_or(group.at(), |rows| middle(rows.iter().map(|row| row.position)))
     }
 }

@@ -69,6 +69,8 @@ pub struct State {
     pub footing: Vec<u32>,
     /// The velocity that each gatherer last chose. Empty where nobody gathers.
     pub forages: Vec<Vec3>,
+    /// By goal: the step from which the next may leave. Empty unless some exit has a rate.
+    pub exits_open: Vec<f64>,
     /// Whether each agent was put in its mode by an order.
     pub ordered: Vec<bool>,
     pub battle: Battle,
@@ -83,6 +85,7 @@ impl State {
             + size_of_val(&self.ways[..])
             + size_of_val(&self.footing[..])
             + size_of_val(&self.forages[..])
+            + size_of_val(&self.exits_open[..])
             + self.ordered.len()
             + self.battle.bytes()
     }

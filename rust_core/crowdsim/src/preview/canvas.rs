@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::camera::{Camera, HALF_HEIGHT};
 use super::colours::{Colour, Weather};
+use super::paint::Paint;
 use super::picture::Picture;
 use super::raster;
 use super::shadow::ShadowMap;
@@ -123,7 +124,7 @@ impl Canvas {
     }
 
     /// Lights each sample, and averages them into pixels. The ground's squares are `square` metres wide.
-    pub fn finish(&self, weather: &Weather, square: f32) -> Picture {
+    pub fn finish(&self, weather: &Weather, paint: &Paint, square: f32) -> Picture {
         let [width, height] = self.size.map(|samples| samples / self.fineness);
         let phase =
             self.camera.target.xz().map(|metres| metres.rem_euclid(2.0 * f64::from(square))).as_vec2();
@@ -141,7 +142,7 @@ impl Canvas {
                 let ray = first + step * (x * self.fineness) as f32;
                 let mut ground = None;
                 for sample in samples {
-                    let shade = || self.shade(sample, ray, weather, (phase, square));
+                    let shade = || self.shade(sample, ray, weather, paint, (phase, square));
                     *sum += match sample {
                         Sample { nearness: 0.0, .. } => sky,
                         Sample { is_ground: true, .. } => *ground.get_or_insert_with(shade),
@@ -160,7 +161,14 @@ impl Canvas {
     }
 
     #[inline]
-    fn shade(&self, sample: &Sample, ray: Vec3, weather: &Weather, (phase, square): (Vec2, f32)) -> Vec3 {
+    fn shade(
+        &self,
+        sample: &Sample,
+        ray: Vec3,
+        weather: &Weather,
+        paint: &Paint,
+        (phase, square): (Vec2, f32),
+    ) -> Vec3 {
         let depth = 1.0 / sample.nearness;
         let (sky, sun) = (sample.sky * depth, (sample.sun * depth).max(0.0));
         let beyond = (depth / self.camera.distance - 0.9).max(0.0);
@@ -171,7 +179,8 @@ impl Canvas {
             let cell = (point.xz() + phase) / square + 4096.0;
             let chequer = ((cell.x as i32 ^ cell.y as i32) & 1) as f32 - 0.5;
             // The light from the sky tells how level the ground is.
-            let ground = weather.rock.lerp(weather.ground, ((sky - 0.545) * 40.0).clamp(0.0, 1.0));
+            let level = paint.at(self.camera.target.xz() + point.xz().as_dvec2()).unwrap_or(weather.ground);
+            let ground = weather.rock.lerp(level, ((sky - 0.545) * 40.0).clamp(0.0, 1.0));
             ground * ((sky + sun * self.shadows.light(point)) * (1.0 + 0.035 * clearness * chequer))
         } else {
             Vec3::from(sample.colour.map(f32::from)) * (sky + sun) * 1.08

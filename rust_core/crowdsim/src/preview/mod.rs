@@ -7,6 +7,7 @@ mod colours;
 mod crowd;
 mod figures;
 mod framing;
+mod paint;
 mod picture;
 mod raster;
 mod route;

@@ -1,4 +1,4 @@
-//! What does not move: the ground and the obstacles.
+//! What does not move: the ground, its surfaces and the obstacles.
 
 use crowdsim_geometry::Mesh;
 use crowdsim_sim::Scene;
@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::canvas::{Canvas, Surface, Vertex};
 use super::colours::{self, Colour};
+use super::paint::Paint;
 
 const STONE: Colour = [200, 194, 182];
 /// Faces of the ground that meet more sharply than this cosine keep their edge.
@@ -18,6 +19,7 @@ pub struct Set {
     /// The height of the endless floor, drawn when there is no mesh.
     floor: f64,
     obstacles: Vec<(Mesh, Colour)>,
+    pub paint: Paint,
 }
 
 impl Set {
@@ -29,7 +31,12 @@ impl Set {
         });
         let colours =
             scene.obstacles.iter().map(|obstacle| obstacle.colour().map_or(STONE, colours::of_setting));
-        Self { terrain, floor, obstacles: scene.obstacle_meshes().into_iter().zip(colours).collect() }
+        Self {
+            terrain,
+            floor,
+            obstacles: scene.obstacle_meshes().into_iter().zip(colours).collect(),
+            paint: Paint::of(scene),
+        }
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {

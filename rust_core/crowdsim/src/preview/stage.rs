@@ -89,7 +89,7 @@ impl Stage {
         self.vehicles.draw(&mut canvas, moment.frame as f64);
         // Limbs keep playback's time, so that they do not flicker when the shot is sped up.
         self.crowd.draw(&mut canvas, frame, moment.frame as f64 / self.pace);
-        let mut picture = canvas.finish(&self.weather, self.square);
+        let mut picture = canvas.finish(&self.weather, &self.set.paint, self.square);
         if self.size[0] >= 320 {
             picture.panel(Corner::TopLeft, &self.crowd.legend(frame));
         }

@@ -23,6 +23,7 @@ use crate::mesh::Mesh;
 use crate::{BuildError, World};
 pub use gates::WIDEST_GATE;
 use paint::Paint;
+pub use paint::encloses;
 use solids::Solids;
 
 /// The mesh, its floors, and warnings for the user.

@@ -88,7 +88,8 @@ impl Paint {
     }
 }
 
-fn encloses(polygon: &[DVec2], point: DVec2) -> bool {
+/// Whether a point is inside an outline, as a [`Footprint::Polygon`] has it.
+pub fn encloses(polygon: &[DVec2], point: DVec2) -> bool {
     let crosses =
         |&[a, b]: &[DVec2; 2]| (a.y > point.y) != (b.y > point.y) && (turn(a, b, point) > 0.0) == (b.y > a.y);
     sides(polygon).filter(crosses).count() % 2 == 1

@@ -1,10 +1,12 @@
 //! A scene made ready to run: everything that no step changes.
 
 mod berths;
+mod company;
 mod profile;
 mod routes;
 mod standing;
 mod start;
+mod traffic;
 
 use std::ops::Range;
 
@@ -12,6 +14,8 @@ use glam::{Vec2, Vec3};
 
 pub use profile::{Container, Profile, Weights, turning_radius};
 pub use routes::{Route, Routes};
+pub use standing::Taken;
+pub use traffic::enters;
 
 use crate::battle::{Rules, Script};
 use crate::modes::ModeRule;
@@ -38,6 +42,7 @@ pub struct Body {
     pub start: u32,
     /// An index into [`Plan::profiles`].
     pub group: u16,
+    company: company::Company,
 }
 
 pub struct Plan {
@@ -88,6 +93,12 @@ impl Plan {
     /// Flyers keep their neighbours for twice as long, since a flock moves as one.
     pub fn steps_between_searches(&self, walks: bool) -> u32 {
         if walks { self.search_every } else { 2 * self.search_every }
+    }
+
+    /// The greatest radius of those who walk.
+    pub fn widest_on_foot(&self) -> f32 {
+        let walking = self.profiles.iter().filter(|profile| profile.kind.walks());
+        walking.flat_map(|profile| &self.cast.radii[profile.ids.clone()]).copied().fold(0.0, f32::max)
     }
 
     pub fn goal(&self, id: usize) -> Option<Vec3> {

@@ -63,6 +63,11 @@ pub struct Profile {
     pub view: f32,
     pub weights: Weights,
     pub on_arrival: OnArrival,
+    pub goal_radius: f32,
+    /// The most who leave by one goal in a second.
+    pub exit_rate: Option<f32>,
+    /// Whether it comes in by entrances.
+    pub enters: bool,
     pub path: Option<Curve>,
     /// For a path that was planned, or that leads among solids.
     pub corridor: Option<Corridor>,
@@ -131,6 +136,9 @@ impl Profile {
                 flee: group.flee_weight(),
             },
             on_arrival: group.on_arrival(),
+            goal_radius: group.goal_radius(),
+            exit_rate: group.exit_rate().filter(|_| troupe.kind == Kind::Walker),
+            enters: super::enters(group),
             path: (!points.is_empty()).then(|| Curve::through(&points, group.path_loop())),
             corridor: None,
             gathering: None,

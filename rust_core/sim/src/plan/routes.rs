@@ -40,7 +40,7 @@ pub struct Routes {
 }
 
 /// The agents of one radius that have one goal.
-struct Party {
+struct Following {
     goal: Vec3,
     radius: f32,
     ids: Vec<usize>,
@@ -50,32 +50,34 @@ impl Routes {
     /// Searches from the goals, the most wanted first. `starts` are the agents' positions.
     pub fn new(plan: &Plan, starts: &[Vec3], workers: &Workers) -> Self {
         let Some(nav) = &plan.world.nav else { return Self::default() };
-        let mut shared = parties(plan, nav);
-        shared.sort_by_key(|party| std::cmp::Reverse(party.ids.len()));
+        let mut shared = followings(plan, nav);
+        shared.sort_by_key(|following| std::cmp::Reverse(following.ids.len()));
         let rest = shared.split_off(shared.len().min((BUDGET / nav.mesh.field_bytes()).max(16)));
         let mut of = vec![Route::Straight; plan.bodies.len()];
         // Only a field leads as near as can be, so those who are cut off from one region share one.
         let mut cut_off = HashMap::new();
-        for party in rest {
-            let region = |point| nav.atlas(party.radius).region(nav.mesh.locate(point));
-            let goal = region(party.goal);
-            let (own, lost): (Vec<usize>, _) = party.ids.iter().partition(|&&id| region(starts[id]) == goal);
+        for following in rest {
+            let region = |point| nav.atlas(following.radius).region(nav.mesh.locate(point));
+            let goal = region(following.goal);
+            let (own, lost): (Vec<usize>, _) =
+                following.ids.iter().partition(|&&id| region(starts[id]) == goal);
             own.into_iter().for_each(|id| of[id] = Route::Own);
             if !lost.is_empty() {
-                let index = *cut_off.entry((goal, party.radius.to_bits())).or_insert_with(|| {
-                    shared.push(Party { ids: Vec::new(), ..party });
+                let index = *cut_off.entry((goal, following.radius.to_bits())).or_insert_with(|| {
+                    shared.push(Following { ids: Vec::new(), ..following });
                     shared.len() - 1
                 });
                 shared[index].ids.extend(lost);
             }
         }
-        for (index, party) in (0..).zip(&shared) {
-            party.ids.iter().for_each(|&id| of[id] = Route::Shared(index));
+        for (index, following) in (0..).zip(&shared) {
+            following.ids.iter().for_each(|&id| of[id] = Route::Shared(index));
         }
-        let search = |party: &Party| {
-            let band = (BAND_A_WALKER * (party.ids.len() - 1) as f32).min(WIDEST_BAND);
-            let copies: Vec<Vec3> = tiles(plan.world.wrap).map(|shift| party.goal + level(shift)).collect();
-            nav.mesh.field(&copies, party.radius, band)
+        let search = |following: &Following| {
+            let band = (BAND_A_WALKER * (following.ids.len() - 1) as f32).min(WIDEST_BAND);
+            let copies: Vec<Vec3> =
+                tiles(plan.world.wrap).map(|shift| following.goal + level(shift)).collect();
+            nav.mesh.field(&copies, following.radius, band)
         };
         Self { fields: workers.map(shared.iter(), search), of }
     }
@@ -112,8 +114,8 @@ impl Routes {
     }
 }
 
-fn parties(plan: &Plan, nav: &Navigation) -> Vec<Party> {
-    let (mut parties, mut known) = (Vec::new(), HashMap::new());
+fn followings(plan: &Plan, nav: &Navigation) -> Vec<Following> {
+    let (mut followings, mut known) = (Vec::new(), HashMap::new());
     for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() && !profile.in_ranks) {
         for id in profile.ids.clone() {
             let Some(goal) = plan.goal(id).filter(|&goal| !plan.world.is_beyond_the_plane(goal)) else {
@@ -121,11 +123,11 @@ fn parties(plan: &Plan, nav: &Navigation) -> Vec<Party> {
             };
             let radius = nav.route_radius(plan.bodies[id].radius);
             let index = *known.entry((plan.bodies[id].goal, radius.to_bits())).or_insert_with(|| {
-                parties.push(Party { goal, radius, ids: Vec::new() });
-                parties.len() - 1
+                followings.push(Following { goal, radius, ids: Vec::new() });
+                followings.len() - 1
             });
-            parties[index].ids.push(id);
+            followings[index].ids.push(id);
         }
     }
-    parties
+    followings
 }

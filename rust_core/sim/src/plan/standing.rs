@@ -42,12 +42,13 @@ impl Taken {
 }
 
 impl Plan {
-    /// Stands the agents from `first` on at `starts`, and moves those who cannot stand there. The answer says
-    /// who was moved, or what is wrong with the whole group. A layout is kept off rocks and out of pockets.
+    /// Stands bodies at `starts`, and moves those that cannot stand there. The answer says which `noun`
+    /// was moved, or what is wrong with the whole group. A layout is kept off rocks and out of pockets.
     pub(super) fn stand_group(
         &self,
-        first: usize,
+        noun: &str,
         starts: &mut [Vec3],
+        radii: &[f32],
         is_layout: bool,
     ) -> Result<Option<String>, String> {
         let Some(nav) = self.world.nav.as_ref().filter(|_| !starts.is_empty()) else {
@@ -56,7 +57,6 @@ impl Plan {
         };
         let places: Vec<Place> = starts.iter().map(|&start| floor_of(nav, start)).collect();
         self.check_on_ground(starts, &places)?;
-        let radii = &self.cast.radii[first..first + starts.len()];
         let widest = radii.iter().copied().fold(0.0, f32::max);
         let atlas = nav.atlas(widest);
         let mut regions: Vec<u32> = places.iter().map(|&place| atlas.region(place)).collect();
@@ -94,7 +94,7 @@ impl Plan {
             let Some(free) = free else {
                 let place = self.world.global(starts[index]);
                 return Err(format!(
-                    "puts agent {index} at {place:.1}, where there is no room nearby for a body {:.2} m wide: \
+                    "puts {noun} {index} at {place:.1}, where there is no room nearby for a body {:.2} m wide: \
                      move the group, or lower `count` or `radius`",
                     2.0 * radius
                 ));
@@ -106,7 +106,7 @@ impl Plan {
         let others =
             if blocked.len() > 1 { format!(" and {} more", blocked.len() - 1) } else { String::new() };
         Ok(Some(format!(
-            "agent {named} at {given:.1}{others} would start in an obstacle or off walkable ground: moved by \
+            "{noun} {named} at {given:.1}{others} would start in an obstacle or off walkable ground: moved by \
              up to {furthest:.1} m"
         )))
     }
@@ -139,10 +139,7 @@ impl Plan {
             )
         };
         let notes: String = nav.mesh.notes().iter().map(|note| format!("; {note}")).collect();
-        Err(format!(
-            "puts the whole group, from agent 0 at {:.1}, {cause}{notes}",
-            self.world.global(starts[0])
-        ))
+        Err(format!("puts the whole group, starting at {:.1}, {cause}{notes}", self.world.global(starts[0])))
     }
 }
 

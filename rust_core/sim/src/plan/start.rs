@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2, Vec3};
 
+use super::company::{Company, keeps_company};
 use super::{Body, NO_GOAL, Plan, Profile, Routes};
 use crate::battle::{Battle, Rules, Script};
 use crate::cast::group_key;
@@ -78,13 +79,17 @@ impl Plan {
             cues: Vec::new(),
             script,
         };
-        plan.share_goals(scene);
+        let exits = plan.share_goals(scene);
+        plan.form_parties(scene);
         plan.cues = crate::storyboard::cues(scene, &plan, log);
 
         let mut poses = Poses::default();
         let place = |index| plan.place_group(scene, index, &middles, &mut poses, log);
         let facings: Vec<f32> = (0..scene.groups.len()).map(place).collect::<Result<_, _>>()?;
         guard::clear_starts(&plan, &mut poses, log);
+        for (index, exits) in exits.iter().enumerate().filter(|pair| !pair.1.is_empty()) {
+            plan.choose_exits(scene, index, exits, &poses.position);
+        }
         let journey = |(profile, middle): (&Profile, &DVec3)| {
             std::iter::repeat_n(Journey::new(profile, plan.world.local(*middle)), profile.ids.len())
         };
@@ -98,16 +103,22 @@ impl Plan {
         let footing = vec![NO_FOOTING; if is_uneven { plan.bodies.len() } else { 0 }];
         let gathers = plan.profiles.iter().any(|profile| profile.gathering.is_some());
         let forages = vec![Vec3::ZERO; if gathers { plan.bodies.len() } else { 0 }];
-        let mut state = State { step: 0, poses, forages, sight, journeys, ways, footing, ordered, battle };
+        let has_rates = plan.profiles.iter().any(|profile| profile.exit_rate.is_some());
+        let exits_open = vec![0.0; if has_rates { plan.goals.len() } else { 0 }];
+        let mut state =
+            State { step: 0, poses, forages, sight, journeys, ways, footing, exits_open, ordered, battle };
         way::find(&plan, &mut state, &[], workers);
         plan.share_berths(&state);
         plan.routes.warn(&plan, &state.poses.position, &state.ways, log);
+        plan.face_exits(scene, &mut state);
+        plan.start_traffic(scene, &mut state, log);
         Ok((plan, state))
     }
 
-    /// Gives each agent its goal: its own, its group's, or the end of its path.
-    fn share_goals(&mut self, scene: &Scene) {
-        let mut known = HashMap::new();
+    /// Gives each agent its goal: its own, its group's, or the end of its path. Returns each group's exits,
+    /// of which its agents have the first until they choose.
+    fn share_goals(&mut self, scene: &Scene) -> Vec<Vec<u32>> {
+        let (mut known, mut exits) = (HashMap::new(), Vec::new());
         for (group, profile) in scene.groups.iter().zip(&self.profiles) {
             let mut index_of = |goal: DVec3| {
                 let goal = self.world.local(goal);
@@ -117,12 +128,16 @@ impl Plan {
                 })
             };
             let path_end = group.path().last().copied().filter(|_| !group.path_loop());
-            let shared = group.goal().or(path_end).map_or(NO_GOAL, &mut index_of);
+            let several = if profile.kind == Kind::Walker { group.goals() } else { Vec::new() };
+            exits.push(several.iter().copied().map(&mut index_of).collect());
+            let shared =
+                group.goal().or(several.first().copied()).or(path_end).map_or(NO_GOAL, &mut index_of);
             let rows = scene.rows(group).unwrap_or_default();
             for (index, body) in self.bodies[profile.ids.clone()].iter_mut().enumerate() {
                 body.goal = rows.get(index).and_then(|row| row.goal).map_or(shared, &mut index_of);
             }
         }
+        exits
     }
 
     /// Adds a group's agents to `poses`, and returns the yaw that the group faces.
@@ -140,6 +155,7 @@ impl Plan {
         let (ahead, at, rows) = (heading(group_yaw), group.at(), scene.rows(group));
         let starts: Vec<DVec3> = match rows {
             Some(rows) => rows[..profile.ids.len()].iter().map(|row| row.position).collect(),
+            None if profile.enters => group.entrances(),
             None => {
                 placement::place(group, profile.ids.len(), group_key(scene, &self.cast.groups[index].name))
                     .into_iter()
@@ -149,22 +165,11 @@ impl Plan {
                     .collect()
             }
         };
-        let setting = if rows.is_some() { "points" } else { "at" };
-        let fault = |fault: String| group.error(setting, format!("`{setting}` {fault}"));
-        let mut positions: Vec<Vec3> =
-            starts.iter().map(|&start| self.world.wrapped(self.world.local(start))).collect();
-        if let Some(agent) = positions.iter().position(|at| f64::from(at.abs().max_element()) > MAX_SPREAD) {
-            return Err(fault(format!(
-                "puts agent {agent} at {:.1}, over {MAX_SPREAD} m from the middle of the crowd: move it \
-                 closer, or split the scene",
-                starts[agent]
-            )));
-        }
-        if profile.kind.walks()
-            && let Some(moved) =
-                self.stand_group(profile.ids.start, &mut positions, rows.is_none()).map_err(fault)?
-        {
-            log.warn(0, format!("group {:?}: {moved}", self.cast.groups[index].name));
+        let mut positions = self.stand(group, index, &starts, log)?;
+        if profile.enters {
+            positions = self.entry_spots(group, profile, &positions);
+        } else if rows.is_none() && keeps_company(group) {
+            positions = self.gather_parties(profile.ids.start, &positions);
         }
         for (id, position) in profile.ids.clone().zip(positions) {
             let own_way =
@@ -174,6 +179,41 @@ impl Plan {
             self.enter(id, position, yaw, poses);
         }
         Ok(group_yaw)
+    }
+
+    /// The local positions of a group's starts, or of its entrances.
+    fn stand(
+        &self,
+        group: &Group,
+        index: usize,
+        starts: &[DVec3],
+        log: &mut Log,
+    ) -> Result<Vec<Vec3>, SceneError> {
+        let (profile, name) = (&self.profiles[index], &self.cast.groups[index].name);
+        let mut radii = self.cast.radii[profile.ids.clone()].to_vec();
+        let (setting, noun) = if profile.enters {
+            radii = vec![group.radius() * (1.0 + group.radius_spread()); starts.len()];
+            ("entrances", "entrance")
+        } else {
+            (if group.points().is_some() { "points" } else { "at" }, "agent")
+        };
+        let fault = |fault: String| group.error(setting, format!("`{setting}` {fault}"));
+        let mut positions: Vec<Vec3> =
+            starts.iter().map(|&start| self.world.wrapped(self.world.local(start))).collect();
+        if let Some(far) = positions.iter().position(|at| f64::from(at.abs().max_element()) > MAX_SPREAD) {
+            return Err(fault(format!(
+                "puts {noun} {far} at {:.1}, over {MAX_SPREAD} m from the middle of the crowd: move it \
+                 closer, or split the scene",
+                starts[far]
+            )));
+        }
+        if profile.kind.walks()
+            && let Some(moved) =
+                self.stand_group(noun, &mut positions, &radii, setting == "at").map_err(fault)?
+        {
+            log.warn(0, format!("group {name:?}: {moved}"));
+        }
+        Ok(positions)
     }
 
     fn enter(&self, id: usize, position: Vec3, yaw: f32, poses: &mut Poses) {
@@ -233,7 +273,16 @@ fn bodies(scene: &Scene, cast: &Cast, clock: &Clock) -> Vec<Body> {
             let max_speed = limit.unwrap_or((haste * base).max(speed));
             let start = clock.steps_in(row.start.unwrap_or(0.0) as f32);
             let (radius, speed) = (cast.radii[id], speed.min(max_speed));
-            bodies.push(Body { key, radius, speed, max_speed, goal: NO_GOAL, start, group: index as u16 });
+            bodies.push(Body {
+                key,
+                radius,
+                speed,
+                max_speed,
+                goal: NO_GOAL,
+                start,
+                group: index as u16,
+                company: Company::ALONE,
+            });
         }
     }
     bodies

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::{Group, Point, Scene, SceneError, Section, suggest};
+use super::{Group, OnArrival, Point, Scene, SceneError, Section, suggest};
+use crate::Kind;
 use crate::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAMES, MAX_GROUPS, MAX_HEROES, MAX_SPEED, MAX_STEPS};
 
 pub(super) type Checked = Result<(), SceneError>;
@@ -101,6 +102,7 @@ impl Scene {
             }
         }
         check_path(group, &group.path())?;
+        check_traffic(group)?;
         super::check_direction::check_shape(group, group.formation(), true)?;
         require(group.clear_zone() == 0.0 || self.count(group) <= MAX_HEROES, group, "clear_zone", || {
             format!("`clear_zone` is for a few heroes: give it to a group of at most {MAX_HEROES}")
@@ -109,6 +111,41 @@ impl Scene {
             format!("`max_speed` is below `speed`, which is {} m/s: raise it or lower `speed`", group.speed())
         })
     }
+}
+
+fn check_traffic(group: &Group) -> Checked {
+    if group.kind() != Kind::Walker {
+        return Ok(());
+    }
+    let (has_goals, enters) = (!group.goals().is_empty(), !group.entrances().is_empty());
+    let rules = [
+        (has_goals && group.goal().is_some(), "goals", "takes the place of `goal`: leave out one of them"),
+        (
+            enters && group.points().is_some(),
+            "entrances",
+            "takes the place of `points`: leave out one of them",
+        ),
+        (!enters && group.given("rate").is_some(), "rate", "needs `entrances`: add them, or leave it out"),
+        (!enters && group.populated(), "populated", "needs `entrances`: add them, or leave it out"),
+        (
+            group.populated() && (!group.path().is_empty() || !has_goals && group.goal().is_none()),
+            "populated",
+            "spreads walkers along the way to a goal: give `goal` or `goals`, and no `path`",
+        ),
+        (
+            group.exit_rate().is_some() && group.on_arrival() != OnArrival::Leave,
+            "exit_rate",
+            "is for those who leave: add on_arrival = \"leave\"",
+        ),
+        (
+            group.in_pairs() + group.in_threes() > 100.0,
+            "in_threes",
+            "and `in_pairs` add up to over 100: lower one",
+        ),
+    ];
+    rules.iter().try_for_each(|(is_broken, setting, fault)| {
+        require(!is_broken, group, setting, || format!("`{setting}` {fault}"))
+    })
 }
 
 /// Checks that a setting names one of `known`.

@@ -18,7 +18,8 @@ macro_rules! examples {
 }
 
 /// Every built-in example.
-pub const EXAMPLES: &[Example] = examples!["flock", "battle", "siege", "crossing", "school", "towers"];
+pub const EXAMPLES: &[Example] =
+    examples!["flock", "battle", "siege", "crossing", "school", "towers", "plaza"];
 
 /// The modes of the `crowdSim` command in Maya, each with the example that it starts from.
 pub const PRESETS: &[(&str, &str)] =

@@ -98,6 +98,16 @@ choices! {
 }
 
 choices! {
+    /// How an agent picks one of several goals.
+    GoalChoice {
+        /// The one with the cheapest way from its start.
+        Nearest = "nearest",
+        /// Any but the one that it starts at.
+        Random = "random",
+    }
+}
+
+choices! {
     /// The axis that points up in a mesh file.
     UpAxis {
         /// Y, as in crowdSim.
@@ -110,6 +120,7 @@ choices! {
 const WALKING: &[Kind] = &[Kind::Walker, Kind::Soldier];
 const FLYING: &[Kind] = &[Kind::Bird, Kind::Fish];
 const CIVILIANS: &[Kind] = &[Kind::Walker, Kind::Bird, Kind::Fish];
+const WALKERS: &[Kind] = &[Kind::Walker];
 const SOLDIERS: &[Kind] = &[Kind::Soldier];
 pub(super) const TEXT: Setting = Setting::plain(Type::Text);
 pub(super) const POINT: Setting = Setting::place(Type::Vector);
@@ -220,10 +231,30 @@ section! {
         wander: f32 = WEIGHT.by_kind([0.0, 0.0, 0.3, 0.3]);
         /// Where agents go that have no goal of their own. A walker with none stands.
         goal: Option<DVec3> = POINT;
+        /// Several goals, such as exits, in place of `goal`. Each agent picks one.
+        goals: Vec<DVec3> = Setting::place(Type::List(&Type::Vector)).only(WALKERS);
+        /// How one of `goals` is picked.
+        goal_choice: GoalChoice = choice(GoalChoice::NAMES).only(WALKERS);
         /// The weight of seeking the goal.
         goal_weight: f32 = WEIGHT.is(1.0);
         /// What an agent does at its goal, or at the end of its path.
         on_arrival: OnArrival = choice(OnArrival::NAMES);
+        /// An agent that leaves does so this near its goal, or else within its own width.
+        goal_radius: f32 = number("m", 0.0, 10_000.0).is(0.0);
+        /// The most who leave by each goal in a second. The rest queue.
+        exit_rate: Option<f32> = number("1/s", 0.001, 10_000.0).unless_given("no limit").only(WALKERS);
+        /// Places where agents come in one after another, in place of a layout. Until then they are absent.
+        entrances: Vec<DVec3> = Setting::place(Type::List(&Type::Vector)).only(WALKERS);
+        /// The width of the round patch in which they appear at each entrance.
+        entrance_width: f32 = number("m", 0.0, 1000.0).is(2.0).only(WALKERS);
+        /// How many come in each second, by all `entrances` together, until `count` is used up.
+        rate: f32 = number("1/s", 0.001, 100_000.0).is(1.0).only(WALKERS);
+        /// Starts as if the `entrances` had long been open, with walkers all along their ways.
+        populated: bool = switch(false).only(WALKERS);
+        /// The share who walk in twos. About 50 suits a shopping street.
+        in_pairs: f32 = number("%", 0.0, 100.0).is(0.0).only(WALKERS);
+        /// The share who walk in threes. About 15 suits a shopping street.
+        in_threes: f32 = number("%", 0.0, 100.0).is(0.0).only(WALKERS);
         /// A curve through these points is followed, before the goal.
         path: Vec<DVec3> = Setting::place(Type::List(&Type::Vector));
         /// The width over which agents spread along the path.

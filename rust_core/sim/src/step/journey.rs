@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::way;
+use super::{gates, way};
 use crate::math::flat;
 use crate::plan::{Body, Plan, Profile};
 use crate::point_tree::PointTree;
@@ -31,6 +31,8 @@ pub struct Journey {
     /// The step at which it last got nearer.
     gained: u32,
     pub stage: Stage,
+    /// Whether it has yet to come in by its entrance.
+    pub is_outside: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +52,12 @@ impl Journey {
             .as_ref()
             .map_or(0.0, |path| path.nearest(profile.on_its_plane(middle), 0.0, path.length()));
         let stage = if profile.path.is_some() { Stage::OnPath } else { Stage::ToGoal };
-        Self { along, nearest: f32::MAX, threat: NOBODY, gained: 0, stage }
+        Self { along, nearest: f32::MAX, threat: NOBODY, gained: 0, stage, is_outside: false }
+    }
+
+    /// The journey of one who will come in at `spot`.
+    pub fn outside(profile: &Profile, spot: Vec3) -> Self {
+        Self { is_outside: true, ..Self::new(profile, spot) }
     }
 
     /// Whether the agent has a path or a goal still ahead of it.
@@ -93,7 +100,8 @@ pub fn advance(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Worke
         .chunks_mut(CHUNK)
         .zip(poses.present.chunks_mut(CHUNK))
         .zip(poses.mode.chunks_mut(CHUNK).zip(poses.since.chunks_mut(CHUNK)));
-    workers.map(jobs.enumerate(), |(job, ((journeys, present), (modes, since)))| {
+    let waiting = workers.map(jobs.enumerate(), |(job, ((journeys, present), (modes, since)))| {
+        let mut waiting = Vec::new();
         for (index, journey) in
             journeys.iter_mut().enumerate().filter(|(index, _)| !lasting[job * CHUNK + index])
         {
@@ -110,7 +118,13 @@ pub fn advance(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Worke
                 let distance = offset.length();
                 if way::leaves(profile, ways, id) {
                     let turning = if profile.kind.walks() { 0.0 } else { profile.turning_radius(body.speed) };
-                    present[index] = distance > (2.0 * body.radius).max(body.speed * plan.dt).max(turning);
+                    let reach =
+                        (2.0 * body.radius).max(body.speed * plan.dt).max(turning).max(profile.goal_radius);
+                    if profile.exit_rate.is_none() {
+                        present[index] = distance > reach;
+                    } else if distance <= reach {
+                        waiting.push((distance, id));
+                    }
                 } else if journey.stage == Stage::Arrived {
                     if distance > journey.nearest + DISLODGED + 0.05 * plan.discs[body.goal as usize] {
                         (journey.stage, journey.nearest) = (Stage::Returning, f32::MAX);
@@ -133,7 +147,9 @@ pub fn advance(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Worke
                 }
             }
         }
+        waiting
     });
+    gates::let_out(plan, state, waiting.concat());
 }
 
 /// Picks the nearest quarry and the nearest threat of everybody who has them.

@@ -5,6 +5,7 @@ mod air;
 mod dodge;
 mod footwork;
 mod gap;
+mod gates;
 pub mod gather;
 mod give_way;
 mod ground;
@@ -130,6 +131,7 @@ impl Scratch {
         let (on_ground, in_air) = (searches(true), searches(false));
         battle::carrying::choose(plan, state, workers);
         if on_ground {
+            gates::let_in(plan, state);
             self.ground.search(plan, state, workers);
             journey::pick_others(plan, state, workers);
         }

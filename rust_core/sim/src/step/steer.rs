@@ -12,6 +12,8 @@ use crate::state::State;
 
 /// The braking with which one on foot comes to a stop, in metres a second squared.
 const BRAKING: f32 = 2.0;
+/// Metres from the middle of its party beyond which an agent goes its own way.
+const PARTED: f32 = 2.5;
 
 /// The velocity that comes to rest at `offset`, going no faster than `speed`.
 #[inline]
@@ -169,14 +171,38 @@ impl Steering<'_> {
         let offset = offset + level(way::berth(plan, ways, self.id));
         let held = self.body.speed * plan.dt * plan.search_every as f32;
         self.alert |= way::to_bend(ways, self.id, self.position).is_some_and(|bend| bend < 3.0 * held);
-        let near = self.body.speed * (1.0 + self.body.speed / BRAKING) + 2.0 * self.body.radius;
+        let near = self.body.speed * (1.0 + self.body.speed / BRAKING)
+            + 2.0 * self.body.radius
+            + self.profile.goal_radius;
         self.alert |= offset.length_squared() < near * near;
-        let velocity = if way::leaves(self.profile, ways, self.id) || self.profile.kind == Kind::Bird {
+        let walks_out = way::leaves(self.profile, ways, self.id) && self.profile.exit_rate.is_none();
+        let velocity = if walks_out || self.profile.kind == Kind::Bird {
             offset.normalize_or_zero() * self.body.speed
         } else {
             arrive(offset, self.body.speed, self.plan.dt)
         };
-        self.add(velocity, weight);
+        self.add(self.in_company(velocity, offset.length()), weight);
+    }
+
+    /// A velocity, changed so as to keep abreast of the agent's party while `left` metres are to go.
+    #[inline]
+    fn in_company(&self, velocity: Vec3, left: f32) -> Vec3 {
+        let (party, poses) = (self.plan.party(self.id), &self.state.poses);
+        let walks_along = |other: usize| poses.active(other) && poses.mode[other] == poses.mode[self.id];
+        if party.len() == 1 || !party.clone().all(walks_along) {
+            return velocity;
+        }
+        let (ahead, speed) = (flat(velocity).normalize_or_zero(), self.body.speed);
+        let offsets = party.clone().map(|other| flat(self.offset_to(poses.position[other])));
+        // Each keeps the side that it is on, so that none need cross another.
+        let rank = offsets.clone().filter(|offset| offset.dot(right_of(ahead)) < 0.0).count();
+        let (middle, place) =
+            (offsets.sum::<Vec2>() / party.len() as f32, self.plan.place_in_party(self.id, rank));
+        let along = (0.8 * (middle.dot(ahead) + place.y)).clamp(-0.4 * speed, 0.25 * speed);
+        let aside = (1.5 * (middle.dot(right_of(ahead)) + place.x)).clamp(-0.3 * speed, 0.3 * speed);
+        // A party that something has split only matches its pace.
+        let aside = if middle.length() < PARTED { aside } else { 0.0 };
+        velocity + level(ahead * along + right_of(ahead) * aside) * (left - 1.0).clamp(0.0, 1.0)
     }
 
     /// Heads for a point further along, in the agent's own lane of the path.
@@ -187,14 +213,15 @@ impl Steering<'_> {
         let planned = self.profile.corridor.as_ref().map(|corridor| corridor.at(along));
         let half_width = planned.map_or(self.profile.path_width / 2.0, |[_, room]| room);
         let room = if self.profile.ids.len() > 1 { (half_width - self.body.radius).max(0.0) } else { 0.0 };
-        let lane = self.body.key.named("lane").cube() * room;
+        let lane = self.plan.bodies[self.plan.party(self.id).start].key.named("lane").cube() * room;
         let side = right_of(flat(path.tangent(along)).normalize_or_zero());
         let target = path.point(along) + level(side * lane.x).with_y(lane.y * 0.5);
         // One who has been jostled behind a wall finds the way back to the path.
         let detour = planned.filter(|_| self.profile.kind.walks()).and_then(|[height, _]| {
             self.plan.world.detour(self.position, target.with_y(height), self.body.radius, 0.5)
         });
-        self.add(self.offset_to(detour.map_or(target, level)).normalize_or_zero() * self.body.speed, weight);
+        let velocity = self.offset_to(detour.map_or(target, level)).normalize_or_zero() * self.body.speed;
+        self.add(self.in_company(velocity, f32::MAX), weight);
     }
 
     /// Goes the way that it last chose, if it gathers.

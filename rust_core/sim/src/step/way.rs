@@ -4,7 +4,7 @@ use crowdsim_nav::Hint;
 use glam::{Vec2, Vec3};
 
 use crate::Workers;
-use crate::math::{flat, level};
+use crate::math::{flat, level, yaw_of};
 use crate::plan::{Plan, Profile, Route};
 use crate::scene::OnArrival;
 use crate::state::State;
@@ -56,36 +56,57 @@ pub fn leaves(profile: &Profile, ways: &[Way], id: usize) -> bool {
 
 /// Brings every way up to date with where its agent stands, except where the agent's intent is `lasting`.
 pub fn find(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Workers) {
-    let Some(nav) = &plan.world.nav else { return };
     let State { step, poses, ways, .. } = state;
-    let keep = plan.clock.steps_in(KEEP).max(1);
     workers.map(ways.chunks_mut(CHUNK).enumerate(), |(job, ways)| {
-        for (id, way) in
-            (job * CHUNK..).zip(ways).filter(|(id, _)| lasting.get(*id) != Some(&true) && poses.active(*id))
-        {
-            let (body, position) = (&plan.bodies[id], poses.position[id]);
-            match plan.routes.of[id] {
-                Route::Straight => {}
-                Route::Shared(field) => {
-                    let (field, lane) = (&plan.routes.fields[field as usize], body.key.named("lane").unit());
-                    let heading = nav.mesh.steer(field, position, lane, &mut way.hint);
-                    way.target = flat(heading.target);
-                    let beyond = heading.distance - way.target.distance(flat(position));
-                    way.beyond = if heading.is_last { 0.0 } else { beyond.max(1e-3) };
-                    way.falls_short = heading.goal.is_none();
-                }
-                Route::Own => {
-                    let off = way.target.distance(flat(position));
-                    if *step < way.due && (way.beyond == 0.0 || off > 0.6) {
-                        continue;
-                    }
-                    let goal = position + plan.world.offset(position, plan.goals[body.goal as usize]);
-                    let next = nav.waypoint([position, goal], body.radius, 1.0, true);
-                    (way.target, way.beyond) =
-                        next.map_or((flat(goal), 0.0), |next| (flat(next.target), next.beyond));
-                    way.due = *step + keep - (*step + id as u32) % keep;
-                }
+        for (id, way) in (job * CHUNK..).zip(ways) {
+            if lasting.get(id) != Some(&true) && poses.active(id) {
+                way.update(plan, id, poses.position[id], *step);
             }
         }
     });
+}
+
+/// Finds the way of one agent that has been put at `position`.
+pub fn look_again(plan: &Plan, state: &mut State, id: usize, position: Vec3) {
+    if let Some(way) = state.ways.get_mut(id) {
+        way.due = 0;
+        way.update(plan, id, position, state.step);
+    }
+}
+
+/// Has an agent that appears in the shot be on the move already, toward its goal.
+pub fn set_off(plan: &Plan, state: &mut State, id: usize) {
+    let way = to_goal(plan, &state.ways, id, state.poses.position[id]);
+    if let Some(way) = way.and_then(Vec3::try_normalize) {
+        (state.poses.velocity[id], state.poses.angles[id].y) =
+            (way * plan.bodies[id].speed, yaw_of(flat(way)));
+    }
+}
+
+impl Way {
+    fn update(&mut self, plan: &Plan, id: usize, position: Vec3, step: u32) {
+        let Some(nav) = &plan.world.nav else { return };
+        match plan.routes.of[id] {
+            Route::Straight => {}
+            Route::Shared(field) => {
+                let lane = plan.bodies[plan.party(id).start].key.named("lane").unit();
+                let heading =
+                    nav.mesh.steer(&plan.routes.fields[field as usize], position, lane, &mut self.hint);
+                self.target = flat(heading.target);
+                let beyond = heading.distance - self.target.distance(flat(position));
+                self.beyond = if heading.is_last { 0.0 } else { beyond.max(1e-3) };
+                self.falls_short = heading.goal.is_none();
+            }
+            Route::Own
+                if step < self.due && (self.beyond == 0.0 || self.target.distance(flat(position)) > 0.6) => {}
+            Route::Own => {
+                let (body, keep) = (&plan.bodies[id], plan.clock.steps_in(KEEP).max(1));
+                let goal = position + plan.world.offset(position, plan.goals[body.goal as usize]);
+                let next = nav.waypoint([position, goal], body.radius, 1.0, true);
+                (self.target, self.beyond) =
+                    next.map_or((flat(goal), 0.0), |next| (flat(next.target), next.beyond));
+                self.due = step + keep - (step + id as u32) % keep;
+            }
+        }
+    }
 }

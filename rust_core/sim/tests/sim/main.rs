@@ -9,4 +9,5 @@ mod repeatability;
 mod scenes;
 mod steering;
 mod support;
+mod traffic;
 mod worlds;
