@@ -1,11 +1,13 @@
 //! A place for each of the walkers who stay at one goal. If all made for the very point, they would heap up on the
 //! side that they came from.
 
+use std::f32::consts::PI;
+
 use glam::Vec2;
 
 use super::{NO_GOAL, Plan};
 use crate::Kind;
-use crate::math::flat;
+use crate::math::{flat, heading};
 use crate::state::State;
 use crate::step::way;
 
@@ -37,6 +39,18 @@ impl Plan {
                 let way = (start(id) - middle).normalize_or(flat(body.key.named("berth").cube()));
                 discs[body.goal as usize] = area.sqrt() as f32 + body.radius;
                 berths[id] = way * (discs[body.goal as usize] - 0.5 * body.radius);
+            }
+        }
+        // Those who leave spread over the width of their exit.
+        for profile in
+            self.profiles.iter().filter(|profile| profile.kind.walks() && profile.exit_rate.is_none())
+        {
+            for id in
+                profile.ids.clone().filter(|&id| profile.goal_radius > 0.0 && way::leaves(profile, ways, id))
+            {
+                let key = self.bodies[self.party(id).start].key.named("berth");
+                berths[id] =
+                    heading(PI * key.signed()) * 0.9 * profile.goal_radius * key.at(0u32).unit().sqrt();
             }
         }
         (self.berths, self.discs) = (berths, discs);

@@ -73,8 +73,10 @@ impl Routes {
         for (index, following) in (0..).zip(&shared) {
             following.ids.iter().for_each(|&id| of[id] = Route::Shared(index));
         }
+        // Those with different goals meet at the same corners, so everybody counts.
+        let others = of.iter().filter(|&&route| route != Route::Straight).count().saturating_sub(1);
+        let band = (BAND_A_WALKER * others as f32).min(WIDEST_BAND);
         let search = |following: &Following| {
-            let band = (BAND_A_WALKER * (following.ids.len() - 1) as f32).min(WIDEST_BAND);
             let copies: Vec<Vec3> =
                 tiles(plan.world.wrap).map(|shift| following.goal + level(shift)).collect();
             nav.mesh.field(&copies, following.radius, band)

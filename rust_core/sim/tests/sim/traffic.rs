@@ -84,13 +84,13 @@ fn a_populated_set_is_as_busy_on_its_first_frame_as_later() {
 }
 
 /// The filmed street has pairs 0.83 m apart and threes 0.64 m, the middle one 0.23 m behind, at 0.97 and 0.82
-/// of a lone walker's speed. Here they meet an oncoming stream.
+/// of a lone walker's speed. As there, 0.4 people pass in a second, both ways together.
 #[test]
 fn twos_and_threes_walk_abreast_as_filmed() {
     let walk = |company: &str, size: usize| {
-        let stream = "count = 60\nrate = 0.6\nentrance_width = 6\ngoal_radius = 3\n";
+        let stream = "count = 60\nrate = 0.2\nspeed_spread = 0\nentrance_width = 6\ngoal_radius = 3\n";
         let oncoming = STREET.replace("-20", "+21").replace("[20", "[-21");
-        let frames = play(&scene(&format!("{STREET}{stream}{company}\n{oncoming}{stream}")), 100.0);
+        let frames = play(&scene(&format!("{STREET}{stream}{company}\n{oncoming}{stream}")), 320.0);
         let parties = frames.iter().step_by(10).flat_map(|frame| frame.agents[..60].chunks(size));
         let under_way =
             parties.filter(|party| party.iter().all(|agent| agent.present && agent.position.x.abs() < 14.0));

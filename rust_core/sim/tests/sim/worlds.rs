@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crowdsim_geometry::{Mesh, Tree};
+use crowdsim_sim::scene::Point;
 use crowdsim_sim::{Agent, Frame, Scene, Simulation, Timeline, Workers};
 use glam::{DVec3, Vec2, Vec3, dvec3, vec2, vec3};
 
@@ -239,6 +240,29 @@ fn walkers_get_between_the_floors_of_the_dungeon_and_scrub_exactly() {
     timeline.frame(1700.0);
     timeline.frame(1003.0);
     assert_eq!(timeline.frame(1500.0), first);
+}
+
+#[test]
+fn goals_past_the_budget_for_fields_are_reached_too() {
+    let Some(ground) = data("pathfinding/Berlin_0_256.map") else { return };
+    let nav = on(ground.clone(), Scene::default()).nav_mesh().unwrap();
+    let (atlas, shared) = (nav.atlas(0.25), (128 << 20) / nav.field_bytes());
+    let spots =
+        (0u64..).map(|i| vec3((i * i * 7919 % 251) as f32 + 0.5, 0.0, (i * i * i * 1543 % 241) as f32 + 0.5));
+    let open = spots.filter(|&spot| {
+        let place = nav.locate(spot);
+        place.point == spot && atlas.area(atlas.region(place)) > 1e4
+    });
+    let ends: Vec<Vec3> = open.take(2 * (shared + 100)).collect();
+    let row =
+        |ends: &[Vec3]| Point { position: ends[0].into(), goal: Some(ends[1].into()), ..Point::default() };
+    let text = "[[group]]\nkind = 'walker'\npoints = 'p'\nspeed = 3\non_arrival = 'leave'";
+    let frames = play(&on(ground, with_rows(text, ends.chunks(2).map(row))), 200.0);
+    assert!(last(&frames).iter().all(|agent| !agent.present));
+    let walked = (shared..shared + 100)
+        .flat_map(|id| frames.iter().map(move |frame| frame.agents[id].velocity.length() / 24.0));
+    let best = ends.chunks(2).skip(shared).map(|ends| nav.path(ends[0], ends[1], 0.25).length());
+    check("of the shortest ways", walked.sum::<f32>() / best.sum::<f32>(), 0.98..1.08);
 }
 
 fn check_ends(scene: &Scene, seconds: f64) -> Vec<Frame> {
