@@ -65,6 +65,8 @@ pub struct Plan {
     pub search_every: u32,
     /// Whether anybody on foot has a weight of separation, cohesion or alignment.
     pub herds_on_ground: bool,
+    /// Whether anybody walks in company.
+    pub has_parties: bool,
     pub rules: Rules,
     /// The user's own modes, orders and outcomes.
     pub modes: Vec<ModeRule>,

@@ -74,6 +74,7 @@ impl Plan {
             routes: Routes::default(),
             search_every,
             herds_on_ground,
+            has_parties: scene.groups.iter().any(keeps_company),
             rules,
             modes,
             cues: Vec::new(),

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Group, OnArrival, Point, Scene, SceneError, Section, suggest};
+use super::{Group, OnArrival, Planner, Point, Scene, SceneError, Section, suggest};
 use crate::Kind;
 use crate::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAMES, MAX_GROUPS, MAX_HEROES, MAX_SPEED, MAX_STEPS};
 
@@ -118,6 +118,7 @@ fn check_traffic(group: &Group) -> Checked {
         return Ok(());
     }
     let (has_goals, enters) = (!group.goals().is_empty(), !group.entrances().is_empty());
+    let has_path = !group.path().is_empty() || group.planner() == Planner::FishSwarm;
     let rules = [
         (has_goals && group.goal().is_some(), "goals", "takes the place of `goal`: leave out one of them"),
         (
@@ -128,9 +129,9 @@ fn check_traffic(group: &Group) -> Checked {
         (!enters && group.given("rate").is_some(), "rate", "needs `entrances`: add them, or leave it out"),
         (!enters && group.populated(), "populated", "needs `entrances`: add them, or leave it out"),
         (
-            group.populated() && (!group.path().is_empty() || !has_goals && group.goal().is_none()),
+            group.populated() && (has_path || !has_goals && group.goal().is_none()),
             "populated",
-            "spreads walkers along the way to a goal: give `goal` or `goals`, and no `path`",
+            "spreads walkers along the way to a goal: give `goal` or `goals`, and no `path` or `planner`",
         ),
         (
             group.exit_rate().is_some() && group.on_arrival() != OnArrival::Leave,

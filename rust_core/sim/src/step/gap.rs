@@ -51,6 +51,8 @@ impl<S: Simd> Gap<S> {
         let (ahead, mut room) = (want * speed.recip(), splat(simd, 1e6));
         for (rank, slots) in list[..HEEDED].iter().enumerate() {
             let [[x, z, _, _], [want_x, want_z, _, _]] = transpose_pairs(simd, records, slots);
+            // Companions neither queue behind each other nor give way.
+            let keeps = walkers.packet.strangers(simd, rank, keeps);
             let (offset, theirs) = (V2 { x, z } - walkers.position, V2 { x: want_x, z: want_z });
             let (distance, touching) = (offset.length(), load(simd, &walkers.packet.touching[rank]));
             let toward = offset * distance.recip();

@@ -38,6 +38,19 @@ pub struct Packet {
     /// The sum of each lane's radius and each of its neighbours'.
     pub touching: [Row; NEAREST],
     walls: Vec<u32>,
+    /// By rank: 1 where the neighbour is of the lane's own party. Empty if none is.
+    companions: Vec<Row>,
+}
+
+impl Packet {
+    /// The lanes of `among` whose neighbour of that rank is not a companion.
+    #[inline(always)]
+    pub fn strangers<S: Simd>(&self, simd: S, rank: usize, among: Mask<S>) -> Mask<S> {
+        match self.companions.get(rank) {
+            Some(row) => among & load(simd, row).lt(0.5),
+            None => among,
+        }
+    }
 }
 
 /// What the avoid phase gave a packet.
@@ -95,6 +108,17 @@ impl Ground {
                     for lane in 0..LANES {
                         touching[lane] = packet.radius[lane] + radii[slots[lane] as usize];
                     }
+                }
+                packet.companions.clear();
+                if plan.has_parties {
+                    let is_companion = |lane: usize, slot: u32| {
+                        let other = neighbours.ids.get(slot as usize);
+                        other.is_some_and(|&other| plan.party(ids[lane] as usize).contains(&(other as usize)))
+                    };
+                    let row = |slots: &[u32; LANES]| {
+                        std::array::from_fn(|lane| f32::from(is_companion(lane, slots[lane])))
+                    };
+                    packet.companions.extend(neighbours.lists[index].iter().map(row));
                 }
                 if !plan.world.walls.all.is_empty() {
                     let positions = ids.map(|id| state.poses.position[id as usize]);

@@ -198,9 +198,7 @@ impl Steering<'_> {
         let rank = offsets.clone().filter(|offset| offset.dot(right_of(ahead)) < 0.0).count();
         let (middle, place) =
             (offsets.sum::<Vec2>() / party.len() as f32, self.plan.place_in_party(self.id, rank));
-        // One who lags keeps a time gap to its own companion, and draws level only if that one really waits.
-        let lag = middle.dot(ahead) + place.y;
-        let along = (lag * if lag < 0.0 { 2.5 } else { 1.0 }).clamp(-0.65 * speed, 0.25 * speed);
+        let along = (middle.dot(ahead) + place.y).clamp(-0.4 * speed, 0.25 * speed);
         let aside = (1.5 * (middle.dot(right_of(ahead)) + place.x)).clamp(-0.3 * speed, 0.3 * speed);
         // A party that something has split only matches its pace.
         let aside = if middle.length() < PARTED { aside } else { 0.0 };
