@@ -185,7 +185,8 @@ fn trip(scene: &Scene, group: &Group, origin: DVec3) -> Result<Trip, SceneError>
     let turn = turning_radius(group.speed(), group.max_force(), group.turn_rate().to_radians());
     let danger = |danger: &crate::scene::Danger| Danger {
         at: (danger.at() - origin).as_vec3(),
-        radius: danger.radius(),
+        // The edge of the group keeps out, not just its middle.
+        radius: danger.radius() + room - radius,
         cost: danger.cost(),
     };
     Ok(Trip {

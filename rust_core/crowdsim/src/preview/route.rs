@@ -135,7 +135,8 @@ impl Map {
             self.picture.tint(colour, |at| if surrounds(&outline, at) { 0.55 } else { 0.0 });
         }
         for mesh in scene.obstacle_meshes() {
-            self.draw_mesh(&mesh, ceiling, |_, _| SOLID);
+            // What is lower than the whole route is paler.
+            self.draw_mesh(&mesh, ceiling, |y, _| if y < low.y { mix(SOLID, FLOOR, 0.55) } else { SOLID });
         }
         for obstacle in &scene.obstacles {
             let wall: Vec<Vec2> = obstacle.wall().into_iter().map(|point| self.pixel(point)).collect();

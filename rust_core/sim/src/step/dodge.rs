@@ -11,8 +11,9 @@ use crate::world::Passing;
 
 /// How far ahead a flyer looks, in radii of its tightest turn.
 const LOOK: f32 = 2.5;
-/// The least seconds for which it foresees a vehicle.
-const VEHICLE_FORESIGHT: f32 = 2.5;
+/// The least seconds for which it foresees a still solid, and a vehicle.
+const FORESIGHT: f32 = 2.0;
+const VEHICLE_FORESIGHT: f32 = 5.0;
 /// The turns that it considers, in radians either way.
 const TURNS: [f32; 6] = [0.0, 0.2, 0.45, 0.8, 1.4, 2.3];
 /// The sharpest turn that it asks for. Asked to go backwards, it would only brake.
@@ -42,8 +43,10 @@ pub fn swerve(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], inten
     let turn = profile.turning_radius(speed);
     // What lies beyond the goal of one that can stop there is no threat.
     let stops = plan.goal(id).filter(|_| profile.kind == crate::Kind::Fish);
-    let reach = (LOOK * turn + 3.0 * body.radius).min(stops.map_or(f32::MAX, |goal| goal.distance(position)));
-    let (margin, foresight) = (body.radius + 0.3 * turn, (reach / speed).max(VEHICLE_FORESIGHT));
+    let reach = ((LOOK * turn).max(FORESIGHT * speed) + 3.0 * body.radius)
+        .min(stops.map_or(f32::MAX, |goal| goal.distance(position)));
+    let (margin, foresight) =
+        ((3.0 * body.radius).max(body.radius + 0.3 * turn), (reach / speed).max(VEHICLE_FORESIGHT));
     // An intent may last until the next search, so whatever could be reached by then counts as near.
     let lasting = plan.steps_between_searches(false) as f32 * plan.dt;
     let range = reach.max(margin) + 2.0 * body.radius + body.max_speed * lasting;
@@ -69,7 +72,7 @@ pub fn swerve(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], inten
         pull += weight;
     }
     if let Some((foot, distance)) = near.filter(|near| near.1 < margin) {
-        let (out, weight) = ((position - foot).normalize_or_zero(), 3.0 * (1.0 - distance / margin));
+        let (out, weight) = ((position - foot).normalize_or_zero(), 8.0 * (1.0 - distance / margin));
         sum += (ahead + 0.5 * out).normalize_or(ahead) * asked * weight;
         pull += weight;
     }

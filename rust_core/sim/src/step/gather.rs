@@ -20,6 +20,8 @@ const CROWD_ON_FOOT: usize = 3;
 const CROWD_IN_AIR: usize = 2;
 /// The share of its speed at which an agent with nowhere better to go mills about.
 const MILLING: f32 = 0.4;
+/// This makes a weight of 1 enough to part a flock between two attractors.
+const PULL_IN_AIR: f32 = 3.0;
 
 /// How one group gathers.
 pub struct Gathering {
@@ -36,7 +38,8 @@ impl Gathering {
             .attractors
             .iter()
             .map(|it| (world.local(it.at()), 1.0 / (it.radius() * it.radius()), it.strength()));
-        let (weight, sight) = (group.gather(), group.gather_sight());
+        let (pull, sight) = (if group.kind().walks() { 1.0 } else { PULL_IN_AIR }, group.gather_sight());
+        let weight = pull * group.gather();
         (weight > 0.0).then(|| Self { weight, sight, attractors: attractors.collect() })
     }
 }

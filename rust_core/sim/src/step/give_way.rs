@@ -19,6 +19,8 @@ const SPARE: f32 = 1.5;
 const PATIENCE: f32 = 8.0;
 /// Metres from a standing vehicle at which a walker starts round it.
 const ROUND_FROM: f32 = 4.0;
+/// One who finds all its neighbours within this many metres is in a dense crowd, which moves over by as much.
+const DENSE: f32 = 2.5;
 /// A vehicle passes over anybody whose feet are this far beneath it, in metres.
 const TALL: f32 = 1.8;
 
@@ -73,11 +75,13 @@ pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], mut int
         let Some(outline) = Outline::new(vehicle, vehicle.pose, position, body.radius) else { continue };
         let (place, want) = (outline.place(position), outline.turned(intent.want));
         let speeds = [body.speed.max(0.5 * body.max_speed), body.max_speed];
-        let changed =
-            keep_off_its_line(place, want, outline.half + BERTH, flat(vehicle.velocity).length(), speeds)
-                .or_else(|| {
-                    go_round(plan, id, position, &outline, want - outline.turned(vehicle.velocity), want)
-                });
+        // Those on its line can leave it only if the crowd beside them moves over too.
+        let give = if state.sight[id] < DENSE { DENSE } else { 0.0 };
+        let strip = Strip { half: outline.half + BERTH, speed: flat(vehicle.velocity).length(), give };
+        let changed = strip
+            .keep_off(place, want, speeds)
+            .or_else(|| go_round(plan, id, position, &outline, want - outline.turned(vehicle.velocity), want))
+            .filter(|&changed| changed != want);
         if let Some(want) = changed {
             let (top, want) = (intent.top.max(want.length()).min(body.max_speed), outline.turned_back(want));
             intent = Intent { want, top, look: Vec2::ZERO, manner: Manner::Straight, ..intent };
@@ -86,26 +90,39 @@ pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], mut int
     intent
 }
 
-/// The velocity that leaves the strip which a vehicle will sweep, or waits at its edge.
-fn keep_off_its_line(place: Vec2, want: Vec2, half: Vec2, speed: f32, [walk, run]: [f32; 2]) -> Option<Vec2> {
-    let closing = speed - want.y;
-    if speed < 0.05 || closing < 0.05 || place.y < -half.y {
-        return None;
-    }
-    let (comes, gone) = ((place.y - half.y) / closing, (place.y + half.y) / closing);
-    let (side, outside) = (1f32.copysign(place.x), place.x.abs() - half.x);
-    let inward = -want.x * side;
-    let crosses_in_time = inward > 0.0 && (place.x.abs() + half.x) / inward + 0.5 * SPARE < comes;
-    if crosses_in_time {
-        None
-    } else if outside >= 0.0 {
-        (inward > 2.0 * outside && gone < PATIENCE).then(|| Vec2::new(-side * 2.0 * outside, want.y))
-    } else if comes < half.x / walk + 2.0 * SPARE && (comes > 0.0 || gone < PATIENCE) {
-        let is_urgent = comes < -outside / walk + SPARE && place.x.abs() < half.x - BERTH;
-        let across = if is_urgent { run } else { walk.min(0.3 - 3.0 * outside).max(-inward) };
-        Some(Vec2::new(side * across, if is_urgent { 0.0 } else { want.y }))
-    } else {
-        None
+/// The ground that a moving vehicle will sweep.
+struct Strip {
+    half: Vec2,
+    speed: f32,
+    /// How far beside it a walker makes room for others, in metres.
+    give: f32,
+}
+
+impl Strip {
+    /// The velocity that leaves it, crosses it in time, or waits at its edge. `None` means that the vehicle
+    /// is as good as standing.
+    fn keep_off(&self, place: Vec2, want: Vec2, [walk, run]: [f32; 2]) -> Option<Vec2> {
+        let (half, closing) = (self.half, self.speed - want.y);
+        if self.speed < 0.05 || closing < 0.05 || place.y < -half.y {
+            return None;
+        }
+        let (comes, gone) = ((place.y - half.y) / closing, (place.y + half.y) / closing);
+        let (side, outside) = (1f32.copysign(place.x), place.x.abs() - half.x);
+        let (outward, is_soon) = (want.x * side, comes < half.x / walk + 3.0 * SPARE);
+        let at_least = |least: f32| Vec2::new(side * outward.max(least), want.y);
+        if outward < 0.0 && (place.x.abs() + half.x) / -outward + 0.5 * SPARE < comes {
+            Some(want)
+        } else if is_soon && comes > 0.0 && (0.0..self.give).contains(&outside) {
+            Some(at_least(walk * (1.0 - outside / self.give)))
+        } else if outside >= 0.0 {
+            (gone < PATIENCE || comes > 0.0 && is_soon && self.speed > walk).then(|| at_least(-2.0 * outside))
+        } else if !is_soon || (comes <= 0.0 && gone >= PATIENCE) {
+            None
+        } else if comes < -outside / walk + SPARE && outside < -BERTH {
+            Some(Vec2::X * side * run)
+        } else {
+            Some(at_least(if self.give > 0.0 { walk } else { walk.min(0.3 - 3.0 * outside) }))
+        }
     }
 }
 
@@ -154,15 +171,13 @@ pub fn guard(plan: &Plan, vehicles: &[Passing], [from, mut to]: [Vec3; 2], radiu
         let mut sides = [Vec2::X, -Vec2::X, Vec2::Y, -Vec2::Y].map(|side| (side, now.half.dot(side.abs())));
         sides.sort_by(|a, b| (a.1 - was.dot(a.0)).total_cmp(&(b.1 - was.dot(b.0))));
         let exits = sides.map(|(side, edge)| to + now.turned_back(side * (edge - place.dot(side))));
+        // Its front sheds whoever it meets, as a plough does, so that nobody is carried along.
+        let aside = now.turned_back(Vec2::X * (now.half.y - place.y).min(now.half.x).copysign(place.x));
+        let shed = (sides[0].0 == Vec2::Y).then(|| exits[0] + aside);
+        let exits = || shed.iter().chain(&exits);
         let is_open = |exit: &&Vec3| plan.world.is_clear(to, **exit);
         let is_free = |exit: &&Vec3| !near().filter_map(outline).any(|it| is_inside(&it, it.place(**exit)));
-        to = exits
-            .iter()
-            .filter(is_free)
-            .find(is_open)
-            .or_else(|| exits.iter().find(is_open))
-            .copied()
-            .unwrap_or(to);
+        to = exits().filter(is_free).find(is_open).or_else(|| exits().find(is_open)).copied().unwrap_or(to);
     }
     to
 }

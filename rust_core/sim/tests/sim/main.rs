@@ -3,8 +3,11 @@
 mod armies;
 mod avoidance;
 mod battles;
+mod collisions;
 mod direction;
 mod random_battles;
+mod gathering;
+mod planning;
 mod repeatability;
 mod scenes;
 mod steering;
