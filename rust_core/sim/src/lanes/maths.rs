@@ -51,7 +51,24 @@ pub fn transpose_pairs<S: Simd>(simd: S, pairs: &[[[f32; 4]; 2]], indices: &[u32
     rows_of_pairs(simd, pick(simd, pairs, indices))
 }
 
-/// The same for a packet's own records, which lie together.
+/// The sum in each lane of the pairs at its indices. Adding records whole is far quicker than turning each into rows.
+#[inline(always)]
+pub fn sum_pairs<S: Simd>(simd: S, pairs: &[[[f32; 4]; 2]], indices: &[[u32; LANES]]) -> [[F<S>; 4]; 2] {
+    let mut sums = [splat(simd, 0.0); LANES];
+    for indices in indices {
+        let picked = pick(simd, pairs, indices);
+        for lane in 0..LANES {
+            sums[lane] = sums[lane] + load(simd, &picked[lane].as_flattened().as_chunks().0[0]);
+        }
+    }
+    let mut totals = [[[0.0; 4]; 2]; LANES];
+    for lane in 0..LANES {
+        totals[lane].as_flattened_mut().copy_from_slice(&sums[lane].row());
+    }
+    own_pairs(simd, &totals, 0)
+}
+
+/// The rows of a packet's own records, which lie together.
 #[inline(always)]
 pub fn own_pairs<S: Simd>(simd: S, pairs: &[[[f32; 4]; 2]], packet: usize) -> [[F<S>; 4]; 2] {
     let [a, b, c, d, e, f, g, h] = &pairs.as_chunks().0[packet];

@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::Intents;
-use super::herd::Herd;
-use super::neighbours::{FAR, Neighbours};
+use super::herd::{Herd, in_view};
+use super::neighbours::{List, Neighbours};
 use super::wheel::Flock;
 use crate::lanes::*;
 use crate::plan::Plan;
@@ -21,10 +21,12 @@ const GRAVITY: f32 = 9.81;
 const MAX_ROLL: f32 = 1.2;
 /// The share of its preferred speed below which a bird would fall.
 const STALL: f32 = 0.6;
+/// The multiple of its spacing within which a neighbour, at the search, may come too near before the next.
+const CLOSE: f32 = 1.2;
 
-/// The position and the team, and then the velocity.
+/// The position and a 1, and then the velocity and the team. So a sum of records counts them too.
 type Record = [[f32; 4]; 2];
-const NOBODY: Record = [[FAR, FAR, FAR, -1.0], [0.0; 4]];
+const NOBODY: Record = [[0.0; 4]; 2];
 
 /// Eight flyers, from one search to the next.
 #[derive(Clone, Default)]
@@ -59,6 +61,10 @@ struct Packet {
     herding: [Row; 3],
     /// The weight of keeping up the preferred speed and the flock's climb, which is what no other pull takes.
     cruising: Row,
+    /// The neighbours that were kin and in view at the search, with the empty slot in place of the rest.
+    followed: List<NEAREST>,
+    /// How many ranks of neighbours were [`CLOSE`] to any lane, once that has been looked at.
+    close: Option<usize>,
     /// Whether all eight intents last.
     lasts: bool,
 }
@@ -99,7 +105,7 @@ impl Air {
         let Self { neighbours, records, teams, packets } = self;
         let (teams, velocities) = (&teams[..], &state.poses.velocity[..]);
         neighbours.fill_records((plan, state, workers), records, NOBODY, |id, at| {
-            [at.extend(teams[id]).to_array(), velocities[id].extend(0.0).to_array()]
+            [at.extend(1.0).to_array(), velocities[id].extend(teams[id]).to_array()]
         });
         workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
             // Each stage is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
@@ -160,7 +166,7 @@ impl Packet {
                 self.angles[axis][lane] = state.poses.angles[id][axis];
             }
         }
-        self.lasts = false;
+        (self.lasts, self.close) = (false, None);
         // Most packets hold one group.
         for (lane, &group) in
             groups.iter().enumerate().filter(|(lane, group)| *lane == 0 || **group != groups[lane - 1])
@@ -204,21 +210,49 @@ impl Packet {
         self.lasts = ids.iter().all(|&id| intents.lasting[id as usize]);
     }
 
+    /// Picks whom to follow until the next search, and gives how many ranks to keep clear of.
+    #[inline(always)]
+    fn look<S: Simd>(
+        &mut self,
+        position: V3<S>,
+        team: F<S>,
+        records: &[Record],
+        list: &[[u32; LANES]],
+    ) -> usize {
+        let (simd, nobody) = (team.simd, f32::from_bits(records.len() as u32 - 1));
+        let (forward, view) = (V3::load(simd, &self.forward), load(simd, &self.view));
+        let (near, mut close) = (load(simd, &self.spacing) * CLOSE, 0);
+        for (rank, (slots, followed)) in list.iter().zip(&mut self.followed).enumerate() {
+            let [[x, y, z, there], [_, _, _, their_team]] = transpose_pairs(simd, records, slots);
+            let offset = V3 { x, y, z } - position;
+            let follows = their_team.bits().equals(team.bits()) & in_view(offset, forward, view);
+            *followed = follows.select(U::load(simd, *slots).as_float(), nobody).bits().row();
+            close = if (offset.dot(offset).lt(near * near) & there.gt(0.0)).any() { rank + 1 } else { close };
+        }
+        self.close = Some(close);
+        close
+    }
+
     /// Finds the velocity that each would take if its body could point any way.
     #[inline(always)]
     fn steer<S: Simd>(&mut self, simd: S, records: &[Record], index: usize, list: &[[u32; LANES]], dt: f32) {
-        let [[x, y, z, team], [vx, vy, vz, _]] = own_pairs(simd, records, index);
+        let [[x, y, z, _], [vx, vy, vz, team]] = own_pairs(simd, records, index);
         let (position, velocity) = (V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
-        let mut herd =
-            Herd::new(V3::load(simd, &self.forward), load(simd, &self.view), load(simd, &self.spacing));
+        let close = match self.close {
+            Some(close) => close,
+            None => self.look(position, team, records, list),
+        };
         let next = std::ptr::from_ref(self).wrapping_add(1).cast::<u8>();
-        for (line, slots) in list.iter().enumerate() {
-            // A packet takes about as many cache lines as there are neighbours.
+        for line in 0..size_of::<Self>() / 64 {
             simd.prefetch(next.wrapping_add(64 * line));
-            let [[x, y, z, their_team], [vx, vy, vz, _]] = transpose_pairs(simd, records, slots);
-            let kin = their_team.bits().equals(team.bits());
-            herd.add(V3 { x, y, z } - position, V3 { x: vx, y: vy, z: vz }, kin);
         }
+        let mut herd = Herd::new(load(simd, &self.spacing));
+        for slots in &list[..close] {
+            let [[x, y, z, there], _] = transpose_pairs(simd, records, slots);
+            herd.keep_clear((V3 { x, y, z } - position).only(there.gt(0.0)));
+        }
+        let [[x, y, z, count], [vx, vy, vz, _]] = sum_pairs(simd, records, &self.followed);
+        herd.follow(V3 { x, y, z } - position * count, V3 { x: vx, y: vy, z: vz }, count);
         let (heading, cruise) = (V2::load(simd, &self.heading), load(simd, &self.cruise));
         let course = V3 { y: load(simd, &self.climb), ..heading.level() } * cruise;
         let weights = V3::load(simd, &self.herding);

@@ -13,6 +13,10 @@ const HARD_CORE: f32 = 0.95;
 const SPRING: f32 = 6.0;
 /// The tangent of the turn to the right that an agent makes when its way is blocked. It breaks symmetric jams.
 const SIDESTEP: f32 = 0.3;
+/// One over the seconds that a follower looks ahead. Its time gap does the rest.
+const FOLLOWING_URGENCY: f32 = 2.0;
+/// How fast one who is held up takes a new velocity, per second.
+const SETTLING: f32 = 6.0;
 
 /// The agents of one packet.
 pub struct Walkers<'a, S: Simd> {
@@ -47,13 +51,28 @@ impl<'a, S: Simd> Walkers<'a, S> {
         (yaw + wanted.abs().gt(1e-3).keep(eased), stride)
     }
 
+    /// How much more than half of the avoiding it does, for a neighbour of over twice or under half its size. On equal
+    /// terms, a crowd would carry a giant away.
+    #[inline(always)]
+    fn deference(&self, rank: usize) -> F<S> {
+        let (radius, touching) =
+            (load(self.top.simd, &self.packet.radius), load(self.top.simd, &self.packet.touching[rank]));
+        let smaller = (touching - radius * 2.0) / touching;
+        within((smaller - within(smaller, splat(radius.simd, 1.0 / 3.0))) * 1.5, splat(radius.simd, 0.5))
+    }
+
     /// What it tries for in this step: a little to the right if `blocked`, and no more than its legs allow.
     #[inline(always)]
-    pub fn pace(&self, blocked: F<S>, gap: &Gap<S>, stride: F<S>) -> V2<S> {
+    pub fn pace(&self, blocked: F<S>, gap: Option<&Gap<S>>, stride: F<S>) -> V2<S> {
         let (speed, boost) = (self.want.length(), load(stride.simd, &self.packet.boost));
-        let sidestep = (blocked * 8.0 / speed).min(1.0) * self.manner.max(0.0) * SIDESTEP;
-        let want =
-            (self.want + self.want.right() * sidestep).at_most(gap.pace.min(speed * stride)) + gap.retreat;
+        let aside = (blocked * 8.0 / speed).min(1.0) * self.manner.max(0.0) * SIDESTEP;
+        let mut want = (self.want + self.want.right() * aside).at_most(speed * stride);
+        if let Some(gap) = gap {
+            // The gap holds back the way ahead, and not a step to the side.
+            let share = (gap.pace / speed).min(1.0);
+            let aside = aside + gap.swerve * share + gap.drift;
+            want = (self.want * share + self.want.right() * aside).at_most(speed * stride) + gap.retreat;
+        }
         (self.velocity + (want - self.velocity).at_most(boost)).at_most(self.top)
     }
 }
@@ -70,6 +89,8 @@ pub struct Limits<S: Simd> {
     dodges: [Dodge<S>; NEAREST],
     /// How far overlaps press each body.
     push: V2<S>,
+    /// The most by which the wanted velocity falls short of avoiding something that it meets.
+    pub blocked: F<S>,
 }
 
 impl<S: Simd> Limits<S> {
@@ -77,12 +98,26 @@ impl<S: Simd> Limits<S> {
     pub fn new(simd: S) -> Self {
         let (open, zero) = (HalfPlane::open(simd), V2::zero(simd));
         let dodges = [Dodge::new(zero, zero, zero.x, zero.x); _];
-        Self { planes: [open; _], first: 0, contacts: [open; _], touches: 0, dodges, push: zero }
+        Self {
+            planes: [open; _],
+            first: 0,
+            contacts: [open; _],
+            touches: 0,
+            dodges,
+            push: zero,
+            blocked: zero.x,
+        }
     }
 
     /// Starts afresh from a packet's neighbours.
     #[inline(always)]
-    pub fn meet(&mut self, walkers: &Walkers<S>, gap: &Gap<S>, records: &[Record], list: &List<NEAREST>) {
+    pub fn meet(
+        &mut self,
+        walkers: &Walkers<S>,
+        gap: Option<&Gap<S>>,
+        records: &[Record],
+        list: &List<NEAREST>,
+    ) {
         let (simd, packet) = (walkers.top.simd, walkers.packet);
         let (urgency, stride) = (load(simd, &packet.urgency), walkers.top * (2.0 * walkers.dt));
         (self.touches, self.push) = (0, V2::zero(simd));
@@ -95,15 +130,33 @@ impl<S: Simd> Limits<S> {
             if offset.dot(offset).lt(reach * reach).any() {
                 radius = self.touch(offset, radius, walkers.dt);
             }
+            let mut urgency = urgency;
+            if let Some(gap) = gap {
+                urgency = gap.roles[rank].abs().gt(0.0).select(urgency.max(FOLLOWING_URGENCY), urgency);
+            }
             self.dodges[rank] = Dodge::new(offset, closing, radius, urgency);
         }
+        self.share_dodges(walkers, gap);
+    }
+
+    /// Turns each dodge into the half-plane that does this agent's share of it.
+    #[inline(always)]
+    fn share_dodges(&mut self, walkers: &Walkers<S>, gap: Option<&Gap<S>>) {
+        self.blocked = splat(walkers.top.simd, 0.0);
         for (rank, dodge) in self.dodges.iter().enumerate() {
             let (normal, change) = dodge.change();
-            let mut least = normal.dot(walkers.velocity) + change * 0.5;
-            if let Some(&duty) = gap.duties.get(rank) {
-                least = least + change.abs() * duty;
+            let mut plane = HalfPlane { normal, least: normal.dot(walkers.velocity) + change * 0.5 };
+            if walkers.packet.has_giants {
+                plane.least = plane.least + change.abs() * walkers.deference(rank);
             }
-            self.planes[NEAREST_WALLS + rank] = HalfPlane { normal, least };
+            let mut blocked = plane.shortfall(walkers.want);
+            if let Some(gap) = gap {
+                // A follower does all the avoiding, and its leader none. Neither sidesteps.
+                let role = gap.roles[rank];
+                plane.least = plane.least + role.gt(0.0).keep(change * 0.5) - role.lt(0.0).keep(1e6);
+                blocked = role.abs().le(0.0).keep(blocked);
+            }
+            (self.planes[NEAREST_WALLS + rank], self.blocked) = (plane, self.blocked.max(blocked));
         }
     }
 
@@ -122,30 +175,26 @@ impl<S: Simd> Limits<S> {
     }
 
     #[inline(always)]
-    pub fn meet_walls(&mut self, near: Option<&Near<S>>) {
+    pub fn meet_walls(&mut self, want: V2<S>, near: Option<&Near<S>>) {
         self.first = NEAREST_WALLS;
         if let Some(near) = near {
             self.first = 0;
             near.nearest(&mut self.planes[..NEAREST_WALLS]);
+            self.blocked = self.blocked.max(near.blocked_by_pillars(want));
         }
-    }
-
-    /// The most by which a velocity falls short of avoiding anything.
-    #[inline(always)]
-    pub fn blocked(&self, velocity: V2<S>) -> F<S> {
-        let mut blocked = splat(velocity.x.simd, 0.0);
-        for plane in &self.planes[self.first..] {
-            blocked = blocked.max(plane.shortfall(velocity));
-        }
-        blocked
     }
 
     /// The velocity nearest to `want` that avoids everything, for those who give way.
     #[inline(always)]
-    pub fn nearest_to(&mut self, want: V2<S>, walkers: &Walkers<S>) -> V2<S> {
+    pub fn nearest_to(&mut self, want: V2<S>, walkers: &Walkers<S>, gap: Option<&Gap<S>>) -> V2<S> {
         let mut avoiding = orca::solve(&mut self.planes[self.first..], want, walkers.top);
         if self.touches > 0 {
             avoiding = (avoiding + self.push * splat(walkers.top.simd, SPRING)).at_most(walkers.top);
+        }
+        if let Some(gap) = gap {
+            // In a queue each answers the others' last step, and would quiver if it did so at once.
+            let slack = (gap.pace / walkers.want.length() * 1.3 + SETTLING * walkers.dt).min(1.0);
+            avoiding = walkers.velocity + (avoiding - walkers.velocity) * slack;
         }
         avoiding.or(walkers.manner.ge(0.0), want)
     }

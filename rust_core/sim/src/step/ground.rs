@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Intents;
 use super::footwork::{Limits, Walkers};
 use super::gap::Gap;
-use super::herd::Herd;
+use super::herd::{Herd, in_view};
 use super::neighbours::{FAR, Neighbours};
 use super::walls;
 use crate::Workers;
@@ -37,6 +37,8 @@ pub struct Packet {
     pub turn: Row,
     /// The sum of each lane's radius and each of its neighbours'.
     pub touching: [Row; NEAREST],
+    /// Whether any body in the scene is over twice the size of another.
+    pub has_giants: bool,
     walls: Vec<u32>,
     /// By rank: 1 where the neighbour is of the lane's own party. Empty if none is.
     companions: Vec<Row>,
@@ -95,6 +97,7 @@ impl Ground {
             let radii = &radii[..];
             for (index, (packet, motion)) in (job * CHUNK / LANES..).zip(packets.iter_mut().zip(motions)) {
                 let ids = neighbours.packet(index);
+                packet.has_giants = neighbours.radii[1] > 2.0 * neighbours.radii[0];
                 for (lane, &id) in ids.iter().enumerate() {
                     let profile = plan.profile(id as usize);
                     packet.radius[lane] = radii[index * LANES + lane];
@@ -177,16 +180,16 @@ impl Ground {
         let mut walkers = Walkers::new(simd, &self.records, index, packet, plan.dt);
         let gap = Gap::new(&walkers, &self.records, list);
         walkers.want = V2::load(simd, &motion.velocity);
-        limits.meet(&walkers, &gap, &self.records, list);
+        limits.meet(&walkers, gap.as_ref(), &self.records, list);
         let near = if packet.walls.is_empty() {
             None
         } else {
             let ids = self.neighbours.packet(index);
             Some(walls::Near::new(simd, plan, state, ids, &packet.walls, &packet.radius))
         };
-        limits.meet_walls(near.as_ref());
-        let want = walkers.pace(limits.blocked(walkers.want), &gap, load(simd, &motion.stride));
-        let velocity = limits.nearest_to(want, &walkers);
+        limits.meet_walls(walkers.want, near.as_ref());
+        let want = walkers.pace(limits.blocked, gap.as_ref(), load(simd, &motion.stride));
+        let velocity = limits.nearest_to(want, &walkers, gap.as_ref());
         motion.velocity = limits.make_safe(velocity, &walkers, near.as_ref()).rows();
     }
 
@@ -205,7 +208,7 @@ impl Ground {
         let (sin, cos) = sin_cos(yaw);
         let (view, spacing) =
             (load(simd, &profiles.map(|p| p.view)), load(simd, &profiles.map(|p| p.spacing)));
-        let mut herd = Herd::new(V2 { x: sin, z: cos }.level(), view, spacing);
+        let mut herd = Herd::new(spacing);
         let team = load(simd, &profiles.map(|profile| profile.team as f32));
         let team_in =
             |slot: u32| Some(plan.profile(*self.neighbours.ids.get(slot as usize)? as usize).team as f32);
@@ -213,7 +216,14 @@ impl Ground {
             let [[x, z, vx, vz], _] = transpose_pairs(simd, &self.records, slots);
             let teams = load(simd, &slots.map(|slot| team_in(slot).unwrap_or(-1.0)));
             let kin = teams.bits().equals(team.bits()) & x.lt(FAR);
-            herd.add((V2 { x, z } - walkers.position).level(), V2 { x: vx, z: vz }.level(), kin);
+            let offset = (V2 { x, z } - walkers.position).level();
+            let followed = kin & in_view(offset, V2 { x: sin, z: cos }.level(), view);
+            herd.keep_clear(offset);
+            herd.follow(
+                offset.only(followed),
+                V2 { x: vx, z: vz }.level().only(followed),
+                followed.keep(1.0),
+            );
         }
         let [separation, cohesion, alignment, _] = transpose(simd, &intents.herding, ids);
         let speed = load(simd, &ids.map(|id| plan.bodies[id as usize].speed));

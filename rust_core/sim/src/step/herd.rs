@@ -7,11 +7,16 @@ pub const SEPARATION: f32 = 0.6;
 pub const COHESION: f32 = 0.06;
 pub const ALIGNMENT: f32 = 1.8;
 
-/// What eight agents have seen of their neighbours so far.
+/// Whether somebody at `offset` is within a field of view. `view` is the cosine of half of it.
+#[inline(always)]
+pub fn in_view<S: Simd>(offset: V3<S>, forward: V3<S>, view: F<S>) -> Mask<S> {
+    // Squares with their signs kept need no root.
+    let ahead = offset.dot(forward);
+    (ahead * ahead.abs()).ge(view * view.abs() * offset.dot(offset))
+}
+
+/// What eight agents have seen of their neighbours so far. All are kept clear of; only kin in view are followed.
 pub struct Herd<S: Simd> {
-    forward: V3<S>,
-    /// The cosine of half the field of view, squared with its sign kept.
-    view: F<S>,
     spacing: F<S>,
     away: V3<S>,
     offsets: V3<S>,
@@ -21,29 +26,23 @@ pub struct Herd<S: Simd> {
 
 impl<S: Simd> Herd<S> {
     #[inline(always)]
-    pub fn new(forward: V3<S>, view: F<S>, spacing: F<S>) -> Self {
-        let zero = V3::zero(view.simd);
-        Self {
-            forward,
-            view: view * view.abs(),
-            spacing,
-            away: zero,
-            offsets: zero,
-            velocities: zero,
-            count: zero.x,
-        }
+    pub fn new(spacing: F<S>) -> Self {
+        let zero = V3::zero(spacing.simd);
+        Self { spacing, away: zero, offsets: zero, velocities: zero, count: zero.x }
     }
 
-    /// Takes in one neighbour. All are kept clear of; only `kin` in view are followed.
     #[inline(always)]
-    pub fn add(&mut self, offset: V3<S>, velocity: V3<S>, kin: Mask<S>) {
-        let (squared, ahead) = (offset.dot(offset), offset.dot(self.forward));
-        let crowding = (self.spacing * self.spacing / squared.max(1e-12) - 1.0).max(0.0);
+    pub fn keep_clear(&mut self, offset: V3<S>) {
+        let crowding = (self.spacing * self.spacing / offset.dot(offset).max(1e-12) - 1.0).max(0.0);
         self.away = self.away - offset * crowding;
-        let followed = kin & (ahead * ahead.abs()).ge(self.view * squared);
-        self.offsets = self.offsets + offset.only(followed);
-        self.velocities = self.velocities + velocity.only(followed);
-        self.count = self.count + followed.keep(1.0);
+    }
+
+    /// Takes in `count` neighbours, by the sums of their offsets and velocities.
+    #[inline(always)]
+    pub fn follow(&mut self, offsets: V3<S>, velocities: V3<S>, count: F<S>) {
+        self.offsets = self.offsets + offsets;
+        self.velocities = self.velocities + velocities;
+        self.count = self.count + count;
     }
 
     /// The change of velocity that the three rules ask for, by their `weights`.

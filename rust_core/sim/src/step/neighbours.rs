@@ -38,7 +38,7 @@ pub struct Neighbours<const K: usize, const WALKS: bool> {
     /// How far anybody looks, and how far everybody does, in metres.
     sight: [f32; 2],
     /// The least and greatest radius.
-    radii: [f32; 2],
+    pub radii: [f32; 2],
     /// The id in each slot. The last packet is filled up with copies of its last agent.
     pub ids: Vec<u32>,
     /// By id.

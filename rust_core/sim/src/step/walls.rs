@@ -102,6 +102,19 @@ impl<'a, S: Simd> Near<'a, S> {
         }
     }
 
+    /// The most by which a velocity that points at the middle of a pillar is too fast. Any other slides round.
+    #[inline(always)]
+    pub fn blocked_by_pillars(&self, velocity: V2<S>) -> F<S> {
+        let mut blocked = splat(self.radius.simd, 0.0);
+        for &index in self.near.iter().filter(|&&index| self.all[index as usize].radius > 0.0) {
+            let (normal, gap) = self.gap(index);
+            let closing = -normal.dot(velocity);
+            let head_on = normal.cross(velocity).abs().lt(closing * 0.2);
+            blocked = blocked.max(head_on.keep(closing - gap * (1.0 / WALL_FORESIGHT)));
+        }
+        blocked
+    }
+
     /// The share of a velocity that takes no body into a wall, or further into one.
     #[inline(always)]
     pub fn allowed_share(&self, velocity: V2<S>) -> F<S> {

@@ -27,7 +27,7 @@ pub struct Way {
 }
 
 /// The direction of an agent's goal, times the distance along the way there.
-#[inline]
+#[inline(always)]
 pub fn to_goal(plan: &Plan, ways: &[Way], id: usize, position: Vec3) -> Option<Vec3> {
     if plan.routes.of.get(id).is_some_and(|&route| route != Route::Straight) {
         let (way, distance) = (ways[id].target - flat(position)).normalize_and_length();

@@ -44,6 +44,14 @@ fn threads_and_cpus_give_the_same_bits() {
     assert_ne!(hash_after(&mixed(20, "seed = 2"), Workers::new(1), 200), expected);
 }
 
+/// Every machine must give these. They change only with a deliberate change to how crowds move.
+#[test]
+fn examples_end_in_their_recorded_states() {
+    let found =
+        ["flock", "crossing"].map(|name| hash_after(&Scene::example(name).unwrap(), Workers::new(1), 240));
+    assert_eq!(found.map(|hash| format!("{hash:016x}")), ["FLOCKHASH", "CROSSHASH"]);
+}
+
 #[test]
 fn time_the_same_second_is_the_same_state() {
     let mut reference = timeline(&mixed(1, ""));
