@@ -1,0 +1,73 @@
+//! Joints, and forward kinematics.
+
+use glam::{Affine3A, Quat, Vec3};
+
+/// Where a joint is, in its parent's space: scaled, then turned, then moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// Metres.
+    pub translation: Vec3,
+    /// Of unit length.
+    pub rotation: Quat,
+    /// A factor for each axis.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// A transform that only moves.
+    pub const fn at(translation: Vec3) -> Self {
+        Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+
+    /// The transform that is `part` of the way to another.
+    pub fn mix(&self, other: &Self, part: f32) -> Self {
+        Self {
+            translation: self.translation.lerp(other.translation, part),
+            rotation: self.rotation.lerp(other.rotation, part),
+            scale: self.scale.lerp(other.scale, part),
+        }
+    }
+
+    /// The same as a matrix.
+    pub fn matrix(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+/// One joint of a [`Skeleton`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Joint {
+    /// No two in a skeleton have the same.
+    pub name: String,
+    /// An earlier joint, or none for a root.
+    pub parent: Option<usize>,
+    /// Where it is when no clip plays.
+    pub rest: Transform,
+}
+
+/// Joints, parents first. A pose is a [`Transform`] for each.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Skeleton {
+    /// The joints.
+    pub joints: Vec<Joint>,
+}
+
+impl Skeleton {
+    /// The pose when no clip plays.
+    pub fn rest(&self) -> Vec<Transform> {
+        self.joints.iter().map(|joint| joint.rest).collect()
+    }
+
+    /// The index of the joint of that name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.joints.iter().position(|joint| joint.name == name)
+    }
+
+    /// Fills `placed` with each joint's matrix in the character's own space.
+    pub fn place(&self, pose: &[Transform], placed: &mut Vec<Affine3A>) {
+        placed.clear();
+        for (joint, local) in self.joints.iter().zip(pose) {
+            placed.push(joint.parent.map_or(local.matrix(), |parent| placed[parent] * local.matrix()));
+        }
+    }
+}
