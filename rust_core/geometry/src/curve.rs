@@ -85,6 +85,17 @@ impl Curve {
         self.tangents.get(i..i + 2).map_or(chord, |ends| ends[0].lerp(ends[1], t).normalize_or(chord))
     }
 
+    /// Where one who stands at `point` joins it: a loop at its nearest, and any other where it first stops getting
+    /// nearer, so that a round trip is not cut short.
+    pub fn entry(&self, point: Vec3) -> f32 {
+        if self.closed {
+            return self.nearest(point, 0.0, self.length());
+        }
+        let distance = |index: usize| point.distance_squared(self.points[index]);
+        let turn = (1..self.points.len()).find(|&index| distance(index) > distance(index - 1));
+        self.nearest(point, 0.0, turn.map_or(self.length(), |index| self.lengths[index]))
+    }
+
     /// The `s` between `from_s` and `to_s` at which the curve is nearest to `point`; the first of equals.
     ///
     /// On a closed curve the range may run over the join, for one lap at most, and the result is not

@@ -106,7 +106,7 @@ fn outcomes() {
     println!(
         "| A side | Formation | Seeds | Worst meeting, s | Worst losses, points |\n|--:|---|--:|--:|--:|"
     );
-    for (count, formation, seeds) in [(100, "square", SEEDS), (5000, "line", SEEDS / 10)] {
+    for (count, formation, seeds) in [(100, "square", SEEDS), (5000, "line", SEEDS)] {
         let misses = Workers::new(0).map(1..=seeds, |seed| directed(seed, count, formation));
         let worst = |index: usize| misses.iter().map(|miss| miss[index]).fold(0.0, f32::max);
         println!("| {count} | {formation} | {seeds} | {:.2} | {:.1} |", worst(0), worst(1));

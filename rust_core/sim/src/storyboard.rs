@@ -26,6 +26,7 @@ pub enum Deed {
 /// Every order of a scene, by step and then as written.
 pub fn cues(scene: &Scene, plan: &Plan, log: &mut Log) -> Vec<Cue> {
     let mut cues = Vec::new();
+    warn_of_frames(scene, log);
     for order in &scene.orders {
         let (step, name, team) =
             (plan.clock.locate(order.frame()).0.saturating_sub(1), order.group(), order.team());
@@ -46,6 +47,21 @@ pub fn cues(scene: &Scene, plan: &Plan, log: &mut Log) -> Vec<Cue> {
     }
     cues.sort_by_key(|cue| cue.step);
     cues
+}
+
+/// Warns of the first order or outcome that comes too late to be seen.
+fn warn_of_frames(scene: &Scene, log: &mut Log) {
+    let last = scene.shot.frames()[1];
+    let orders = scene.orders.iter().map(|order| ("order", order.frame()));
+    let outcomes = scene.outcomes.iter().filter_map(|outcome| Some(("outcome", outcome.frame()?)));
+    if let Some((what, frame)) = outcomes.chain(orders).find(|(_, frame)| *frame > last as f64) {
+        log.warn(
+            0,
+            format!(
+                "the {what} at frame {frame} is after the last frame, {last}: lengthen the shot to see it"
+            ),
+        );
+    }
 }
 
 /// The ids that an order names. A group may be shrunk for a quick look, so missing agents are no error.

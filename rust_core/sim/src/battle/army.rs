@@ -44,6 +44,8 @@ pub struct Route {
     pub goal: Option<Vec3>,
     /// The way to face once it stands.
     pub facing: Option<Vec2>,
+    /// Whether it leads out of the fight, so that nobody stops for a duel on the way.
+    pub withdraws: bool,
 }
 
 impl Route {
@@ -96,6 +98,8 @@ pub struct Army {
     pub muster: Muster,
     /// Where the nearest enemy is, and how far from the army's edge.
     pub enemy: Option<(Vec2, f32)>,
+    /// The way back to its own side of the field.
+    pub rear: Vec2,
     pub dead: usize,
     /// How many of the dead it has put behind it by regrouping.
     pub forgiven: usize,
@@ -133,6 +137,7 @@ impl Army {
             battalions: Vec::new(),
             muster: Muster::default(),
             enemy: None,
+            rear: Vec2::NEG_Y,
             dead: 0,
             forgiven: 0,
             routs_from: None,
@@ -147,6 +152,11 @@ impl Army {
     /// Whether it is out to find the enemy, with nowhere else to be.
     pub fn attacks(&self) -> bool {
         matches!(self.stance, Mode::MARCH | Mode::CHARGE) && !self.route.leads_on()
+    }
+
+    /// Whether it is drawing off.
+    pub fn withdraws(&self) -> bool {
+        self.route.withdraws && self.route.leads_on()
     }
 
     /// The frame that carries a soldier of its ranks.
@@ -167,7 +177,12 @@ impl Army {
         let (mut sum, mut sampled) = (glam::DVec2::ZERO, 0.0f32);
         self.battalions.iter_mut().for_each(|battalion| battalion.loose = 0);
         for id in self.ids.clone().filter(|&id| poses.present[id] && soldiers[id].duty.stands()) {
-            let (soldier, at) = (&soldiers[id], flat(poses.position[id]));
+            let (soldier, mut at) = (&soldiers[id], flat(poses.position[id]));
+            if plan.world.wrap.is_some() && muster.standing > 0 {
+                // An army astride an edge of the endless plane is in one piece.
+                let middle = muster.low.midpoint(muster.high);
+                at = middle + plan.world.flat_offset(middle, at);
+            }
             (muster.low, muster.high, sum) = (muster.low.min(at), muster.high.max(at), sum + at.as_dvec2());
             muster.standing += 1;
             if matches!(soldier.duty, Duty::Free | Duty::Fighting) {
@@ -195,7 +210,8 @@ impl Army {
             battalion.held_up = front().map(lag).sum::<f32>() / front().count().max(1) as f32;
         }
         muster.lag /= sampled.max(1.0);
-        muster.centre = (sum / muster.standing.max(1) as f64).as_vec2();
+        let centre = (sum / muster.standing as f64).as_vec2();
+        muster.centre = if muster.standing > 0 { centre } else { self.muster.centre };
         self.muster = muster;
     }
 

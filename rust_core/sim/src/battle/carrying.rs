@@ -73,11 +73,11 @@ fn is_steady(plan: &Plan, army: &Army, poses: &Poses, battle: &Battle) -> bool {
         && army.ids.clone().all(in_step)
 }
 
-/// Whether a rectangle of ground has no wall and no edge in it.
+/// Whether a rectangle of ground is sure to have no wall, edge or vehicle in it.
 fn is_open(world: &World, low: Vec2, high: Vec2) -> bool {
     let outside = |wall: &Wall| {
         let (from, to) = (wall.start, wall.start + wall.span);
         (from.min(to) - high).max(low - from.max(to)).max_element() > wall.radius
     };
-    world.wrap.is_none() && world.walls.all.iter().all(outside)
+    world.wrap.is_none() && world.traffic.is_empty() && world.walls.all.iter().all(outside)
 }

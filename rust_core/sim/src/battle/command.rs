@@ -9,7 +9,7 @@ use super::army::{Army, Ramp, Route};
 use super::{Duty, Field};
 use crate::Mode;
 use crate::formation::Shape;
-use crate::math::{heading, level};
+use crate::math::{flat, heading, level};
 use crate::scene::{Action, Order};
 use crate::world::World;
 
@@ -22,6 +22,7 @@ const SPEED_CHANGE: f32 = 1.5;
 pub struct Command {
     action: Option<Action>,
     to: Option<Vec3>,
+    to_team: bool,
     pub path: Option<Curve>,
     facing: Option<Vec2>,
     shape: Option<Arc<Shape>>,
@@ -31,12 +32,18 @@ pub struct Command {
 }
 
 impl Command {
+    /// Whether it ends the modes that soldiers were put in.
+    pub fn recalls(&self) -> bool {
+        self.action.is_some_and(|action| !matches!(action, Action::Volley | Action::Rout))
+    }
+
     pub fn new(order: &Order, world: &World) -> Self {
         let points: Vec<Vec3> = order.path().iter().map(|&point| world.local(point).with_y(0.0)).collect();
         let to = order.to().or(order.path().last().copied()).map(|point| world.local(point));
         Self {
             action: order.action().or(to.map(|_| Action::March)),
             to,
+            to_team: order.team().is_some(),
             path: (!points.is_empty()).then(|| Curve::through(&points, false)),
             facing: order.facing().map(|degrees| heading(degrees.to_radians())),
             shape: Shape::of_order(order).map(Arc::new),
@@ -92,7 +99,8 @@ impl Field<'_> {
     }
 
     fn take_stance(&mut self, index: usize, action: Action, cue: usize, command: &Command) {
-        let army = &mut self.battle.armies[index];
+        let to = command.to.map(|to| to + level(self.place_in_team(index, command)));
+        let (world, army) = (&self.plan.world, &mut self.battle.armies[index]);
         army.stance = match action {
             Action::March => Mode::MARCH,
             Action::Charge => Mode::CHARGE,
@@ -101,23 +109,40 @@ impl Field<'_> {
             _ => Mode::HOLD,
         };
         let centre = army.muster.centre;
-        let away = army.enemy.map_or(-army.carrier.ahead, |(enemy, _)| {
-            self.plan.world.flat_offset(enemy, centre).normalize_or_zero()
-        });
-        let goal = command.to.or((action == Action::Retreat).then(|| level(centre + away * RETREAT)));
-        let along = command.path.as_ref().map(|path| path.nearest(level(centre), 0.0, path.length()));
-        (army.route, army.detour) = (Route { cue: Some(cue), along, goal, facing: None }, None);
-        if action == Action::Regroup {
-            army.routs_from = None;
-            for soldier in &mut self.battle.soldiers[army.ids.clone()] {
-                if matches!(soldier.duty, Duty::Routed | Duty::Apart) {
-                    soldier.duty = Duty::Free;
-                }
+        let goal = to.or((action == Action::Retreat).then(|| level(centre + army.rear * RETREAT)));
+        let along = command.path.as_ref().map(|path| path.entry(level(centre)));
+        let leads_away =
+            to.is_some_and(|to| world.flat_offset(centre, flat(to)).normalize_or_zero().dot(army.rear) > 0.2);
+        let withdraws = leads_away || matches!(action, Action::Retreat | Action::Regroup);
+        (army.route, army.detour) = (Route { cue: Some(cue), along, goal, facing: None, withdraws }, None);
+        let regroups = action == Action::Regroup;
+        if regroups {
+            (army.routs_from, army.forgiven) = (None, army.dead);
+        }
+        for id in army.ids.clone() {
+            let soldier = &mut self.battle.soldiers[id];
+            if self.poses.present[id]
+                && (soldier.duty == Duty::Apart || regroups && soldier.duty == Duty::Routed)
+            {
+                soldier.duty = Duty::Free;
+                // At once, or those who still seemed to run would frighten the rest again.
+                self.poses.set_mode(id, army.stance, self.now);
+            }
+            if regroups {
                 // They take heart: only further losses count against them.
                 soldier.shock = 0.0;
             }
-            army.forgiven = army.dead;
         }
+    }
+
+    /// Where an army stands among those that share an order, which keep their places at its end.
+    fn place_in_team(&self, index: usize, command: &Command) -> Vec2 {
+        let (armies, own) = (&self.battle.armies, &self.battle.armies[index]);
+        let team = armies.iter().filter(|army| command.to_team && army.team == own.team);
+        let offsets = team
+            .filter(|army| army.muster.standing > 0 && own.muster.standing > 0)
+            .map(|army| self.plan.world.flat_offset(army.muster.centre, own.muster.centre));
+        offsets.clone().sum::<Vec2>() / offsets.count().max(1) as f32
     }
 }
 

@@ -4,9 +4,7 @@
 use super::army::Army;
 use super::march::{BREAK_UP, RELEASE};
 use super::{Field, THINK_EVERY};
-use crate::event::Log;
 use crate::plan::Plan;
-use crate::{Cast, Clock, Scene};
 
 /// A meeting counts as on time within this many seconds, and losses within this share.
 const ON_TIME: f32 = 0.5;
@@ -14,70 +12,6 @@ const ON_TARGET: f32 = 0.03;
 /// Losses are aimed to be complete early, which leaves room for a slow finish: by this share of their time,
 /// and at most by these seconds.
 const EARLY: [f32; 2] = [0.15, 3.0];
-
-/// What the scene's outcomes ask for.
-#[derive(Default)]
-pub struct Script {
-    meeting: Option<u32>,
-    /// By team.
-    teams: Vec<Fate>,
-}
-
-#[derive(Clone, Default)]
-struct Fate {
-    soldiers: usize,
-    /// Steps, each with the number dead by then, in order.
-    losses: Vec<(u32, usize)>,
-    breaks: Option<u32>,
-    wins: bool,
-}
-
-impl Script {
-    pub fn new(scene: &Scene, cast: &Cast, clock: &Clock, foes: &[Vec<usize>], log: &mut Log) -> Self {
-        let mut script = Script { meeting: None, teams: vec![Fate::default(); cast.teams.len()] };
-        for group in cast.groups.iter().filter(|group| group.kind == crate::Kind::Soldier) {
-            script.teams[group.team].soldiers += group.ids.len();
-        }
-        for outcome in &scene.outcomes {
-            let step = outcome.frame().map(|frame| clock.locate(frame).0);
-            if outcome.meet() && script.meeting.replace(step.unwrap_or(0)).is_some() {
-                log.warn(0, "two outcomes say when the lines meet: the last is followed".into());
-            }
-            let Some(team) = cast.teams.iter().position(|team| Some(team) == outcome.team().as_ref()) else {
-                continue;
-            };
-            let fate = &mut script.teams[team];
-            let dead =
-                outcome.lost().map(|percent| (percent / 100.0 * fate.soldiers as f32).round() as usize);
-            fate.losses.extend(step.zip(dead));
-            fate.losses.sort_unstable();
-            fate.breaks = step.filter(|_| outcome.breaks()).or(fate.breaks);
-            fate.wins |= outcome.wins();
-        }
-        for (team, fate) in script.teams.iter().enumerate() {
-            let name = &cast.teams[team];
-            if let Some(&rival) =
-                foes[team].iter().find(|&&foe| foe > team && fate.wins && script.teams[foe].wins)
-            {
-                log.warn(
-                    0,
-                    format!(
-                        "outcome out of reach: {name:?} and {:?} are enemies, and cannot both win",
-                        cast.teams[rival]
-                    ),
-                );
-            }
-            if fate.wins && (fate.breaks.is_some() || fate.losses.iter().any(|loss| loss.1 == fate.soldiers))
-            {
-                log.warn(
-                    0,
-                    format!("outcome out of reach: {name:?} cannot win if it breaks or loses everybody"),
-                );
-            }
-        }
-        script
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Director {
@@ -240,6 +174,10 @@ impl Field<'_> {
             if let Some(&(step, dead)) = fate.losses.iter().rfind(|loss| since_last_thought(loss.0)) {
                 self.judge_losses(team, step, dead);
             }
+            // This is the last thought that the shot shows.
+            if fate.wins && plan.script.end.is_some_and(|end| (now..now + THINK_EVERY).contains(&end)) {
+                self.judge_victory(team);
+            }
             if let Some(step) = fate.breaks.filter(|&step| since_last_thought(step)) {
                 self.battle
                     .armies
@@ -332,6 +270,18 @@ impl Field<'_> {
         }
     }
 
+    fn judge_victory(&mut self, team: usize) {
+        let foes = self.battle.armies.iter().filter(|army| self.plan.rules.foes[team].contains(&army.team));
+        let (name, left) =
+            (&self.plan.cast.teams[team], foes.map(|army| army.muster.standing).sum::<usize>());
+        if left > 0 {
+            let cure = "Lengthen the shot, or make them break";
+            let fault =
+                format!("{name:?} has not won by the last frame: {left} of its enemies still stand. {cure}");
+            self.log.warn(self.now, format!("outcome out of reach: {fault}"));
+        }
+    }
+
     fn judge_losses(&mut self, team: usize, step: u32, wanted: usize) {
         let (plan, director) = (self.plan, &mut self.battle.director);
         let (dead, soldiers) = (director.tallies[team].dead, plan.script.teams[team].soldiers.max(1) as f32);
@@ -345,7 +295,7 @@ impl Field<'_> {
         };
         let reason = match fought {
             _ if dead > wanted => "more had fallen already, and the dead stay dead".to_owned(),
-            None => "the lines had not met. Order an earlier meeting, or the losses later".to_owned(),
+            None => "the lines had not met, and only duels can be hurried. Order an earlier meeting, or the losses later".to_owned(),
             _ if !standing(&[team]) || !standing(&plan.rules.foes[team]) => {
                 "the fight was over before then".to_owned()
             }

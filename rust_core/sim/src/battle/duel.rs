@@ -117,7 +117,7 @@ impl Field<'_> {
     }
 
     /// Whether a blow from one can land on the other: near enough, on one floor, with no wall between.
-    fn reaches(&self, striker: usize, struck: usize) -> bool {
+    pub(super) fn reaches(&self, striker: usize, struck: usize) -> bool {
         let (from, bodies) = (self.poses.position[striker], &self.plan.bodies);
         let offset = self.plan.world.offset(from, self.poses.position[struck]);
         let range = bodies[striker].radius + bodies[struck].radius + self.arms(striker).reach;

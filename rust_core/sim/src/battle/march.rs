@@ -33,7 +33,7 @@ impl Army {
     }
 
     /// Whether it has bows, and halts because the enemy is well in range.
-    fn shoots(&self, plan: &Plan) -> bool {
+    pub fn shoots(&self, plan: &Plan) -> bool {
         let arms = &plan.rules.arms[self.group];
         self.stance == Mode::MARCH && self.enemy.is_some_and(|enemy| arms.halts_at(enemy.1))
     }
@@ -138,7 +138,7 @@ impl Field<'_> {
         }
         let distance = army.enemy.map_or(f32::MAX, |enemy| enemy.1);
         let release = match army.stance {
-            Mode::RETREAT => 0.0,
+            _ if army.withdraws() => 0.0,
             Mode::MARCH | Mode::CHARGE if self.battle.director.dashes(plan) => {
                 RELEASE.max(distance.min(BREAK_UP))
             }
@@ -185,7 +185,7 @@ impl Field<'_> {
             // The army may have formed afresh, in fewer battalions, while he was away.
             soldier.battalion = soldier.battalion.min(army.battalions.len() as u32 - 1);
             let battalion = &mut army.battalions[soldier.battalion as usize];
-            if !army.broken || battalion.enemy.is_some_and(|enemy| enemy.1 > 1.3 * release) {
+            if !army.broken || battalion.enemy.is_some_and(|enemy| enemy.1 > 1.3 * release + spacing / 2.0) {
                 battalion.join(id, spacing, soldiers);
             }
         }

@@ -17,6 +17,7 @@ mod pairing;
 mod ranks;
 mod rules;
 mod scouting;
+mod script;
 mod soldier;
 
 use std::f32::consts::FRAC_PI_2;
@@ -26,9 +27,9 @@ use crowdsim_geometry::Ease;
 use glam::Vec3;
 
 pub use command::Command;
-pub use director::Script;
 pub use ranks::Links;
 pub use rules::{Rules, marches_in_ranks};
+pub use script::Script;
 
 use crate::event::Log;
 use crate::math::{flat, heading, level};
@@ -157,11 +158,11 @@ impl Army {
         } else {
             self.start_morph(plan, furthest, None, Ease::Both, 0);
         }
+        self.rear = -ahead;
         self.count(plan, poses, soldiers);
         if self.shape.is_some() {
             let path = plan.profiles[self.group].path.as_ref();
-            self.route.along =
-                path.map(|path| path.nearest(level(self.carrier.centre()), 0.0, path.length()));
+            self.route.along = path.map(|path| path.entry(level(self.carrier.centre())));
             self.route.goal = plan.goal(self.ids.start);
         }
     }
@@ -174,6 +175,9 @@ fn field<'a>(plan: &'a Plan, state: &'a mut State, log: &'a mut Log) -> Field<'a
 /// Gives an army the order that is cue number `cue`.
 pub fn command(plan: &Plan, state: &mut State, cue: usize, command: &Command, log: &mut Log) {
     if let Some(army) = state.battle.armies.iter().position(|army| army.group == plan.cues[cue].group) {
+        if command.recalls() {
+            state.ordered[state.battle.armies[army].ids.clone()].fill(false);
+        }
         field(plan, state, log).command(army, cue, command);
     }
 }
@@ -293,12 +297,14 @@ impl<'a> Field<'a> {
         let (plan, now, army) = (self.plan, self.now, &self.battle.armies[index]);
         let has_foes = !plan.rules.foes[army.team].is_empty();
         let shooting = army.volley.is_some_and(|step| now < step + plan.clock.steps_in(archery::SHOOTING));
+        let waits = self.battle.director.pace == Some(0.0);
         let shown = match army.stance {
             _ if shooting => Mode::SHOOT,
             Mode::HOLD | Mode::CHEER if army.route.leads_on() => Mode::MARCH,
             Mode::CHEER => Mode::CHEER,
             _ if has_foes && army.enemy.is_none() && !army.route.leads_on() => Mode::VICTORY,
             Mode::MARCH if !has_foes && !army.route.leads_on() => Mode::IDLE,
+            Mode::MARCH | Mode::CHARGE if waits || army.attacks() && army.shoots(plan) => Mode::HOLD,
             stance => stance,
         };
         let unranked = army.battalions.is_empty() && matches!(shown, Mode::IDLE | Mode::VICTORY);

@@ -69,7 +69,7 @@ impl Field<'_> {
             .battle
             .armies
             .iter()
-            .filter(|army| army.stance != Mode::RETREAT && (army.broken || army.muster.loose > 0));
+            .filter(|army| !army.withdraws() && (army.broken || army.muster.loose > 0));
         let eager = |&id: &usize| {
             let soldier = &self.battle.soldiers[id];
             soldier.duty == Duty::Free
@@ -94,13 +94,11 @@ impl Field<'_> {
         self.battle.duels.iter().for_each(|duel| spots.take(duel.spot));
         for _ in 0..ROUNDS {
             let choices = workers.map(seekers.chunks(CHUNK / 8), |ids| {
-                {
-                    // Most have no room to fight, and finding that out here leaves little to do in order.
-                    let choices = ids.iter().filter_map(|&id| self.choose(id, scouts));
-                    choices
-                        .filter(|&(_, id, enemy)| self.find_spot(id, enemy, &spots).is_some())
-                        .collect::<Vec<_>>()
-                }
+                // Most have no room to fight, and finding that out here leaves little to do in order.
+                let choices = ids.iter().filter_map(|&id| self.choose(id, scouts));
+                choices
+                    .filter(|&(_, id, enemy)| self.find_spot(id, enemy, &spots).is_some())
+                    .collect::<Vec<_>>()
             });
             let mut choices: Vec<_> = choices.into_iter().flatten().collect();
             choices.sort_unstable();
@@ -134,8 +132,9 @@ impl Field<'_> {
     fn choose(&self, id: usize, scouts: &Scouts) -> Option<(u32, usize, usize)> {
         let position = self.poses.position[id];
         let close = NOTICE_IN_RANKS + self.arms(id).clear_zone + 2.0 * self.plan.bodies[id].radius;
+        let army = |id: usize| &self.battle.armies[usize::from(self.battle.soldiers[id].army)];
         let open = |other: usize| {
-            let at = self.poses.position[other];
+            let at = position + self.plan.world.offset(position, self.poses.position[other]);
             let in_reach = match self.battle.soldiers[other].duty {
                 Duty::Free => true,
                 Duty::Ranked | Duty::Rejoining | Duty::Apart => {
@@ -143,7 +142,8 @@ impl Field<'_> {
                 }
                 _ => false,
             };
-            in_reach && self.plan.world.is_clear(position, at)
+            let caught = !army(other).withdraws() || army(id).stance == Mode::CHARGE;
+            in_reach && caught && self.plan.world.is_clear(position, at)
         };
         let (enemy, distance) =
             scouts.nearest(self.plan.profile(id).team, position, self.notice(id), open)?;
@@ -170,6 +170,16 @@ impl Field<'_> {
         } else {
             1.0 - near_end
         };
+        // One who cannot move fights only where he stands.
+        let rooted = [a, b].map(|id| self.plan.bodies[id].max_speed == 0.0);
+        if rooted == [true; 2] && !(self.reaches(a, b) && self.reaches(b, a)) {
+            return None;
+        }
+        let share = match rooted {
+            [true, false] => near_end,
+            [false, true] => 1.0 - near_end,
+            _ => share,
+        };
         let clear_of_heroes = |spot: Vec3| {
             let mut others = self
                 .plan
@@ -189,9 +199,10 @@ impl Field<'_> {
             let spot = middle + world.offset(middle, spot);
             taken.iter().all(|other| other.distance_squared(spot) >= width * width)
         };
-        let candidates = SPOTS.iter().map(|[side, ahead]| {
-            from + offset * share + level(right_of(along) * *side + along * *ahead) * width
-        });
+        let candidates =
+            SPOTS[..if rooted.contains(&true) { 1 } else { SPOTS.len() }].iter().map(|[side, ahead]| {
+                from + offset * share + level(right_of(along) * *side + along * *ahead) * width
+            });
         candidates
             .filter(|&spot| is_free(spot) && clear_of_heroes(spot))
             .find(|&spot| world.is_clear(from, spot) && world.is_clear(from + offset, spot))
@@ -209,13 +220,8 @@ impl Field<'_> {
             .enumerate()
             .flat_map(|(index, duel)| duel.fighters().map(move |id| (id, index)))
             .collect();
-        let armies: Vec<_> = self
-            .battle
-            .armies
-            .iter()
-            .filter(|army| army.stance != Mode::RETREAT)
-            .map(|army| army.ids.clone())
-            .collect();
+        let armies: Vec<_> =
+            self.battle.armies.iter().filter(|army| !army.withdraws()).map(|army| army.ids.clone()).collect();
         for id in armies.into_iter().flatten() {
             if self.battle.soldiers[id].duty != Duty::Free || !self.poses.present[id] {
                 continue;

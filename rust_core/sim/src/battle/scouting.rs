@@ -33,13 +33,16 @@ impl Scouts<'_> {
     ) -> Option<(usize, f32)> {
         let found = self.plan.rules.foes[team]
             .iter()
-            .filter_map(|&foe| self.trees.get(foe)?.nearest(from, reach, |id| accept(id as usize)));
+            .filter_map(|&foe| self.trees.get(foe))
+            .flat_map(|tree| self.plan.world.images(from).map(move |from| (tree, from)))
+            .filter_map(|(tree, from)| tree.nearest(from, reach, |id| accept(id as usize)));
         found.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, distance)| (id as usize, distance))
     }
 }
 
-fn gap(a: &Muster, b: &Muster) -> f32 {
-    (a.low - b.high).max(b.low - a.high).max(Vec2::ZERO).length()
+fn gap(plan: &Plan, a: &Muster, b: &Muster) -> f32 {
+    let shift = plan.world.flat_offset(a.centre, b.centre) - (b.centre - a.centre);
+    (a.low - b.high - shift).max(b.low + shift - a.high).max(Vec2::ZERO).length()
 }
 
 impl Army {
@@ -63,9 +66,9 @@ impl Army {
             let mut least = f32::MAX;
             for (id, soldier) in (first..).zip(soldiers) {
                 let found = match soldier.duty {
-                    Duty::Fighting => usize::try_from(poses.target[id])
-                        .ok()
-                        .map(|other| (other, poses.position[other].distance(poses.position[id]))),
+                    Duty::Fighting => usize::try_from(poses.target[id]).ok().map(|other| {
+                        (other, scouts.plan.world.offset(poses.position[id], poses.position[other]).length())
+                    }),
                     Duty::Fallen => None,
                     Duty::Ranked | Duty::Rejoining if !everybody => None,
                     _ => look(id),
@@ -100,8 +103,13 @@ impl<'a> Field<'a> {
             let foes = armies.iter().filter(|other| {
                 other.muster.standing > 0 && plan.rules.foes[army.team].contains(&other.team)
             });
-            let foes = foes.map(|other| (other.muster.centre, gap(&army.muster, &other.muster)));
-            armies[index].enemy = foes.min_by(|a, b| a.1.total_cmp(&b.1));
+            let foes = foes.map(|other| (other.muster.centre, gap(plan, &army.muster, &other.muster)));
+            let enemy = foes.min_by(|a, b| a.1.total_cmp(&b.1));
+            // In a melee the two middles say nothing of whose side is which.
+            let apart = enemy.filter(|enemy| enemy.1 > 0.0 && army.muster.standing > 0);
+            let rear =
+                apart.and_then(|enemy| plan.world.flat_offset(enemy.0, army.muster.centre).try_normalize());
+            (armies[index].enemy, armies[index].rear) = (enemy, rear.unwrap_or(army.rear));
         }
         let needs_detail = |army: &Army| {
             let near = (1.5 * BREAK_UP).max(plan.rules.arms[army.group].bow_range);

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::Battle;
 use super::army::Army;
 use crate::Mode;
-use crate::math::{flat, heading, level, right_of};
+use crate::math::{flat, level, right_of};
 use crate::plan::{Body, Plan};
 use crate::state::{NOBODY, State};
 use crate::step::{Intent, Manner, steer};
@@ -16,8 +16,13 @@ const REACTION: f32 = 0.3;
 const DRESSING: f32 = 1.6;
 /// Metres from the nearest enemy at which one who has no opponent waits for his turn.
 const WAITING: f32 = 2.4;
+/// With more than this many waiting for each who fights, they spread over this many metres more.
+const THRONG: f32 = 1.5;
+const THRONG_DEPTH: f32 = 5.0;
 /// Metres from the enemy at which the routed stop running.
 const SAFETY: f32 = 60.0;
+/// The least and the most seconds that they run.
+const FLIGHT: [f32; 2] = [12.0, 45.0];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Duty {
@@ -179,8 +184,8 @@ impl Man<'_> {
         let (army, body) = (self.army, self.body);
         let Some(enemy) = self.way_to_agent(self.soldier.enemy) else { return self.own_way() };
         let (way, distance) = enemy.normalize_and_length();
-        if army.stance == Mode::RETREAT {
-            return going(-way * army.paces[1], body, Manner::Passing);
+        if army.withdraws() {
+            return going(army.rear * army.paces[1], body, Manner::Passing);
         }
         let near = distance < super::march::RELEASE;
         if army.battalions.is_empty() && !near && self.state.journeys[self.id].leads_on(self.plan, self.id) {
@@ -202,11 +207,24 @@ impl Man<'_> {
             return going(self.way_to(detour).normalize_or_zero() * speed, body, Manner::Passing);
         }
         // With no opponent he hangs back, and works along the fight to where there is room.
-        let waiting =
-            if pace.is_some() { super::march::RELEASE } else { WAITING + 2.0 * body.radius + slowness(body) };
-        let closing = (distance - waiting).clamp(-0.6, if stands { 0.0 } else { speed });
+        // Where many wait for each who fights, they stand round in a deep ring instead.
+        let spare = (army.muster.loose - army.muster.fighting) as f32 / (army.muster.fighting + 1) as f32;
+        let thronged = spare > THRONG && army.muster.fighting > 0;
+        let depth = if thronged { THRONG_DEPTH } else { 1.0 };
+        let waiting = if pace.is_some() {
+            super::march::RELEASE
+        } else {
+            WAITING + 2.0 * body.radius + depth * slowness(body)
+        };
+        let content = thronged && (WAITING..waiting + 1.0).contains(&distance);
+        let closing =
+            if content { 0.0 } else { (distance - waiting).clamp(-0.6, if stands { 0.0 } else { speed }) };
         let outward = right_of(way).dot(self.at - army.muster.centre).signum();
-        let sidling = if stands || pace.is_some() || distance > waiting + 1.0 { 0.0 } else { 0.5 * outward };
+        let sidling = if stands || thronged || pace.is_some() || distance > waiting + 1.0 {
+            0.0
+        } else {
+            0.5 * outward
+        };
         let want = way * closing + right_of(way) * sidling;
         Intent {
             look: if want.length() < 1.0 { way } else { Vec2::ZERO },
@@ -250,15 +268,16 @@ impl Man<'_> {
     }
 
     fn run_away(&self) -> Intent {
-        let ahead = heading(self.state.poses.angles[self.id].y);
-        let Some(enemy) = self.way_to_agent(self.soldier.enemy) else {
-            return going(Vec2::ZERO, self.body, Manner::Passing);
-        };
-        // Away from the whole enemy more than from the nearest of it, and each a little his own way.
-        let from_army = self.army.enemy.map_or(Vec2::ZERO, |enemy| -self.way_to(enemy.0).normalize_or_zero());
-        let away = (from_army - enemy.normalize_or_zero() * 0.6).normalize_or(ahead);
+        let (from_enemy, distance) = self
+            .way_to_agent(self.soldier.enemy)
+            .map_or((Vec2::ZERO, f32::MAX), |enemy| (-enemy).normalize_and_length());
+        // To his own side, round whoever is close, and each a little his own way.
+        let away = (self.army.rear + from_enemy * 0.8 / (1.0 + distance / 6.0)).normalize_or(Vec2::Y);
         let way = (away + right_of(away) * 0.45 * self.body.key.named("rout").signed()).normalize();
-        let fright = ((SAFETY - enemy.length()) / 15.0).clamp(0.0, 1.0);
+        let seconds = self.state.step.saturating_sub(self.state.poses.since[self.id]) as f32 * self.plan.dt;
+        let fading = |limit: f32| (limit * (1.0 + 0.3 * slowness(self.body)) - seconds) / 4.0;
+        let fright =
+            ((SAFETY - distance) / 15.0).min(fading(FLIGHT[1])).max(fading(FLIGHT[0])).clamp(0.0, 1.0);
         going(
             way * self.body.max_speed * (1.0 - 0.3 * slowness(self.body)) * fright,
             self.body,

@@ -250,7 +250,7 @@ impl Plan {
         let along_path = self.profiles[index]
             .path
             .as_ref()
-            .map(|path| flat(path.tangent(path.nearest(here, 0.0, path.length()))));
+            .map(|path| flat(path.tangent(path.entry(self.profiles[index].on_its_plane(here)))));
         along_path
             .or(group.goal().map(way_to))
             .or(enemy)

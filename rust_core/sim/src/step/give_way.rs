@@ -148,7 +148,10 @@ fn go_round(
     let angle = |from: Vec2, to: Vec2| libm::atan2f(from.perp_dot(to), from.dot(to));
     let by_bearing = |a: &Vec2, b: &Vec2| angle(-place, *a).total_cmp(&angle(-place, *b));
     let mut ends = [corners.into_iter().min_by(by_bearing)?, corners.into_iter().max_by(by_bearing)?];
-    ends.sort_by(|a, b| angle(want, *a).abs().total_cmp(&angle(want, *b).abs()));
+    // By the shorter way round, so that those who stand side by side part rather than cross.
+    let beyond = want.normalize() * goal.map_or(f32::MAX, |goal| goal.distance(place)).min(5.0 * ROUND_FROM);
+    let way = |end: &Vec2| end.length() + end.distance(beyond);
+    ends.sort_by(|a, b| way(a).total_cmp(&way(b)));
     let open =
         ends.into_iter().find(|&end| plan.world.is_clear(position, position + outline.turned_back(end)));
     Some(open.map_or(Vec2::ZERO, |end| end.normalize_or_zero() * want.length()))

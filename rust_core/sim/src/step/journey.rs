@@ -45,12 +45,9 @@ pub enum Stage {
 }
 
 impl Journey {
-    /// A group joins its path at the point nearest to its `middle`.
+    /// A group joins its path where that suits its `middle`.
     pub fn new(profile: &Profile, middle: Vec3) -> Self {
-        let along = profile
-            .path
-            .as_ref()
-            .map_or(0.0, |path| path.nearest(profile.on_its_plane(middle), 0.0, path.length()));
+        let along = profile.path.as_ref().map_or(0.0, |path| path.entry(profile.on_its_plane(middle)));
         let stage = if profile.path.is_some() { Stage::OnPath } else { Stage::ToGoal };
         Self { along, nearest: f32::MAX, threat: NOBODY, gained: 0, stage, is_outside: false }
     }

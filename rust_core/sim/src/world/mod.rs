@@ -99,6 +99,13 @@ impl World {
         flat(self.offset(level(from), level(to)))
     }
 
+    /// A point and, on an endless plane, its copies past the two nearest edges.
+    pub fn images(&self, point: Vec3) -> impl Iterator<Item = Vec3> + use<> {
+        let shift = self.wrap.map_or(Vec2::ZERO, |size| size.copysign(size / 2.0 - flat(point)));
+        let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter();
+        corners.take(if self.wrap.is_some() { 4 } else { 1 }).map(move |corner| point + level(corner * shift))
+    }
+
     /// Whether a goal is off the endless plane.
     #[inline]
     pub fn is_beyond_the_plane(&self, goal: Vec3) -> bool {

@@ -10,7 +10,7 @@ pub fn order(second: f32, group: &str, what: &str) -> String {
     format!("[[order]]\nframe = {}\ngroup = '{group}'\n{what}\n", 1.0 + second * 24.0)
 }
 
-fn centre(agents: &[Agent]) -> Vec2 {
+pub fn centre(agents: &[Agent]) -> Vec2 {
     agents.iter().map(flat).sum::<Vec2>() / agents.len() as f32
 }
 
@@ -18,7 +18,7 @@ fn extent(agents: &[Agent]) -> Vec2 {
     agents.iter().map(flat).fold(Vec2::MIN, Vec2::max) - agents.iter().map(flat).fold(Vec2::MAX, Vec2::min)
 }
 
-fn at(frames: &[Frame], second: usize) -> &[Agent] {
+pub fn at(frames: &[Frame], second: usize) -> &[Agent] {
     &frames[second * 24].agents
 }
 

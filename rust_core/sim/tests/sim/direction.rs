@@ -63,7 +63,8 @@ fn the_march_is_paced_to_meet_early_or_late() {
         [(60.0, 330, ""), (60.0, 1500, ""), (150.0, 1100, ""), (40.0, 600, "layout = 'grid'")]
     {
         let text = army("red", 100, -apart / 2.0, extra) + &army("blue", 100, apart / 2.0, extra);
-        let mut timeline = timeline(&scene(&format!("{text}[[outcome]]\nframe = {frame}\nmeet = true")));
+        let mut timeline =
+            timeline(&scene(&format!("frames = [1, 2000]\n{text}[[outcome]]\nframe = {frame}\nmeet = true")));
         timeline.frame(f64::from(frame) + 50.0);
         check("frames late", met(&timeline) - frame as f32, -12.0..=12.0);
         assert_eq!(timeline.warnings(), []);
@@ -88,6 +89,12 @@ fn an_outcome_out_of_reach_is_reported_with_the_reason() {
             "frame = 200\nteam = 'red'\nlost = 30".to_owned(),
             "\"red\" has lost 0% by frame 200, not 30%: the lines had not met",
         ),
+        ("team = 'red'\nwins = true".to_owned(), "has not won by the last frame"),
+        ("frame = 1200\nmeet = true".to_owned(), "after the last frame, 1000"),
+        (
+            format!("team = 'red'\nwins = true\n{}", army("hero", 1, 90.0, "survives = true")),
+            "while \"hero\" `survives`",
+        ),
         ("frame = 950\nteam = 'red'\nlost = 95".to_owned(), "too few could reach each other"),
         ("team = 'red'\nwins = true\n[[outcome]]\nteam = 'blue'\nwins = true".to_owned(), "cannot both win"),
         (
@@ -99,7 +106,7 @@ fn an_outcome_out_of_reach_is_reported_with_the_reason() {
             "neither has orders",
         ),
     ] {
-        let mut timeline = timeline(&scene(&format!("{armies}[[outcome]]\n{outcome}")));
+        let mut timeline = timeline(&scene(&format!("frames = [1, 1000]\n{armies}[[outcome]]\n{outcome}")));
         timeline.frame(1000.0);
         assert!(
             matches!(timeline.warnings(), [only] if only.message.contains(reason)),
