@@ -147,7 +147,9 @@ fn go_round(
         .map(|corner| Vec2::from(corner) * (outline.half + BERTH) - place);
     let angle = |from: Vec2, to: Vec2| libm::atan2f(from.perp_dot(to), from.dot(to));
     let by_bearing = |a: &Vec2, b: &Vec2| angle(-place, *a).total_cmp(&angle(-place, *b));
-    let mut ends = [corners.into_iter().min_by(by_bearing)?, corners.into_iter().max_by(by_bearing)?];
+    // One who has reached a corner goes on to the next.
+    let corners = corners.into_iter().filter(|corner| corner.length() > BERTH);
+    let mut ends = [corners.clone().min_by(by_bearing)?, corners.max_by(by_bearing)?];
     // By the shorter way round, so that those who stand side by side part rather than cross.
     let beyond = want.normalize() * goal.map_or(f32::MAX, |goal| goal.distance(place)).min(5.0 * ROUND_FROM);
     let way = |end: &Vec2| end.length() + end.distance(beyond);
