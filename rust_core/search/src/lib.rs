@@ -14,13 +14,16 @@
 //! ```
 
 mod fish;
+mod genetic;
 mod ledger;
 mod problem;
 mod random;
 
 pub use fish::{FishSwarm, Parts, Rule};
+pub use genetic::{Genetic, Heredity, Population};
 pub use ledger::{Outcome, Record, Stop};
 pub use problem::{Error, Limits, Problem};
+pub use random::Random;
 
 /// Makes a batch evaluator from a cost function of one point, run on the calling thread.
 pub fn one_by_one(mut cost: impl FnMut(&[f64]) -> f64) -> impl FnMut(&[Vec<f64>], &mut [f64]) {

@@ -3,9 +3,12 @@
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
-pub(crate) struct Random(Pcg64Mcg);
+/// A stream of draws.
+#[derive(Clone, Debug)]
+pub struct Random(Pcg64Mcg);
 
 impl Random {
+    /// The same seed gives the same stream.
     pub fn new(seed: u64) -> Self {
         Self(Pcg64Mcg::seed_from_u64(seed))
     }
@@ -28,8 +31,8 @@ impl Random {
         centre.iter().zip(direction).map(|(x, d)| x + scale * d).collect()
     }
 
-    /// Box and Muller's transform.
-    fn normal(&mut self) -> f64 {
+    /// Normal, with mean 0 and deviation 1, by Box and Muller's transform.
+    pub fn normal(&mut self) -> f64 {
         (-2.0 * libm::log(1.0 - self.unit())).sqrt() * libm::cos(std::f64::consts::TAU * self.unit())
     }
 }
