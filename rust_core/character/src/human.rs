@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use crate::{Joint, Skeleton, Transform};
+use crate::Skeleton;
+use crate::body::Species;
 
 /// Each joint's name, its parent's index, and its place as a share of the body's height.
 pub const JOINTS: [(&str, Option<usize>, [f32; 3]); 21] = [
@@ -31,11 +32,5 @@ pub const JOINTS: [(&str, Option<usize>, [f32; 3]); 21] = [
 
 /// The skeleton of a body of that height in metres.
 pub fn skeleton(height: f32) -> Skeleton {
-    let place = |index: usize| Vec3::from(JOINTS[index].2) * height;
-    let joint = |(index, &(name, parent, _)): (usize, &(&str, Option<usize>, _))| Joint {
-        name: name.to_owned(),
-        parent,
-        rest: Transform::at(place(index) - parent.map_or(Vec3::ZERO, place)),
-    };
-    Skeleton { joints: JOINTS.iter().enumerate().map(joint).collect() }
+    Species::Human.skeleton(|joint| Vec3::from(JOINTS[joint].2) * height)
 }

@@ -7,7 +7,9 @@ mod clip;
 mod skeleton;
 mod skin;
 
+pub mod body;
 pub mod human;
+pub mod motions;
 
 pub use clip::{Clip, Cycle};
 pub use skeleton::{Joint, Skeleton, Transform};

@@ -1,0 +1,175 @@
+//! What each kind of body is made of.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+
+use super::Figure;
+use crate::{Joint, Skeleton, Transform, human};
+
+/// A kind of body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Species {
+    /// Stands on y = 0. Its size is its height.
+    #[default]
+    Human,
+    /// Centred on the origin. Its size is its length.
+    Fish,
+    /// Centred on the origin. Its size is its length, which is half its wingspan.
+    Bird,
+}
+
+/// A name, a parent's index, and a place as a share of the body's size.
+pub(super) type JointPlan = (&'static str, Option<usize>, [f32; 3]);
+
+const FISH: [JointPlan; 7] = [
+    ("body", None, [0.0, 0.0, 0.12]),
+    ("head", Some(0), [0.0, 0.0, 0.25]),
+    ("spine", Some(0), [0.0, 0.0, -0.02]),
+    ("tail", Some(2), [0.0, 0.0, -0.16]),
+    ("tail_fin", Some(3), [0.0, 0.0, -0.3]),
+    ("left_fin", Some(0), [0.055, -0.04, 0.22]),
+    ("right_fin", Some(0), [-0.055, -0.04, 0.22]),
+];
+
+const BIRD: [JointPlan; 10] = [
+    ("body", None, [0.0, 0.0, 0.0]),
+    ("neck", Some(0), [0.0, 0.02, 0.18]),
+    ("head", Some(1), [0.0, 0.05, 0.29]),
+    ("tail", Some(0), [0.0, 0.01, -0.2]),
+    ("left_wing", Some(0), [0.07, 0.045, 0.08]),
+    ("left_forewing", Some(4), [0.3, 0.045, 0.1]),
+    ("left_wingtip", Some(5), [0.56, 0.045, 0.13]),
+    ("right_wing", Some(0), [-0.07, 0.045, 0.08]),
+    ("right_forewing", Some(7), [-0.3, 0.045, 0.1]),
+    ("right_wingtip", Some(8), [-0.56, 0.045, 0.13]),
+];
+
+/// A stretch of a structural line, which has one gene. It is named after its joint, left and right alike; a joint that
+/// has none goes with its parent.
+pub(super) struct Segment {
+    pub name: &'static str,
+    /// Its structural line. A child takes each line whole from one parent.
+    pub line: usize,
+    /// The way that it runs.
+    pub axis: Vec3,
+    /// How much of its girth gene shows: a belly varies more than a skull.
+    pub give: f32,
+}
+
+const fn segment(name: &'static str, line: usize, axis: Vec3, give: f32) -> Segment {
+    Segment { name, line, axis, give }
+}
+
+const HUMAN_SEGMENTS: [Segment; 11] = [
+    segment("hips", 0, Vec3::Y, 0.7),
+    segment("spine", 0, Vec3::Y, 1.2),
+    segment("chest", 0, Vec3::Y, 0.6),
+    segment("neck", 1, Vec3::Y, 0.6),
+    segment("head", 1, Vec3::Y, 0.2),
+    segment("arm", 2, Vec3::X, 0.9),
+    segment("forearm", 2, Vec3::X, 0.7),
+    segment("hand", 2, Vec3::X, 0.3),
+    segment("thigh", 3, Vec3::Y, 0.7),
+    segment("shin", 3, Vec3::Y, 0.7),
+    segment("foot", 3, Vec3::Z, 0.3),
+];
+
+const FISH_SEGMENTS: [Segment; 6] = [
+    segment("body", 0, Vec3::Z, 1.0),
+    segment("spine", 0, Vec3::Z, 1.0),
+    segment("head", 1, Vec3::Z, 0.7),
+    segment("tail", 2, Vec3::Z, 0.8),
+    segment("tail_fin", 2, Vec3::Z, 0.8),
+    segment("fin", 3, Vec3::X, 0.8),
+];
+
+const BIRD_SEGMENTS: [Segment; 7] = [
+    segment("body", 0, Vec3::Z, 0.8),
+    segment("tail", 0, Vec3::Z, 0.8),
+    segment("neck", 1, Vec3::Z, 0.7),
+    segment("head", 1, Vec3::Z, 0.4),
+    segment("wing", 2, Vec3::X, 0.7),
+    segment("forewing", 2, Vec3::X, 0.7),
+    segment("wingtip", 2, Vec3::X, 0.7),
+];
+
+impl Species {
+    /// Every one.
+    pub const ALL: [Self; 3] = [Self::Human, Self::Fish, Self::Bird];
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        ["human", "fish", "bird"][self as usize]
+    }
+
+    /// Its standard body.
+    pub fn figure(self) -> &'static Figure {
+        static FIGURES: [OnceLock<Figure>; 3] = [const { OnceLock::new() }; 3];
+        let text = [include_str!("human.toml"), include_str!("fish.toml"), include_str!("bird.toml")];
+        FIGURES[self as usize]
+            .get_or_init(|| Figure::from_toml(text[self as usize]).expect("the built-in figures are tested"))
+    }
+
+    /// Whether a skeleton has just its joints, in their order.
+    pub fn has(self, skeleton: &Skeleton) -> bool {
+        let joints = skeleton.joints.iter().map(|joint| (joint.name.as_str(), joint.parent));
+        joints.eq(self.joints().iter().map(|joint| (joint.0, joint.1)))
+    }
+
+    pub(super) fn joints(self) -> &'static [JointPlan] {
+        match self {
+            Self::Human => &human::JOINTS,
+            Self::Fish => &FISH,
+            Self::Bird => &BIRD,
+        }
+    }
+
+    pub(super) fn segments(self) -> &'static [Segment] {
+        match self {
+            Self::Human => &HUMAN_SEGMENTS,
+            Self::Fish => &FISH_SEGMENTS,
+            Self::Bird => &BIRD_SEGMENTS,
+        }
+    }
+
+    /// The two points between which size is measured: each a joint, and a place that moves with it.
+    pub(super) fn ends(self) -> [(usize, Vec3); 2] {
+        let (back, front) = (Vec3::Z * -0.5, Vec3::Z * 0.5);
+        match self {
+            Self::Human => [(15, Vec3::ZERO), (4, Vec3::Y)],
+            Self::Fish => [(4, back), (1, front)],
+            Self::Bird => [(3, back), (2, front)],
+        }
+    }
+
+    /// For each joint, its segment.
+    pub(super) fn segment_of_joints(self) -> Vec<usize> {
+        let mut found: Vec<usize> = Vec::new();
+        for &(name, parent, _) in self.joints() {
+            let name = name.trim_start_matches("left_").trim_start_matches("right_");
+            let own = self.segments().iter().position(|segment| segment.name == name);
+            found.push(own.or(parent.map(|parent| found[parent])).unwrap_or(0));
+        }
+        found
+    }
+
+    /// The same joint on the other side, or itself if it is in the middle.
+    pub(super) fn opposite(self, joint: usize) -> usize {
+        let sideless = |name: &'static str| name.strip_prefix("left_").or(name.strip_prefix("right_"));
+        let (joints, name) = (self.joints(), sideless(self.joints()[joint].0));
+        (0..joints.len())
+            .find(|&other| name.is_some() && other != joint && sideless(joints[other].0) == name)
+            .unwrap_or(joint)
+    }
+
+    /// Its skeleton, given each joint's place in metres.
+    pub(crate) fn skeleton(self, place: impl Fn(usize) -> Vec3) -> Skeleton {
+        let joint = |(index, &(name, parent, _)): (usize, &JointPlan)| Joint {
+            name: name.to_owned(),
+            parent,
+            rest: Transform::at(place(index) - parent.map_or(Vec3::ZERO, &place)),
+        };
+        Skeleton { joints: self.joints().iter().enumerate().map(joint).collect() }
+    }
+}
