@@ -4,14 +4,21 @@
 //! Internal to crowdSim: this API may change in any release. Nothing here touches a file or knows of crowds.
 
 mod clip;
+mod cycles;
+mod humanoid;
+mod recognise;
+mod retarget;
 mod skeleton;
 mod skin;
 
 pub mod body;
 pub mod human;
+pub mod ik;
 pub mod motions;
 
 pub use clip::{Clip, Cycle};
+pub use humanoid::{Humanoid, JointMap};
+pub use retarget::Biped;
 pub use skeleton::{Joint, Skeleton, Transform};
 pub use skin::{Part, Skin};
 
@@ -24,4 +31,18 @@ pub struct Character {
     pub skin: Skin,
     /// Its motions.
     pub clips: Vec<Clip>,
+}
+
+impl Character {
+    /// The width, height and length at rest of its skin, or else of its skeleton.
+    pub fn size(&self) -> glam::Vec3 {
+        let mut placed = Vec::new();
+        self.skeleton.place(&self.skeleton.rest(), &mut placed);
+        let skin: Vec<glam::Vec3> = self.skin.deform(&placed).map(|(position, _)| position).collect();
+        let drawn = self.skin.triangles.as_flattened().iter().map(|&corner| skin[corner as usize]);
+        let joints =
+            placed.iter().map(|joint| joint.translation.into()).filter(|_| self.skin.triangles.is_empty());
+        let bounds = drawn.chain(joints).map(|at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        bounds.map_or(glam::Vec3::ZERO, |(low, high)| high - low)
+    }
 }

@@ -14,12 +14,26 @@ pub struct Transform {
 }
 
 impl Transform {
+    /// The transform that changes nothing.
+    pub const IDENTITY: Self = Self::at(Vec3::ZERO);
+
+    /// A child's transform in this one's parent's space. It leaves out the shear that an uneven scale would give.
+    #[inline]
+    pub fn then(&self, child: &Self) -> Self {
+        Self {
+            translation: self.translation + self.rotation * (self.scale * child.translation),
+            rotation: self.rotation * child.rotation,
+            scale: self.scale * child.scale,
+        }
+    }
+
     /// A transform that only moves.
     pub const fn at(translation: Vec3) -> Self {
         Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
     }
 
     /// The transform that is `part` of the way to another.
+    #[inline]
     pub fn mix(&self, other: &Self, part: f32) -> Self {
         Self {
             translation: self.translation.lerp(other.translation, part),
@@ -61,6 +75,34 @@ impl Skeleton {
     /// The index of the joint of that name.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.joints.iter().position(|joint| joint.name == name)
+    }
+
+    /// A joint, its parent, and so on to its root.
+    pub fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)
+    }
+
+    /// One joint's transform in the character's own space.
+    pub fn global(&self, pose: &[Transform], joint: usize) -> Transform {
+        self.lineage(joint).skip(1).fold(pose[joint], |below, above| pose[above].then(&below))
+    }
+
+    /// The space that a joint's transform is given in.
+    pub fn above(&self, pose: &[Transform], joint: usize) -> Transform {
+        self.joints[joint].parent.map_or(Transform::IDENTITY, |parent| self.global(pose, parent))
+    }
+
+    /// Turns a joint about itself by a rotation in the character's own space.
+    pub fn turn(&self, pose: &mut [Transform], joint: usize, turn: Quat) {
+        let above = self.above(pose, joint).rotation;
+        pose[joint].rotation = (above.inverse() * turn * above * pose[joint].rotation).normalize();
+    }
+
+    /// Moves a whole pose.
+    pub fn carry(&self, pose: &mut [Transform], by: &Transform) {
+        for (at, _) in pose.iter_mut().zip(&self.joints).filter(|(_, joint)| joint.parent.is_none()) {
+            *at = by.then(at);
+        }
     }
 
     /// Fills `placed` with each joint's matrix in the character's own space.

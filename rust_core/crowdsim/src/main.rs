@@ -6,7 +6,7 @@ mod preview;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use command::{Failure, bench, export, info, new, plan, run, terminal};
+use command::{Failure, bench, character, export, info, new, plan, run, terminal};
 
 /// Simulates flocks, crowds and battles for animation.
 #[derive(Parser)]
@@ -32,6 +32,8 @@ enum Command {
     Preview(command::preview::Args),
     /// Finds one route through a scene's set
     Plan(plan::Args),
+    /// Lists a rig's joints and clips, or writes it posed
+    Character(character::Args),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         Command::New(args) => new::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Plan(args) => plan::run(&args),
+        Command::Character(args) => character::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Preview(args) => command::preview::run(&args),
     };

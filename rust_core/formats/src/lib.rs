@@ -1,9 +1,10 @@
-//! Everything in crowdSim that touches a file: scenes, meshes, points, the cache and exports.
+//! Everything in crowdSim that touches a file: scenes, meshes, characters, points, the cache and exports.
 //! `docs/formats.md` describes the formats.
 //!
 //! Internal to crowdSim: this API may change in any release.
 
 mod cache;
+mod character;
 mod error;
 mod export;
 mod input;
@@ -13,6 +14,7 @@ mod points;
 mod scene;
 
 pub use cache::{Cache, CacheWriter};
+pub use character::{read_character, write_glb, write_posed_obj};
 pub use error::{Error, Result};
 pub use export::CsvWriter;
 pub use input::extension;

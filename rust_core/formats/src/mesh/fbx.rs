@@ -19,7 +19,7 @@ pub(super) fn parse(bytes: &[u8], format: ufbx::FileFormat) -> Parsed<Mesh> {
     Ok(mesh)
 }
 
-fn options(file_format: ufbx::FileFormat) -> ufbx::LoadOpts<'static> {
+pub(crate) fn options(file_format: ufbx::FileFormat) -> ufbx::LoadOpts<'static> {
     // A small damaged file can claim a huge array.
     let bounded = || ufbx::AllocatorOpts { memory_limit: 8 * MAX_BYTES as usize, ..Default::default() };
     let mut options = ufbx::LoadOpts {
@@ -51,7 +51,7 @@ fn triangulate(part: &ufbx::Mesh) -> Vec<u32> {
     corners
 }
 
-fn matrix(m: &ufbx::Matrix) -> DMat4 {
+pub(crate) fn matrix(m: &ufbx::Matrix) -> DMat4 {
     DMat4::from_cols_array_2d(&[
         [m.m00, m.m10, m.m20, 0.0],
         [m.m01, m.m11, m.m21, 0.0],

@@ -14,17 +14,32 @@ use crate::input::read_bytes;
 
 /// Reads the file's default scene. Buffers kept in other files are looked for in `folder`.
 pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    // The library trusts some of a file's types and sizes, and panics when they are wrong.
-    std::panic::catch_unwind(|| read(bytes, folder))
-        .unwrap_or_else(|_| Err(damaged("its parts do not agree")))
+    guarded(|| read(&open(bytes, folder)?))
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Fault {
+/// The library trusts some of a file's types and sizes, and panics when they are wrong.
+pub(crate) fn guarded<T>(read: impl FnOnce() -> Parsed<T> + std::panic::UnwindSafe) -> Parsed<T> {
+    std::panic::catch_unwind(read).unwrap_or_else(|_| Err(damaged("its parts do not agree")))
+}
+
+/// A document with its buffers.
+pub(crate) struct Contents {
+    pub document: gltf::Document,
+    buffers: Vec<Vec<u8>>,
+}
+
+impl Contents {
+    pub fn buffer(&self, buffer: &gltf::Buffer) -> Option<&[u8]> {
+        self.buffers.get(buffer.index()).map(Vec::as_slice)
+    }
+}
+
+pub(crate) fn damaged(cause: impl std::fmt::Display) -> Fault {
     format!("cannot be read as glTF ({cause}); export it again, without mesh compression").into()
 }
 
-fn read(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
+pub(crate) fn open(bytes: &[u8], folder: &Path) -> Parsed<Contents> {
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     let gltf::Gltf { document, mut blob } =
         gltf::Gltf::from_slice_without_validation(bytes).map_err(damaged)?;
     let document = validated(document.into_json())?;
@@ -33,6 +48,11 @@ fn read(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
         gltf::buffer::Source::Uri(uri) => read_buffer(uri, folder),
     };
     let buffers = document.buffers().map(load).collect::<Parsed<Vec<_>>>()?;
+    Ok(Contents { document, buffers })
+}
+
+fn read(file: &Contents) -> Parsed<Mesh> {
+    let document = &file.document;
     let scene = document.default_scene().or_else(|| document.scenes().next());
     let mut pending: Vec<_> =
         scene.iter().flat_map(|s| s.nodes()).map(|node| (node, DMat4::IDENTITY)).collect();
@@ -44,7 +64,10 @@ fn read(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
         }
         let to_world = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         for primitive in node.mesh().iter().flat_map(|part| part.primitives()) {
-            add_primitive(&mut mesh, &primitive, &buffers, to_world)?;
+            if let Some((vertices, corners)) = faces(&primitive, file, check_size)? {
+                let vertices: Vec<_> = vertices.iter().map(|vertex| vertex.as_dvec3()).collect();
+                append(&mut mesh, &vertices, &corners, to_world)?;
+            }
         }
         pending.extend(node.children().map(|child| (child, to_world)));
     }
@@ -61,7 +84,7 @@ fn validated(root: gltf::json::Root) -> Parsed<gltf::Document> {
     gltf::Document::from_json(root).map_err(damaged)
 }
 
-fn read_buffer(uri: &str, folder: &Path) -> Parsed<Vec<u8>> {
+pub(crate) fn read_buffer(uri: &str, folder: &Path) -> Parsed<Vec<u8>> {
     if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
         return base64::engine::general_purpose::STANDARD.decode(data).map_err(damaged);
     }
@@ -69,13 +92,13 @@ fn read_buffer(uri: &str, folder: &Path) -> Parsed<Vec<u8>> {
     read_bytes(&folder.join(&*name), MAX_BYTES).map_err(|error| format!("needs its buffer {error}").into())
 }
 
-fn add_primitive(
-    mesh: &mut Mesh,
+/// A primitive's vertices and its triangles' corners, if it has any and `fits` passes their counts.
+pub(crate) fn faces(
     primitive: &gltf::Primitive,
-    buffers: &[Vec<u8>],
-    to_world: DMat4,
-) -> Parsed<()> {
-    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(()) };
+    file: &Contents,
+    fits: impl Fn(usize, usize) -> Parsed<()>,
+) -> Parsed<Option<(Vec<Vec3>, Vec<u32>)>> {
+    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(None) };
     if (positions.data_type(), positions.dimensions()) != (DataType::F32, Dimensions::Vec3) {
         return Err(damaged("its positions are not three floats each"));
     }
@@ -88,13 +111,12 @@ fn add_primitive(
     }
     let corner_count = indices.as_ref().map_or(positions.count(), |indices| indices.count());
     if positions.count() == 0 || corner_count == 0 {
-        return Ok(());
+        return Ok(None);
     }
-    check_size(positions.count(), corner_count / 3)?;
-    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
+    fits(positions.count(), corner_count / 3)?;
+    let reader = primitive.reader(|buffer| file.buffer(&buffer));
     let short = || damaged("a buffer is too short");
-    let vertices: Vec<_> =
-        reader.read_positions().ok_or_else(short)?.map(|p| Vec3::from(p).as_dvec3()).collect();
+    let vertices: Vec<_> = reader.read_positions().ok_or_else(short)?.map(Vec3::from).collect();
     let order: Vec<u32> = match indices {
         Some(_) => reader.read_indices().ok_or_else(short)?.into_u32().collect(),
         None => (0..vertices.len() as u32).collect(),
@@ -106,7 +128,7 @@ fn add_primitive(
             runs.enumerate().flat_map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect()
         }
         Mode::TriangleFan => runs.flat_map(|run| [order[0], run[1], run[2]]).collect(),
-        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => return Ok(()),
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => return Ok(None),
     };
-    append(mesh, &vertices, &corners, to_world)
+    Ok(Some((vertices, corners)))
 }

@@ -1,7 +1,7 @@
 //! Reading a file of any mesh format as one triangle mesh.
 
-mod fbx;
-mod gltf;
+pub(crate) mod fbx;
+pub(crate) mod gltf;
 mod map;
 mod obj;
 

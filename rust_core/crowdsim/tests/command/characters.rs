@@ -1,0 +1,47 @@
+//! `crowdsim character`, and groups that use characters.
+
+use crowdsim_character::{Character, Clip, Part, Skin, human};
+use crowdsim_formats::{AtomicFile, write_glb};
+use glam::{Affine3A, Vec3};
+
+use crate::Desk;
+
+/// Writes a.glb: a triangle on the hips of a human, which the clip `death` lowers by a metre in 3 seconds.
+fn desk_with_rig() -> Desk {
+    let skeleton = human::skeleton(2.0);
+    let mut poses = vec![skeleton.rest(); 2];
+    poses[1][0].translation.y -= 1.0;
+    let skin = Skin {
+        positions: Vec3::AXES.into(),
+        normals: vec![Vec3::Y; 3],
+        influences: 1,
+        weights: vec![(0, 1.0); 3],
+        bones: vec![(0, Affine3A::from_translation(-poses[0][0].translation))],
+        triangles: vec![[0, 1, 2]],
+        parts: vec![Part { name: "flag".into(), triangles: 0..1, colour: [1.0; 3] }],
+        ..Skin::default()
+    };
+    let clips = vec![Clip { name: "death".into(), duration: 3.0, poses, cycle: None }];
+    let desk = Desk::new();
+    let mut file = AtomicFile::create(&desk.path("a.glb")).unwrap();
+    write_glb(&Character { skeleton, skin, clips }, &mut file).unwrap();
+    file.commit().unwrap();
+    desk
+}
+
+#[test]
+fn a_rig_is_listed_posed_and_written() {
+    let desk = desk_with_rig();
+    desk.ok("character a.glb -o b.glb");
+    let facts: serde_json::Value = serde_json::from_str(&desk.ok("character b.glb --json")).unwrap();
+    assert_eq!(facts["joints"].as_array().unwrap().len(), human::JOINTS.len());
+    assert_eq!((&facts["clips"][0]["name"], &facts["clips"][0]["duration"]), (&"death".into(), &3.0.into()));
+    assert!(desk.ok("character a.glb").contains("left_shin = \"left_shin\""));
+
+    desk.ok("character a.glb --clip death --time 1.5 -o a.obj");
+    let y: f32 = desk.text("a.obj").lines().nth(1).unwrap().split(' ').nth(2).unwrap().parse().unwrap();
+    assert!((y + 0.5).abs() < 1e-5, "{y}");
+    desk.refuses(1, "character a.glb --clip deth -o a.obj", "death");
+    desk.refuses(1, "character a.glb -o a.glb", "is the input");
+    desk.refuses(2, "character a.glb --time nan", "seconds");
+}

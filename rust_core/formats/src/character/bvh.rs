@@ -1,0 +1,222 @@
+//! BVH motion capture. The format names neither its unit nor its up axis, so both are worked out.
+
+use crowdsim_character::{Character, Humanoid, Transform};
+use glam::{Quat, Vec3};
+
+use super::draft::{Draft, Node, Take};
+use super::{limit_joints, limit_keys};
+use crate::error::{Fault, Parsed, excerpt};
+
+const CHANNELS: [&str; 6] = ["xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation"];
+/// Metres, centimetres, inches and millimetres. The first that gives a person's height is the file's.
+const UNITS: [f32; 4] = [1.0, 0.01, 0.0254, 0.001];
+const PERSON: std::ops::Range<f32> = 1.2..2.2;
+/// The height in metres of a skeleton in any other unit.
+const USUAL_HEIGHT: f32 = 1.7;
+
+#[derive(Default)]
+struct Hierarchy {
+    nodes: Vec<Node>,
+    /// By node: its first column, and what each of its columns holds, as an index into [`CHANNELS`].
+    channels: Vec<(usize, Vec<usize>)>,
+    columns: usize,
+    /// The ends of chains, each on its node.
+    ends: Vec<(usize, Vec3)>,
+}
+
+/// The words of a file, and the line of the last one taken.
+struct Words<'a> {
+    lines: std::str::Lines<'a>,
+    rest: &'a str,
+    line: usize,
+}
+
+impl<'a> Words<'a> {
+    fn next(&mut self) -> Option<&'a str> {
+        while self.rest.trim_start().is_empty() {
+            (self.rest, self.line) = (self.lines.next()?, self.line + 1);
+        }
+        let rest = self.rest.trim_start();
+        let end = rest.find(|c: char| c.is_whitespace() || "{}:".contains(c)).unwrap_or(rest.len());
+        let word;
+        (word, self.rest) = rest.split_at(end.max(1));
+        Some(word)
+    }
+
+    fn word(&mut self, wanted: &str) -> Parsed<&'a str> {
+        let word = self.next();
+        word.ok_or_else(|| {
+            Fault::at(self.line, format!("ends where {wanted} is due; copy or export it again"))
+        })
+    }
+
+    fn unexpected(&self, word: &str, wanted: &str) -> Fault {
+        Fault::at(self.line, format!("has {} where {wanted} is due; export it again as BVH", excerpt(word)))
+    }
+
+    fn expect(&mut self, words: &[&str]) -> Parsed<()> {
+        words.iter().try_for_each(|wanted| {
+            let word = self.word(wanted)?;
+            if word.eq_ignore_ascii_case(wanted) { Ok(()) } else { Err(self.unexpected(word, wanted)) }
+        })
+    }
+
+    fn number(&mut self) -> Parsed<f32> {
+        let word = self.word("a number")?;
+        self.parse(word)
+    }
+
+    /// Nothing but spaces parts numbers, so a comma is a decimal one.
+    fn parse(&self, word: &str) -> Parsed<f32> {
+        let number = word.parse().or_else(|_| word.replace(',', ".").parse::<f32>());
+        number.ok().filter(|number| number.abs() < 1e9).ok_or_else(|| self.unexpected(word, "a number"))
+    }
+
+    fn offset(&mut self) -> Parsed<Vec3> {
+        self.expect(&["{", "OFFSET"])?;
+        Ok(Vec3::new(self.number()?, self.number()?, self.number()?))
+    }
+
+    /// A name, which may hold spaces.
+    fn name(&mut self) -> &'a str {
+        let name;
+        (name, self.rest) = self.rest.split_at(self.rest.find('{').unwrap_or(self.rest.len()));
+        name
+    }
+}
+
+pub(super) fn parse(text: &str, name: &str) -> Parsed<Character> {
+    let mut words = Words { lines: text.lines(), rest: "", line: 0 };
+    let Hierarchy { nodes, channels, columns, ends } = hierarchy(&mut words)?;
+    words.expect(&["Frames", ":"])?;
+    let promised = words.number()? as usize;
+    words.expect(&["Frame", "Time", ":"])?;
+    let interval = f64::from(words.number()?);
+    if !(1e-5..=100.0).contains(&interval) {
+        return Err(Fault::at(
+            words.line,
+            format!("has a Frame Time of {interval}; give the seconds between frames"),
+        ));
+    }
+    let (mut values, mut rows) = (Vec::new(), 0);
+    while let Some(first) = words.next() {
+        rows += 1;
+        limit_keys(rows * nodes.len())?;
+        let row = [first].into_iter().chain(std::mem::take(&mut words.rest).split_whitespace());
+        let count = row.clone().count();
+        if count != columns {
+            let fault = format!("has {count} numbers in a frame where its joints have {columns} channels");
+            return Err(Fault::at(words.line, fault + "; copy or export it again"));
+        }
+        for word in row {
+            values.push(words.parse(word)?);
+        }
+    }
+    // Some programs count one frame more or less than they write.
+    if rows + 1 < promised {
+        return Err(
+            format!("is cut short, with {rows} of its {promised} frames; copy or export it again").into()
+        );
+    }
+    let rests: Vec<Transform> = nodes.iter().map(|node| node.rest).collect();
+    let sample = |_, node: usize, time: f64| {
+        let (row, (first, kinds)) = ((time / interval).round() as usize, &channels[node]);
+        let mut now = rests[node];
+        for (&kind, &value) in kinds.iter().zip(&values[row * columns + first..]) {
+            match kind {
+                0..3 => now.translation[kind] = value,
+                _ => now.rotation *= Quat::from_axis_angle(Vec3::AXES[kind - 3], value.to_radians()),
+            }
+        }
+        now
+    };
+    let take = |intervals| Take { name: name.to_owned(), duration: intervals as f64 * interval, intervals };
+    let takes = rows.checked_sub(1).map(take).into_iter().collect();
+    let mut character = Draft { nodes, pieces: Vec::new(), takes, sample: &sample }.finish()?;
+    stand_up(&mut character, &ends);
+    Ok(character)
+}
+
+fn hierarchy(words: &mut Words) -> Parsed<Hierarchy> {
+    words.expect(&["HIERARCHY"])?;
+    let (mut all, mut open) = (Hierarchy::default(), Vec::new());
+    loop {
+        let word = words.word("MOTION")?;
+        match (word.to_ascii_uppercase().as_str(), open.last().copied()) {
+            ("ROOT", parent @ None) | ("JOINT", parent @ Some(_)) => {
+                limit_joints(all.nodes.len() + 1)?;
+                open.push(all.nodes.len());
+                let name = words.name().to_owned();
+                all.nodes.push(Node { name, parent, rest: Transform::at(words.offset()?), is_joint: true });
+                all.channels.push((0, Vec::new()));
+            }
+            ("CHANNELS", Some(node)) => {
+                let count = words.number()? as usize;
+                let kind = |_| {
+                    let word = words.word("a channel")?;
+                    let kind = CHANNELS.iter().position(|name| name.eq_ignore_ascii_case(word));
+                    kind.ok_or_else(|| words.unexpected(word, "a channel such as Xrotation"))
+                };
+                all.channels[node] = (all.columns, (0..count).map(kind).collect::<Parsed<_>>()?);
+                all.columns += count;
+            }
+            ("END", Some(node)) => {
+                words.name();
+                all.ends.push((node, words.offset()?));
+                words.expect(&["}"])?;
+            }
+            ("}", Some(_)) => drop(open.pop()),
+            ("MOTION", None) if !all.nodes.is_empty() => return Ok(all),
+            (_, Some(_)) => return Err(words.unexpected(word, "JOINT or }")),
+            (_, None) => return Err(words.unexpected(word, "ROOT or MOTION")),
+        }
+    }
+}
+
+/// Brings a capture to metres with Y up, and puts the rest pose and the motion on the floor.
+fn stand_up(character: &mut Character, ends: &[(usize, Vec3)]) {
+    let skeleton = character.skeleton.clone();
+    let points = |pose: &[Transform]| {
+        let mut placed = Vec::new();
+        skeleton.place(pose, &mut placed);
+        let ends = ends.iter().map(|&(joint, end)| placed[joint].transform_point3(end));
+        placed.iter().map(|joint| joint.translation.into()).chain(ends).collect::<Vec<Vec3>>()
+    };
+    let rest = skeleton.rest();
+    let all = character.clips.first().map_or(std::slice::from_ref(&rest), |clip| &clip.poses);
+    let moving: Vec<_> = all.iter().step_by(all.len().div_ceil(200)).map(|pose| points(pose)).collect();
+    let humanoid = Humanoid::recognise(&skeleton);
+    // The axis that the body mostly lies along, from its feet to its chest.
+    let upright = |poses: &[Vec<Vec3>]| {
+        let along = |body: &Humanoid| poses.iter().map(|at| at[body.chest()] - at[body.leg(0)[2]]).sum();
+        let along: Vec3 = humanoid.as_ref().map_or(Vec3::Y, along);
+        let axis = along.abs().max_position();
+        Quat::from_rotation_arc(Vec3::AXES[axis] * along[axis].signum(), Vec3::Y)
+    };
+    let span = |points: &[Vec3], turn: Quat| {
+        points
+            .iter()
+            .map(|&at| (turn * at).y)
+            .fold([f32::MAX, f32::MIN], |[low, high], y| [low.min(y), high.max(y)])
+    };
+    let resting = [points(&rest)];
+    let (rest_turn, turn) = (upright(&resting), upright(&moving));
+    let [low, high] = span(&resting[0], rest_turn);
+    let unit = UNITS.into_iter().find(|unit| PERSON.contains(&((high - low) * unit)));
+    let unit = unit.unwrap_or(if high - low > 1e-6 { USUAL_HEIGHT / (high - low) } else { 1.0 });
+    let mut lows: Vec<f32> = moving.iter().map(|points| span(points, turn)[0]).collect();
+    lows.sort_by(f32::total_cmp);
+    let settle = |pose: &mut [Transform], turn: Quat, floor: f32| {
+        for (at, joint) in pose.iter_mut().zip(&skeleton.joints) {
+            if joint.parent.is_none() {
+                (at.translation, at.rotation) = (turn * at.translation - Vec3::Y * floor, turn * at.rotation);
+            }
+            at.translation *= unit;
+        }
+    };
+    let mut rest = skeleton.rest();
+    settle(&mut rest, rest_turn, low);
+    character.skeleton.joints.iter_mut().zip(rest).for_each(|(joint, rest)| joint.rest = rest);
+    let poses = character.clips.iter_mut().flat_map(|clip| &mut clip.poses);
+    poses.for_each(|pose| settle(pose, turn, lows[lows.len() / 5]));
+}

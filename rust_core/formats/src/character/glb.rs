@@ -1,0 +1,223 @@
+//! A character as binary glTF.
+
+use std::io::Write;
+
+use crowdsim_character::{Character, Clip, Part, Skeleton, Skin, Transform};
+use glam::{Mat4, Vec3};
+use serde_json::{Value, json};
+
+use crate::{AtomicFile, Error, Result};
+
+// glTF's numbers for types and for the uses of a buffer view.
+const U16: u32 = 5123;
+const U32: u32 = 5125;
+const F32: u32 = 5126;
+const VERTICES: Option<u32> = Some(34962);
+const INDICES: Option<u32> = Some(34963);
+
+/// Writes a character's skeleton, its skin with the parts' colours, and its clips.
+pub fn write_glb(character: &Character, file: &mut AtomicFile) -> Result<()> {
+    let mut glb = Glb::default();
+    let root = glb.add("nodes", json!({"name": "character"}));
+    let joints = glb.skeleton(&character.skeleton, root);
+    let mut top = vec![root];
+    top.extend(glb.skin(&character.skin, &joints));
+    character.clips.iter().for_each(|clip| glb.clip(clip, &character.skeleton, &joints));
+    glb.add("scenes", json!({"nodes": top}));
+    let bytes = glb.finish().ok_or_else(|| Error::writing(file.path(), "a .glb holds at most 4 GB"))?;
+    file.write_all(&bytes).map_err(|cause| Error::writing(file.path(), cause))
+}
+
+/// A document being put together.
+#[derive(Default)]
+struct Glb {
+    json: Value,
+    binary: Vec<u8>,
+}
+
+/// Adds an item to a list, which is made if need be, since glTF allows no empty one. Gives its index.
+fn push(list: &mut Value, item: Value) -> usize {
+    let Some(items) = list.as_array_mut() else {
+        *list = json!([item]);
+        return 0;
+    };
+    items.push(item);
+    items.len() - 1
+}
+
+impl Glb {
+    fn add(&mut self, list: &str, item: Value) -> usize {
+        push(&mut self.json[list], item)
+    }
+
+    fn child(&mut self, parent: usize, node: Value) -> usize {
+        let index = self.add("nodes", node);
+        push(&mut self.json["nodes"][parent]["children"], index.into());
+        index
+    }
+
+    /// Adds an accessor of `width` values in each element.
+    fn array(
+        &mut self,
+        bytes: impl Iterator<Item = u8>,
+        kind: u32,
+        width: usize,
+        target: Option<u32>,
+    ) -> usize {
+        let start = self.binary.len();
+        self.binary.extend(bytes);
+        let length = self.binary.len() - start;
+        let mut view = json!({"buffer": 0, "byteOffset": start, "byteLength": length});
+        target.inspect(|&target| view["target"] = target.into());
+        let view = self.add("bufferViews", view);
+        let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).unwrap_or(&"MAT4");
+        let count = length / width / if kind == U16 { 2 } else { 4 };
+        self.add(
+            "accessors",
+            json!({"bufferView": view, "componentType": kind, "type": shape, "count": count}),
+        )
+    }
+
+    fn floats<const N: usize>(
+        &mut self,
+        values: impl Iterator<Item = [f32; N]>,
+        target: Option<u32>,
+    ) -> usize {
+        self.array(values.flatten().flat_map(f32::to_le_bytes), F32, N, target)
+    }
+
+    fn bound(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
+        let accessor = &mut self.json["accessors"][accessor];
+        (accessor["min"], accessor["max"]) = (min.into(), max.into());
+    }
+
+    /// Gives each joint's node.
+    fn skeleton(&mut self, skeleton: &Skeleton, root: usize) -> Vec<usize> {
+        let mut nodes = Vec::new();
+        for joint in &skeleton.joints {
+            let Transform { translation, rotation, scale } = joint.rest;
+            let node = json!({
+                "name": joint.name,
+                "translation": translation.to_array(),
+                "rotation": rotation.normalize().to_array(),
+                "scale": scale.to_array(),
+            });
+            nodes.push(self.child(joint.parent.map_or(root, |parent| nodes[parent]), node));
+        }
+        nodes
+    }
+
+    /// Gives a node for each name among the parts.
+    fn skin(&mut self, skin: &Skin, joints: &[usize]) -> Vec<usize> {
+        // Every joint is listed, and only once, so one that is bound twice gets a child to stand for it.
+        let (mut nodes, mut binds) = (joints.to_vec(), vec![None; joints.len()]);
+        let mut slots = Vec::new();
+        for &(joint, bind) in &skin.bones {
+            slots.push(if binds[joint].is_none() { joint } else { nodes.len() });
+            if binds[joint].is_none() {
+                binds[joint] = Some(Mat4::from(bind));
+            } else {
+                nodes.push(self.child(joints[joint], json!({})));
+                binds.push(Some(Mat4::from(bind)));
+            }
+        }
+        let binds = self.floats(binds.iter().map(|bind| bind.unwrap_or_default().to_cols_array()), None);
+        let index = self.add("skins", json!({"joints": nodes, "inverseBindMatrices": binds}));
+        let mut meshes = Vec::new();
+        let parts: Vec<&Part> = skin.parts.iter().filter(|part| !part.triangles.is_empty()).collect();
+        for parts in parts.chunk_by(|a, b| a.name == b.name) {
+            let primitives: Vec<Value> =
+                parts.iter().map(|part| self.primitive(skin, part, &slots)).collect();
+            let mesh = self.add("meshes", json!({"name": parts[0].name, "primitives": primitives}));
+            meshes.push(self.add("nodes", json!({"name": parts[0].name, "mesh": mesh, "skin": index})));
+        }
+        meshes
+    }
+
+    fn primitive(&mut self, skin: &Skin, part: &Part, slots: &[usize]) -> Value {
+        let corners = skin.triangles[part.triangles.clone()].as_flattened();
+        let mut used: Vec<usize> = corners.iter().map(|&corner| corner as usize).collect();
+        used.sort_unstable();
+        used.dedup();
+        let place = |&corner: &u32| used.partition_point(|&vertex| vertex < corner as usize) as u32;
+        let indices = self.array(corners.iter().map(place).flat_map(u32::to_le_bytes), U32, 1, INDICES);
+        let positions = used.iter().map(|&vertex| skin.positions[vertex]);
+        let position = self.floats(positions.clone().map(Into::<[f32; 3]>::into), VERTICES);
+        let (min, max) = positions.fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        self.bound(position, &min.to_array(), &max.to_array());
+        let normals = used.iter().map(|&vertex| skin.normals[vertex].normalize_or(Vec3::Y).to_array());
+        let uvs = used.iter().map(|&vertex| skin.uvs.get(vertex).copied().unwrap_or_default().to_array());
+        let (normal, uv) = (self.floats(normals, VERTICES), self.floats(uvs, VERTICES));
+        let mut attributes = json!({"POSITION": position, "NORMAL": normal, "TEXCOORD_0": uv});
+        let weights: Vec<_> = used.iter().map(|&vertex| influences(skin, vertex, slots)).collect();
+        for set in 0..skin.influences.div_ceil(4) {
+            let four = |all: &Vec<(u16, f32)>| {
+                [0, 1, 2, 3].map(|i| all.get(4 * set + i).copied().unwrap_or_default())
+            };
+            let joints = weights.iter().flat_map(four).flat_map(|(joint, _)| joint.to_le_bytes());
+            attributes[format!("JOINTS_{set}")] = self.array(joints, U16, 4, VERTICES).into();
+            let shares = weights.iter().map(|all| four(all).map(|(_, weight)| weight));
+            attributes[format!("WEIGHTS_{set}")] = self.floats(shares, VERTICES).into();
+        }
+        let [red, green, blue] = part.colour.map(|share| share.clamp(0.0, 1.0));
+        let surface = json!({"baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.8});
+        let material = self.add("materials", json!({"name": part.name, "pbrMetallicRoughness": surface}));
+        json!({"attributes": attributes, "indices": indices, "material": material})
+    }
+
+    fn clip(&mut self, clip: &Clip, skeleton: &Skeleton, joints: &[usize]) {
+        let poses = &clip.poses[..if clip.duration > 0.0 { clip.poses.len() } else { 1 }];
+        let time = |index: usize| clip.duration * (index as f32 / (poses.len() - 1).max(1) as f32);
+        let input = self.floats((0..poses.len()).map(|index| [time(index)]), None);
+        self.bound(input, &[0.0], &[time(poses.len() - 1)]);
+        let mut animation = json!({"name": clip.name});
+        for (index, joint) in skeleton.joints.iter().enumerate() {
+            let keys = || poses.iter().map(|pose| pose[index]);
+            let mut channel = |path: &str, output: usize| {
+                let sampler = push(&mut animation["samplers"], json!({"input": input, "output": output}));
+                let target = json!({"node": joints[index], "path": path});
+                push(&mut animation["channels"], json!({"sampler": sampler, "target": target}));
+            };
+            // An animation must have a channel, even if nothing moves.
+            if index == 0 || keys().any(|key| key.translation != joint.rest.translation) {
+                channel("translation", self.floats(keys().map(|key| key.translation.to_array()), None));
+            }
+            if keys().any(|key| key.rotation != joint.rest.rotation) {
+                channel("rotation", self.floats(keys().map(|key| key.rotation.normalize().to_array()), None));
+            }
+            if keys().any(|key| key.scale != joint.rest.scale) {
+                channel("scale", self.floats(keys().map(|key| key.scale.to_array()), None));
+            }
+        }
+        self.add("animations", animation);
+    }
+
+    fn finish(mut self) -> Option<Vec<u8>> {
+        self.json["asset"] = json!({"version": "2.0", "generator": "crowdSim"});
+        self.json["scene"] = 0.into();
+        self.add("buffers", json!({"byteLength": self.binary.len()}));
+        let mut text = self.json.to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let total = u32::try_from(28 + text.len() + self.binary.len()).ok()?;
+        let length = |chunk: &[u8]| (chunk.len() as u32).to_le_bytes();
+        let header = [*b"glTF", 2_u32.to_le_bytes(), total.to_le_bytes(), length(&text), *b"JSON"];
+        Some([header.as_flattened(), &text, &length(&self.binary), b"BIN\0", &self.binary].concat())
+    }
+}
+
+/// A vertex's weights as glTF wants them: each joint once, the strongest first, and summing to 1.
+fn influences(skin: &Skin, vertex: usize, slots: &[usize]) -> Vec<(u16, f32)> {
+    let mut all: Vec<(u16, f32)> = Vec::new();
+    for &(bone, weight) in
+        skin.weights[vertex * skin.influences..][..skin.influences].iter().filter(|w| w.1 > 0.0)
+    {
+        let slot = slots[usize::from(bone)] as u16;
+        match all.iter_mut().find(|known| known.0 == slot) {
+            Some(known) => known.1 += weight,
+            None => all.push((slot, weight)),
+        }
+    }
+    all.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let sum: f32 = all.iter().map(|(_, weight)| weight).sum();
+    all.iter().map(|&(slot, weight)| (slot, weight / sum)).collect()
+}

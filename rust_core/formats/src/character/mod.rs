@@ -1,0 +1,59 @@
+//! Reading and writing rigs, with their skins and clips.
+
+mod bvh;
+mod draft;
+mod fbx;
+mod glb;
+mod gltf;
+mod obj;
+mod pieces;
+mod texture;
+
+use std::path::Path;
+
+use crowdsim_character::Character;
+pub use glb::write_glb;
+pub use obj::write_posed_obj;
+
+use crate::Result;
+use crate::error::Parsed;
+use crate::input::{MEGABYTE, extension, read_bytes, read_text};
+
+/// The largest character file, in bytes.
+const MAX_BYTES: u64 = 512 * MEGABYTE;
+const MAX_JOINTS: usize = 2000;
+const MAX_VERTICES: usize = 2_000_000;
+/// The most joints times poses, over all of a file's clips. Each takes 40 bytes.
+const MAX_KEYS: usize = 10_000_000;
+/// The most joints that move one vertex. The weakest of any more are left out.
+const MAX_INFLUENCES: usize = 8;
+
+/// Reads a file's skeleton, skin and clips, in metres with Y up. The clips are as the file has them.
+pub fn read_character(path: &Path) -> Result<Character> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let parsed = match extension(path).as_str() {
+        "bvh" => bvh::parse(&read_text(path, MAX_BYTES)?, &stem),
+        "fbx" => fbx::parse(&read_bytes(path, MAX_BYTES)?),
+        "gltf" | "glb" => gltf::parse(&read_bytes(path, MAX_BYTES)?, path.parent().unwrap_or(Path::new(""))),
+        _ => Err("is not a known kind of character; use .fbx, .gltf, .glb or .bvh".into()),
+    };
+    parsed.map_err(|fault| fault.in_file(path))
+}
+
+/// Refuses a count that is past its limit.
+fn limit(count: usize, most: usize, what: &str, cure: &str) -> Parsed<()> {
+    if count > most { Err(format!("has over {most} {what}, the limit; {cure}").into()) } else { Ok(()) }
+}
+
+fn limit_joints(count: usize) -> Parsed<()> {
+    limit(count, MAX_JOINTS, "joints", "export only those that move the skin")
+}
+
+fn limit_keys(count: usize) -> Parsed<()> {
+    limit(count, MAX_KEYS, "joint poses in its clips", "export fewer or shorter clips")
+}
+
+fn limit_mesh(vertices: usize, triangles: usize) -> Parsed<()> {
+    limit(vertices, MAX_VERTICES, "vertices", "export a lighter mesh")?;
+    limit(triangles, 2 * MAX_VERTICES, "triangles", "export a lighter mesh")
+}

@@ -1,0 +1,43 @@
+//! A posed mesh as Wavefront OBJ.
+
+use std::io::{self, Write};
+
+use crowdsim_character::{Character, Transform};
+
+use crate::{AtomicFile, Error, Result};
+
+/// Writes a character's skin in a pose, in metres with Y up.
+pub fn write_posed_obj(character: &Character, pose: &[Transform], file: &mut AtomicFile) -> Result<()> {
+    write(character, pose, file).map_err(|cause| Error::writing(file.path(), cause))
+}
+
+fn write(
+    Character { skeleton, skin, .. }: &Character,
+    pose: &[Transform],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut placed = Vec::new();
+    skeleton.place(pose, &mut placed);
+    writeln!(out, "# Metres, Y up.")?;
+    // A vertex that was split for its normals or UVs is one again.
+    let (mut points, mut count, mut last) = (Vec::new(), 0, None);
+    for (index, (at, _)) in skin.deform(&placed).enumerate() {
+        if last.replace((at, skin.positions[index])) != Some((at, skin.positions[index])) {
+            writeln!(out, "v {} {} {}", at.x, at.y, at.z)?;
+            count += 1;
+        }
+        points.push(count);
+    }
+    for (index, (_, normal)) in skin.deform(&placed).enumerate() {
+        let uv = skin.uvs.get(index).copied().unwrap_or_default();
+        writeln!(out, "vn {} {} {}\nvt {} {}", normal.x, normal.y, normal.z, uv.x, 1.0 - uv.y)?;
+    }
+    for parts in skin.parts.chunk_by(|a, b| a.name == b.name) {
+        writeln!(out, "g {}", parts[0].name.replace(|letter: char| !letter.is_alphanumeric(), "_"))?;
+        for corners in parts.iter().flat_map(|part| &skin.triangles[part.triangles.clone()]) {
+            let [a, b, c] = corners.map(|at| format!("{}/{1}/{1}", points[at as usize], at + 1));
+            writeln!(out, "f {a} {b} {c}")?;
+        }
+    }
+    Ok(())
+}
