@@ -80,11 +80,14 @@ void readFlag(const MArgParser& parser, Flag& flag, Request& request) {
     if (!parser.isFlagSet(name)) {
         return;
     }
-    Given given{flag.long_name, 0, {}};
+    Given given{flag.long_name, 0, 0, {}};
     if ((request.query && flag.takes != Takes::Question) || flag.takes == Takes::Nothing) {
         request.flags.push_back(given);
     } else if (flag.takes == Takes::Integer) {
         check(parser.getFlagArgument(name, 0, given.integer), name);
+        request.flags.push_back(given);
+    } else if (flag.takes == Takes::Number) {
+        check(parser.getFlagArgument(name, 0, given.number), name);
         request.flags.push_back(given);
     } else {
         for (unsigned use = 0; use < parser.numberOfFlagUses(name); ++use) {
@@ -130,6 +133,7 @@ MSyntax Command::createSyntax() {
     for (Flag& flag : command_flags()) {
         const MSyntax::MArgType type = flag.takes == Takes::Nothing   ? MSyntax::kNoArg
                                        : flag.takes == Takes::Integer ? MSyntax::kLong
+                                       : flag.takes == Takes::Number  ? MSyntax::kDouble
                                                                       : MSyntax::kString;
         syntax.addFlag(flag.short_name.c_str(), flag.long_name.c_str(), type);
         if (flag.takes == Takes::Texts) {

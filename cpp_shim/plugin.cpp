@@ -25,8 +25,10 @@ void load(MObject& object) {
     registerNode<NodeKind::Solver, MPxNode>(plugin, MPxNode::kDependNode);
     try {
         registerNode<NodeKind::Group, MPxLocatorNode>(plugin, MPxNode::kLocatorNode);
+        registerNode<NodeKind::Cache, MPxNode>(plugin, MPxNode::kDependNode);
         check(plugin.registerCommand(commandName, Command::create, Command::createSyntax), "the command");
     } catch (const std::exception&) {
+        plugin.deregisterNode(idOf(NodeKind::Cache));
         plugin.deregisterNode(idOf(NodeKind::Group));
         plugin.deregisterNode(idOf(NodeKind::Solver));
         throw;
@@ -36,6 +38,7 @@ void load(MObject& object) {
 void unload(MObject& object) {
     MFnPlugin plugin(object);
     check(plugin.deregisterCommand(commandName), "to remove the command");
+    check(plugin.deregisterNode(idOf(NodeKind::Cache)), "to remove a node type");
     check(plugin.deregisterNode(idOf(NodeKind::Group)), "to remove a node type");
     check(plugin.deregisterNode(idOf(NodeKind::Solver)), "to remove a node type");
     shut_down();

@@ -4,9 +4,12 @@
 //! Internal to crowdSim: this API may change in any release.
 
 mod attribute;
+mod cache;
 mod command;
 mod group;
+mod live;
 mod outputs;
+mod playback;
 mod prototypes;
 mod settings;
 mod shot;
@@ -30,6 +33,7 @@ mod ffi {
     enum NodeKind {
         Solver,
         Group,
+        Cache,
     }
 
     /// The type of an attribute, or of each child of one that has children.
@@ -117,6 +121,7 @@ mod ffi {
     enum Takes {
         Nothing,
         Integer,
+        Number,
         Text,
         /// A text at each of any number of uses.
         Texts,
@@ -134,6 +139,7 @@ mod ffi {
     struct Given {
         long_name: String,
         integer: i32,
+        number: f64,
         text: String,
     }
 
@@ -204,6 +210,7 @@ impl Node {
         let read = |name: &str| block.read(name).map_err(|error| error.to_string());
         guarded(|| match self.kind {
             NodeKind::Solver => solver::compute(output, &read, &self.shot),
+            NodeKind::Cache => cache::compute(output, &read, &self.shot),
             _ => group::compute(&read),
         })
     }
@@ -217,6 +224,7 @@ fn node_type(kind: NodeKind) -> Result<NodeType> {
     guarded(|| {
         Ok(match kind {
             NodeKind::Solver => NodeType { name: solver::TYPE.into(), attributes: solver::attributes() },
+            NodeKind::Cache => NodeType { name: cache::TYPE.into(), attributes: cache::attributes() },
             _ => NodeType { name: group::TYPE.into(), attributes: group::attributes() },
         })
     })

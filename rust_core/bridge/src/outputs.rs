@@ -39,6 +39,12 @@ pub fn compute(name: &str, shot: &Shot, seconds: f64) -> Output {
     Output { filler, ..output.unwrap_or_else(failed) }
 }
 
+/// The same, but a faulty scene is an error.
+pub fn checked(name: &str, shot: &Shot, seconds: f64) -> Result<Output> {
+    let output = compute(name, shot, seconds);
+    output.text.strip_prefix("error: ").map(String::from).map_or(Ok(output), Err)
+}
+
 fn of_crowd(name: &str, live: &Live, space: Space, number: f64) -> Result<Output> {
     let mut output = Output::default();
     if name == "outRotate" {

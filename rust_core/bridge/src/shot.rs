@@ -2,16 +2,16 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use crowdsim_formats::load_assets;
 use crowdsim_sim::scene::{Section, Type, Value};
-use crowdsim_sim::{Cast, Clock, Event, Frame, Scene, Timeline, Workers};
+use crowdsim_sim::{Scene, Workers};
 
+pub use crate::live::Live;
+use crate::playback::Playback;
 use crate::space::Space;
 use crate::timing::Timing;
-use crate::winding::Winding;
 use crate::{Result, guarded};
 
 struct Store {
@@ -37,7 +37,7 @@ pub fn shut_down() {
     let shots = std::mem::take(&mut lock(&STORE).shots);
     for shot in shots.iter().filter_map(Weak::upgrade) {
         if let Some(Ok(live)) = shot.live.get() {
-            *lock(&live.timeline) = Err("the plug-in was unloaded".into());
+            live.stop("the plug-in was unloaded");
         }
     }
     lock(&STORE).workers = None;
@@ -54,16 +54,13 @@ pub struct Shot {
     live: OnceLock<Result<Live>>,
     /// The same shot since Maya's frame rate changed.
     retimed: Mutex<Option<Arc<Shot>>>,
+    /// The file that it is played from, and how many seconds late.
+    cache: Option<(String, f64)>,
 }
 
-pub struct Live {
-    pub cast: Cast,
-    pub clock: Clock,
-    pub winding: Mutex<Winding>,
-    timeline: Mutex<Result<Timeline>>,
-    /// Each output asks for the same frame in turn.
-    latest: Mutex<Option<Arc<Frame>>>,
-    reached: AtomicU32,
+/// What tells one version of a file from the next.
+fn stamp(file: &str) -> impl Hash {
+    Path::new(file).metadata().map(|about| (about.len(), about.modified().ok())).ok()
 }
 
 fn key(scene: &Result<Scene>, space: Space, timing: Timing) -> String {
@@ -72,11 +69,7 @@ fn key(scene: &Result<Scene>, space: Space, timing: Timing) -> String {
     [timing.start, timing.end, timing.rate].map(f64::to_bits).hash(&mut hasher);
     for scene in scene.iter() {
         for file in scene.files() {
-            Path::new(&file.name)
-                .metadata()
-                .map(|about| (about.len(), about.modified().ok()))
-                .ok()
-                .hash(&mut hasher);
+            stamp(&file.name).hash(&mut hasher);
         }
         for mesh in scene.assets.meshes.values() {
             mesh.vertices.iter().for_each(|vertex| vertex.to_array().map(f64::to_bits).hash(&mut hasher));
@@ -131,19 +124,37 @@ impl Shot {
         let key = key(&scene, space, timing);
         Shot::find(&key).unwrap_or_else(|| {
             let scene = scene.and_then(with_files);
-            let shot = Arc::new(Shot {
-                key,
-                space,
-                timing,
-                scene,
-                live: OnceLock::new(),
-                retimed: Mutex::default(),
-            });
-            let mut store = lock(&STORE);
-            store.shots.retain(|shot| shot.strong_count() > 0);
-            store.shots.push(Arc::downgrade(&shot));
-            shot
+            Shot { key, space, timing, scene, live: OnceLock::new(), retimed: Mutex::default(), cache: None }
+                .stored()
         })
+    }
+
+    /// The shot in a cache file, played `offset` seconds late.
+    pub fn open_cache(file: &str, space: Space, offset: f64, rate: f64) -> Arc<Shot> {
+        let mut hasher = DefaultHasher::new();
+        (file, stamp(file), space.z_up, [space.metre, offset, rate].map(f64::to_bits)).hash(&mut hasher);
+        let key = format!("cache {:016x}", hasher.finish());
+        Shot::find(&key).unwrap_or_else(|| {
+            let mut timing = Timing { start: offset, end: offset, rate };
+            let (live, scene) = match Playback::open(file) {
+                Ok((playback, scene)) => {
+                    let clock = playback.cache.clock();
+                    timing.start += clock.first_frame / clock.fps;
+                    timing.end += playback.cache.range()[1] as f64 / clock.fps;
+                    (Live::of_cache(playback), scene)
+                }
+                Err(fault) => (Err(fault.clone()), Err(fault)),
+            };
+            let cache = Some((file.into(), offset));
+            Shot { key, space, timing, scene, live: live.into(), retimed: Mutex::default(), cache }.stored()
+        })
+    }
+
+    fn stored(self) -> Arc<Shot> {
+        let (shot, mut store) = (Arc::new(self), lock(&STORE));
+        store.shots.retain(|shot| shot.strong_count() > 0);
+        store.shots.push(Arc::downgrade(&shot));
+        shot
     }
 
     /// The shot at Maya's present frame rate, a change of which dirties no plug.
@@ -153,7 +164,10 @@ impl Shot {
         }
         let mut retimed = lock(&self.retimed);
         retimed.take_if(|shot| shot.timing.rate != rate);
-        let open = || Shot::open(self.scene.clone(), self.space, Timing { rate, ..self.timing });
+        let open = || match &self.cache {
+            Some((file, offset)) => Shot::open_cache(file, self.space, *offset, rate),
+            None => Shot::open(self.scene.clone(), self.space, Timing { rate, ..self.timing }),
+        };
         retimed.get_or_insert_with(open).clone()
     }
 
@@ -166,75 +180,10 @@ impl Shot {
     }
 }
 
-impl Live {
-    fn new(scene: &Scene) -> Result<Live> {
-        let timeline = Timeline::new(scene, workers()).map_err(|error| error.message)?;
-        Ok(Live {
-            cast: timeline.cast().clone(),
-            clock: timeline.clock(),
-            winding: Mutex::default(),
-            timeline: Mutex::new(Ok(timeline)),
-            latest: Mutex::default(),
-            reached: AtomicU32::new(0),
-        })
-    }
-
-    /// The clock's frame at that many seconds after the start.
-    pub fn frame_number(&self, seconds: f64) -> f64 {
-        self.clock.first_frame + seconds * self.clock.fps
-    }
-
-    fn with_timeline<T>(&self, body: impl FnOnce(&mut Timeline) -> T) -> Result<T> {
-        let mut held = lock(&self.timeline);
-        let timeline = held.as_mut().map_err(|fault| fault.clone())?;
-        guarded(|| Ok(body(timeline))).inspect_err(|fault| *held = Err(fault.clone()))
-    }
-
-    pub fn frame(&self, number: f64) -> Result<Arc<Frame>> {
-        if let Some(frame) = lock(&self.latest).as_ref().filter(|frame| frame.number == number) {
-            return Ok(frame.clone());
-        }
-        // Cached Playback asks for other frames meanwhile, so the lock is let go between runs of steps. The runs
-        // lengthen, or two threads could undo each other's progress for ever.
-        let mut steps = 1u64;
-        loop {
-            let run = |timeline: &mut Timeline| {
-                (0..steps).any(|_| timeline.approach(number)).then(|| timeline.frame(number))
-            };
-            if let Some(frame) = self.with_timeline(run)? {
-                self.reached.fetch_max(self.clock.steps_for(number), Ordering::Relaxed);
-                return Ok(lock(&self.latest).insert(Arc::new(frame)).clone());
-            }
-            steps *= 2;
-        }
-    }
-
-    /// The furthest step that has been run.
-    pub fn reached(&self) -> u32 {
-        self.reached.load(Ordering::Relaxed)
-    }
-
-    /// The wanted events among those that have been reached.
-    pub fn events(&self, wanted: impl Fn(&Event) -> bool) -> Result<Vec<Event>> {
-        self.with_timeline(|timeline| timeline.events().iter().copied().filter(wanted).collect())
-    }
-
-    /// The warnings given up to a frame that has been reached.
-    pub fn warnings(&self, number: f64) -> Result<Vec<String>> {
-        let step = self.clock.locate(number).0;
-        self.with_timeline(|timeline| {
-            timeline
-                .warnings()
-                .iter()
-                .filter(|warning| warning.step <= step)
-                .map(|w| w.message.clone())
-                .collect()
-        })
-    }
-}
-
 #[cfg(test)]
 pub mod tests {
+    use crowdsim_sim::{Frame, Timeline};
+
     use super::*;
 
     pub const FILM: Timing = Timing { start: 1.0 / 24.0, end: 10.0, rate: 24.0 };
@@ -269,7 +218,7 @@ pub mod tests {
     fn a_panic_in_a_step_becomes_a_lasting_error() {
         let shot = preset("flock", 14);
         let live = shot.live().unwrap();
-        assert!(live.with_timeline(|_| panic!("planted")).is_err());
+        assert!(live.with_source::<()>(|_| panic!("planted")).is_err());
         assert!(live.frame(2.0).unwrap_err().contains("planted"));
     }
 }

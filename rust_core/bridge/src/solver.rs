@@ -37,24 +37,30 @@ pub fn is_extra(section: &Section) -> bool {
 }
 
 pub fn attributes() -> Vec<Attribute> {
+    let mut inputs = vec![Attribute::new("startTime", Form::Time), Attribute::new("endTime", Form::Time)];
+    inputs.extend(flat_tables().flat_map(slots).flat_map(Slot::attributes));
+    inputs.extend([
+        Attribute::new(CONNECTED_GROUND, Form::Mesh),
+        Attribute::new(OBSTACLES, Form::Mesh).array(),
+        Attribute::new(EXTRA, Form::Text),
+        Attribute::new("inGroups", Form::Text).array(),
+    ]);
+    with_outputs(inputs)
+}
+
+/// The attributes of a node that plays the shot which these inputs describe.
+pub fn with_outputs(inputs: impl IntoIterator<Item = Attribute>) -> Vec<Attribute> {
     let outputs = outputs::attributes();
     let frames = || outputs.iter().map(|output| output.name.as_str());
     let timed = |input: Attribute| input.affecting(frames());
-    let of_scene = |input: Attribute| input.affecting(frames().chain([KEY]));
     let of_space = |input: Attribute| input.affecting(frames().chain([KEY, PROTOTYPES]));
     let mut all = vec![
         timed(Attribute::new("time", Form::Time)),
-        of_scene(Attribute::new("startTime", Form::Time)),
-        of_scene(Attribute::new("endTime", Form::Time)),
         of_space(Attribute::new("upAxis", Form::Choice).choices(0.0, ["y", "z"])),
         of_space(Attribute::new("sceneScale", Form::Number).within(SCALES[0], SCALES[1]).initially(&[1.0])),
     ];
-    all.extend(flat_tables().flat_map(slots).flat_map(Slot::attributes).map(of_scene));
+    all.extend(inputs.into_iter().map(|input| input.affecting(frames().chain([KEY]))));
     all.extend([
-        of_scene(Attribute::new(CONNECTED_GROUND, Form::Mesh)),
-        of_scene(Attribute::new(OBSTACLES, Form::Mesh).array()),
-        of_scene(Attribute::new(EXTRA, Form::Text)),
-        of_scene(Attribute::new("inGroups", Form::Text).array()),
         timed(Attribute::output(KEY, Form::Text).hidden()),
         Attribute::output(PROTOTYPES, Form::Mesh).array(),
     ]);
@@ -80,17 +86,21 @@ fn read_timing(read: &Read) -> Result<Timing> {
 }
 
 pub fn compute(output: &str, read: &Read, held: &Mutex<Option<Arc<Shot>>>) -> Result<Output> {
+    play(output, read, held, |space| Ok(Shot::open(read_scene(read, space), space, read_timing(read)?)))
+}
+
+/// An output of a node whose inputs describe the shot that `open` gives.
+pub fn play(
+    output: &str,
+    read: &Read,
+    held: &Mutex<Option<Arc<Shot>>>,
+    open: impl FnOnce(Space) -> Result<Arc<Shot>>,
+) -> Result<Output> {
     if output == PROTOTYPES {
         return Ok(Output { meshes: prototypes::meshes(read_space(read)?), ..Output::default() });
     }
     let known = if output == KEY { None } else { Shot::find(read(KEY)?.text()) };
-    let shot = match known {
-        Some(shot) => shot,
-        None => {
-            let space = read_space(read)?;
-            Shot::open(read_scene(read, space), space, read_timing(read)?)
-        }
-    };
+    let shot = known.map_or_else(|| open(read_space(read)?), Ok)?;
     *lock(held) = Some(shot.clone());
     if output == KEY {
         return Ok(Output { text: shot.key.clone(), ..Output::default() });

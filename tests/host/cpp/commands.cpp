@@ -68,7 +68,7 @@ MStatus MSyntax::addFlag(const char* brief, const char* name, MArgType first, MA
                          MArgType /*third*/, MArgType /*fourth*/, MArgType /*fifth*/, MArgType /*sixth*/) {
     host::require(second == kNoArg, "the stand-in host models flags of one argument only");
     syntax_->flags.push_back(
-        {bare(brief), bare(name), std::array{"none", "long", "string"}.at(first), false, false});
+        {bare(brief), bare(name), std::array{"none", "long", "string", "double"}.at(first), false, false});
     return {};
 }
 
@@ -108,6 +108,11 @@ bool MArgParser::isFlagSet(const char* flag, MStatus* /*status*/) const { return
 unsigned MArgParser::numberOfFlagUses(const char* flag) const { return uses(*call_, flag).size(); }
 
 MStatus MArgParser::getFlagArgument(const char* flag, unsigned /*index*/, int& value) const {
+    value = static_cast<int>(argument(*this, flag, 0).number);
+    return {};
+}
+
+MStatus MArgParser::getFlagArgument(const char* flag, unsigned /*index*/, double& value) const {
     value = argument(*this, flag, 0).number;
     return {};
 }
@@ -199,7 +204,7 @@ MStatus MComputation::setProgress(int /*done*/) { return statusOf(running_); }
 bool MComputation::isInterruptRequested() {
     host::requireMainThread();
     host::require(running_, "isInterruptRequested outside a computation");
-    return false;
+    return host::escape_is_pressed();
 }
 
 MFnPlugin::MFnPlugin(MObject& /*plugin*/, const char* vendor, const char* version, const char* /*api*/,

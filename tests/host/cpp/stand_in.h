@@ -339,7 +339,7 @@ public:
 
 class MSyntax {
 public:
-    enum MArgType { kNoArg, kLong, kString };
+    enum MArgType { kNoArg, kLong, kString, kDouble };
     enum MObjectFormat { kStringObjects };
     MSyntax();
     MSyntax(const MSyntax& other);
@@ -373,6 +373,7 @@ public:
     bool isFlagSet(const char* flag, MStatus* status = nullptr) const;
     unsigned numberOfFlagUses(const char* flag) const;
     MStatus getFlagArgument(const char* flag, unsigned index, int& value) const;
+    MStatus getFlagArgument(const char* flag, unsigned index, double& value) const;
     MStatus getFlagArgumentList(const char* flag, unsigned use, MArgList& args) const;
     MStatus getObjects(MStringArray& objects) const;
     const host::Arguments* call_;

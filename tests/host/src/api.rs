@@ -38,7 +38,7 @@ pub mod ffi {
     struct Flag {
         short_name: String,
         long_name: String,
-        /// "none", "long" or "string".
+        /// "none", "long", "double" or "string".
         takes: String,
         multi_use: bool,
         /// Whether it takes its argument in a query too.
@@ -56,7 +56,7 @@ pub mod ffi {
     struct Given {
         name: String,
         text: String,
-        number: i32,
+        number: f64,
         has_argument: bool,
     }
 
@@ -96,6 +96,7 @@ pub mod ffi {
         fn execute(mel: &str, kind: &str, result: &mut Datum) -> bool;
         fn set_result(kind: &str, result: Datum);
         fn display_error(message: &str);
+        fn escape_is_pressed() -> bool;
 
         type Modifier;
         fn new_modifier() -> Box<Modifier>;

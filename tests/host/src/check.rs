@@ -35,6 +35,7 @@ fn schema(name: &str, syntax: &ffi::Syntax) -> Result<ValidatedCommandSchema> {
         let (arity, shapes) = match takes {
             "none" => (FlagArity::None, vec![]),
             "long" => (FlagArity::Exact(1), vec![ValueShape::Int]),
+            "double" => (FlagArity::Exact(1), vec![ValueShape::Float]),
             _ => (FlagArity::Exact(1), vec![ValueShape::String]),
         };
         FlagSchema {

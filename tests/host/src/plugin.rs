@@ -150,14 +150,15 @@ fn arguments(name: &str, syntax: &ffi::Syntax, args: &[Value]) -> Result<ffi::Ar
         if flags.iter().any(|given| given.name == *long) && !flag.is_some_and(|flag| flag.multi_use) {
             return Err(format!("{name}: Flag '-{long}' cannot be used more than once."));
         }
-        let numeric = values.first().filter(|_| flag.is_some_and(|flag| flag.takes == "long"));
+        let numeric =
+            values.first().filter(|_| flag.is_some_and(|flag| matches!(&*flag.takes, "long" | "double")));
         let number =
             numeric.map(Value::number).transpose().map_err(|error| format!("{name} -{long}: {error}"))?;
         let text = values.first().map(Value::text).unwrap_or_default();
         flags.push(ffi::Given {
             name: long.clone(),
             text,
-            number: number.unwrap_or(0.0) as i32,
+            number: number.unwrap_or(0.0),
             has_argument: !values.is_empty(),
         });
     }

@@ -11,7 +11,7 @@ use crowdsim_sim::{Scene, Timeline};
 
 use super::mel::Mel;
 use super::rig::set_section;
-use super::sections;
+use super::{cached, sections};
 use crate::Result;
 use crate::shot::{Shot, with_files_renamed, workers};
 use crate::solver::{CONNECTED_GROUND, OBSTACLES, is_extra};
@@ -30,9 +30,14 @@ fn spelled(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// The section with its files named from the root, since Maya's working folder will change.
+/// A path from the root, since Maya's working folder will change.
+pub fn full_path(path: &Path) -> String {
+    spelled(&absolute(path))
+}
+
+/// The section with its files named so.
 pub fn with_full_paths(section: &Section) -> Result<Section> {
-    let scene = with_files_renamed([section], |name| Some(spelled(&absolute(Path::new(name)))))?;
+    let scene = with_files_renamed([section], |name| Some(full_path(Path::new(name))))?;
     Ok(scene.sections().find(|other| other.table().name == section.table().name).unwrap_or(section).clone())
 }
 
@@ -44,8 +49,7 @@ pub fn read_scene(mel: &Mel, name: &str) -> Result<Scene> {
         return retimed(mel, scene, mel.number("playbackOptions -query -minTime")?.round());
     }
     let scene = crowdsim_formats::read_scene(path).map_err(said)?;
-    let scene =
-        with_files_renamed(scene.sections(), |name| Some(spelled(&absolute(&asset_path(path, name)))))?;
+    let scene = with_files_renamed(scene.sections(), |name| Some(full_path(&asset_path(path, name))))?;
     let ([first, _], fps, rate) = (scene.shot.frames(), scene.shot.fps(), mel.maya.frame_rate());
     if (rate - fps).abs() > 1e-3 {
         mel.warn(&format!(
@@ -192,12 +196,11 @@ fn write_cache(mel: &Mel, scene: &Scene, path: &Path) -> Result<()> {
     let mut timeline = Timeline::new(scene, workers()).map_err(said)?;
     timeline.set_budget(0);
     for number in first..=last {
-        if !mel.maya.proceed((number - first) as i32, (last - first + 1) as i32).map_err(said)? {
-            return Err(format!("stopped at frame {number}; nothing was written"));
-        }
+        mel.proceed((number - first) as usize, (last - first + 1) as usize)?;
         let frame = timeline.frame(number as f64);
         writer.add_events(&timeline.take_events());
         writer.add_frame(&frame).map_err(said)?;
     }
-    writer.finish(timeline.simulation().state_hash(), timeline.warnings()).map(drop).map_err(said)
+    writer.finish(timeline.simulation().state_hash(), timeline.warnings()).map_err(said)?;
+    cached::reload(mel)
 }

@@ -32,16 +32,21 @@ pub struct Mel<'a> {
     /// The current namespace with its colon, or nothing.
     namespace: String,
     /// The size of the user's linear unit, in which `setAttr` counts.
-    centimetres: f64,
+    pub centimetres: f64,
+    /// The same of the angular unit.
+    pub radians: f64,
 }
 
 fn failed(mel: &str) -> impl FnOnce(cxx::Exception) -> String {
-    move |_| format!("Maya refused `{mel}`")
+    move |_| format!("Maya refused `{mel:.300}`")
 }
 
 impl<'a> Mel<'a> {
     pub fn new(maya: &'a Maya) -> Result<Self> {
-        let mut mel = Self { maya, namespace: String::new(), centimetres: 1.0 };
+        let mut mel = Self { maya, namespace: String::new(), centimetres: 1.0, radians: 1.0 };
+        if mel.text("currentUnit -query -angle")? != "rad" {
+            mel.radians = 1f64.to_radians();
+        }
         mel.namespace = match mel.text("namespaceInfo -currentNamespace -absoluteName")?.trim_matches(':') {
             "" => String::new(),
             name => format!("{name}:"),
@@ -85,8 +90,21 @@ impl<'a> Mel<'a> {
     }
 
     pub fn warn(&self, message: &str) -> Result<()> {
-        let mel = format!("warning {}", quote(&format!("crowdSim: {message}")));
-        self.maya.run(&mel).map_err(failed(&mel))
+        self.run(&format!("warning {}", quote(&format!("crowdSim: {message}"))))
+    }
+
+    /// Runs a command that changes nothing.
+    pub fn run(&self, mel: &str) -> Result<()> {
+        self.maya.run(mel).map_err(failed(mel))
+    }
+
+    /// Shows how far some long work has come, and fails after Esc.
+    pub fn proceed(&self, done: usize, total: usize) -> Result<()> {
+        match self.maya.proceed((1000 * done / total.max(1)) as i32, 1000) {
+            Ok(true) => Ok(()),
+            Ok(false) => Err("stopped by Esc; nothing was changed or written".into()),
+            Err(fault) => Err(fault.to_string()),
+        }
     }
 
     /// The nodes of a type that a user's name or pattern matches.

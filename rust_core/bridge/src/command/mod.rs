@@ -1,7 +1,10 @@
 //! The `crowdSim` command. Its changes are MEL commands in one modifier, which the shim undoes if any fails.
 
+mod bake;
+mod cached;
 mod files;
 mod inputs;
+mod keys;
 mod mel;
 mod query;
 mod rig;
@@ -15,7 +18,8 @@ use crowdsim_sim::limits::MAX_AGENTS;
 use crowdsim_sim::scene::Section;
 
 use crate::ffi::{Answer, Flag, Given, Maya, Request, Takes};
-use crate::{Result, solver};
+use crate::shot::Shot;
+use crate::{Result, cache, solver};
 use mel::Mel;
 
 const DEFAULT_AGENTS: usize = 500;
@@ -43,6 +47,9 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ),
     ("ss", "saveScene", Takes::Text, "FILE: writes a .toml scene for the crowdsim command"),
     ("wc", "writeCache", Takes::Text, "FILE: writes a .crowd cache from startTime to endTime"),
+    ("c", "cache", Takes::Text, "FILE: makes a crowdCache node that plays it, or gives one another file"),
+    ("b", "bake", Takes::Nothing, "keys all that is attached over the playback range, and lets it go"),
+    ("tol", "tolerance", Takes::Number, "MM: how far baked curves may stray, 1 unless given"),
     ("rm", "remove", Takes::Texts, "\"order=2 group=red outcome=*\": removes by number, by name or all"),
     (
         "ev",
@@ -158,9 +165,9 @@ pub fn run(request: &Request, maya: &Maya) -> Result<Answer> {
 
 /// The solver named, or else the one selected, or else the only one.
 fn find_solver(mel: &Mel, name: Option<&String>) -> Result<String> {
-    let list = |flag| mel.texts(&format!("ls {flag} -type {}", solver::TYPE));
+    let list = |flag| mel.texts(&format!("ls {flag} -type {} -type {}", solver::TYPE, cache::TYPE));
     let found = match name {
-        Some(name) => mel.matching(solver::TYPE, name)?,
+        Some(name) => [mel.matching(solver::TYPE, name)?, mel.matching(cache::TYPE, name)?].concat(),
         None => list("-selection")
             .and_then(|selected| if selected.is_empty() { list("") } else { Ok(selected) })?,
     };
@@ -201,6 +208,12 @@ fn about(flag: &'static str) -> impl Fn(String) -> String {
 
 /// Creates a crowd, or edits `existing`.
 fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answer> {
+    match (&existing, request.text("cache")) {
+        (Some(node), _) if cached::is_cache(mel, node)? => return cached::change(mel, request, existing),
+        (Some(node), Some(_)) => return Err(format!("{node} is a solver: give -cache without -edit")),
+        (None, Some(_)) => return cached::change(mel, request, None),
+        (_, None) => {}
+    }
     let agents = request.count("agents", 1, MAX_AGENTS)?;
     let seed = request.count("seed", 0, i32::MAX as usize)?;
     let scene = wanted_scene(mel, request, existing.as_deref(), agents)?;
@@ -219,14 +232,24 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
     let route = connect_inputs(mel, request, &solver)?;
 
     let shot = mel.shot(&solver)?;
-    let live = shot.live().map_err(|fault| with_way_out(request, fault))?;
-    rig::attach(mel, &solver, &request.texts("attach").collect::<Vec<_>>(), live.cast.agents())?;
-    if existing.is_none() && !mel.holds("about -batch")? {
-        rig::frame_camera(mel, &shot)?;
-    }
+    shot.live().map_err(|fault| with_way_out(request, fault))?;
+    finish(mel, request, &solver, &shot, existing.is_none())?;
     // Files come last, since undo cannot take them back.
     files::write(mel, &solver, &shot, request.text("saveScene"), request.text("writeCache"))?;
     Ok(Answer::text(route.unwrap_or(solver)))
+}
+
+/// What is done alike to a solver and a cache node, once its shot is settled.
+fn finish(mel: &Mel, request: &Request, node: &str, shot: &Shot, is_new: bool) -> Result<()> {
+    rig::attach(mel, node, &request.texts("attach").collect::<Vec<_>>(), shot.live()?.cast.agents())?;
+    if is_new && !mel.holds("about -batch")? {
+        rig::frame_camera(mel, shot)?;
+    }
+    match (request.text("bake"), request.text("tolerance")) {
+        (Some(_), _) => bake::bake(mel, node, shot, bake::tolerance(request)?).map_err(about("bake")),
+        (None, Some(_)) => Err("-tolerance is for baking: give -bake too".into()),
+        (None, None) => Ok(()),
+    }
 }
 
 /// Removes, replaces and adds, in that order. Only a new solver comes with its `top`.

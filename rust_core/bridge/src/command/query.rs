@@ -63,15 +63,13 @@ fn clips(shot: &Shot) -> Result<Vec<String>> {
 }
 
 /// Simulates as far as one of Maya's frames, and gives that frame on the shot's own clock.
-fn run_to(mel: &Mel, shot: &Shot, frame: f64) -> Result<f64> {
+pub fn run_to(mel: &Mel, shot: &Shot, frame: f64) -> Result<f64> {
     let live = shot.live()?;
     let number = live.frame_number(shot.timing.seconds_to(frame));
     let last = live.clock.steps_for(number);
     while live.reached() < last {
         let done = live.reached();
-        if !mel.maya.proceed(done as i32, last as i32).map_err(|error| error.to_string())? {
-            return Err("stopped before the shot was simulated that far".into());
-        }
+        mel.proceed(done as usize, last as usize)?;
         live.frame(live.clock.frame_of(last.min(done + STRIDE)))?;
     }
     Ok(number)

@@ -15,10 +15,16 @@ use crate::{Result, group, solver};
 
 /// Makes a solver with its instancer. Gives the solver, and the transform that the rest is gathered under.
 pub fn new_solver(mel: &Mel) -> Result<(String, String)> {
-    let solver = mel.create(solver::TYPE, solver::TYPE, None)?;
-    mel.connect(("time1", "outTime"), (&solver, "time"))?;
+    let (solver, top) = new_player(mel, solver::TYPE)?;
     mel.set(&solver, "startTime", &[mel.number("playbackOptions -query -minTime")?])?;
     mel.set(&solver, "endTime", &[mel.number("playbackOptions -query -maxTime")?])?;
+    Ok((solver, top))
+}
+
+/// The same of a solver or a cache node.
+pub fn new_player(mel: &Mel, node_type: &str) -> Result<(String, String)> {
+    let solver = mel.create(node_type, node_type, None)?;
+    mel.connect(("time1", "outTime"), (&solver, "time"))?;
     mel.set(&solver, "upAxis", &[(mel.text("upAxis -query -axis")? == "z").into()])?;
 
     let top = mel.create("transform", "crowd", None)?;
@@ -169,7 +175,7 @@ pub fn frame_camera(mel: &Mel, shot: &Shot) -> Result<()> {
     let distance = 1.5 * low.distance(high) + 10.0;
     let back = DVec3::new(0.0, libm::sin(DIP.to_radians()), libm::cos(DIP.to_radians()));
     let degrees = if shot.space.z_up { 90.0 - DIP } else { -DIP };
-    let tilt = if mel.text("currentUnit -query -angle")? == "rad" { degrees.to_radians() } else { degrees };
+    let tilt = degrees.to_radians() / mel.radians;
     mel.set_centimetres(
         "persp",
         "translate",

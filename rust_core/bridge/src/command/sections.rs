@@ -8,7 +8,7 @@ use crowdsim_sim::{Cast, Scene};
 
 use super::mel::{Mel, plug};
 use super::words::{self, Word};
-use super::{about, files, inputs, rig};
+use super::{about, cached, files, inputs, rig};
 use crate::Result;
 use crate::ffi::Request;
 use crate::solver::{self, EXTRA};
@@ -134,12 +134,15 @@ pub fn add_others(mel: &Mel, request: &Request, solver: &str) -> Result<()> {
 
 /// A solver's sections of one table. Groups have their names even if none was given.
 fn present(mel: &Mel, solver: &str, table: &Table) -> Result<Vec<Section>> {
-    if !is_group(table) {
+    if !is_group(table) && !cached::is_cache(mel, solver)? {
         let extra = solver::read_extra(&extra_text(mel, solver)?)?;
         return Ok(extra.sections().filter(|section| section.table().name == table.name).cloned().collect());
     }
     let shot = mel.shot(solver)?;
     let scene = shot.scene()?;
+    if !is_group(table) {
+        return Ok(scene.sections().filter(|section| section.table().name == table.name).cloned().collect());
+    }
     let named = |(index, group): (usize, &Group)| {
         let mut group = Section::clone(group);
         group.set("name", scene.group_name(index).as_str()).map(|()| group).map_err(|error| error.message)

@@ -48,6 +48,14 @@ pub fn display_error(message: &str) {
     OUTCOME.set(Err(message.into()));
 }
 
+/// A test presses Esc with `putenv "STAND_IN_ESCAPE" N`: the Nth look at the key from then on finds it down.
+pub fn escape_is_pressed() -> bool {
+    const NAME: &str = "STAND_IN_ESCAPE";
+    let looks: u32 = mel::files::variable(NAME).parse().unwrap_or(0);
+    let _ = mel::files::call("putenv", &[NAME.into(), looks.saturating_sub(1).to_string().into()]);
+    looks == 1
+}
+
 /// An `MDGModifier` that holds only MEL commands.
 #[derive(Default)]
 pub struct Modifier {

@@ -1,6 +1,6 @@
 //! The data block that `compute` reads and writes.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{DMat4, DVec3};
 
@@ -79,8 +79,8 @@ pub fn write(plug: PlugId, kind: &str, mut datum: Datum) {
     let data = match Kind::named(kind) {
         Kind::Text => Data::Text(datum.texts.remove(0)),
         Kind::Matrix => Data::Matrix(DMat4::from_cols_slice(&datum.numbers)),
-        Kind::Mesh => Data::Mesh(Rc::new(mesh(&datum))),
-        Kind::Points => Data::Points(Rc::new(channels(&datum))),
+        Kind::Mesh => Data::Mesh(Arc::new(mesh(&datum))),
+        Kind::Points => Data::Points(Arc::new(channels(&datum))),
         _ => Data::Number(datum.numbers[0]),
     };
     scene(|s| {

@@ -1,14 +1,14 @@
 //! Reading, setting, connecting and keying attributes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
 
-use super::{Call, Entry, joined, shapes, spread};
+use super::{Call, Entry, joined, keys, shapes, spread};
 use crate::{
     Result,
     graph::{
-        Data, Mesh, Plug, Scene,
+        Data, Mesh, NodeId, Plug, Scene,
         changes::{Change, create, disconnect},
         curve::Curve,
         evaluate::{get, get_own, refresh, set_clock},
@@ -24,7 +24,7 @@ pub const COMMANDS: &[Entry] = &[
         "time/t:1 size/s multiIndices/mi type/typ asString/as lock/l keyable/k settable/se silent/sl",
         get_attr,
     ),
-    ("setAttr", "type/typ:1 lock/l:1 clamp/c", set_attr),
+    ("setAttr", "type/typ:1 lock/l:1 clamp/c size/s:1", set_attr),
     ("connectAttr", "force/f nextAvailable/na", connect_attr),
     ("disconnectAttr", "", disconnect_attr),
     ("isConnected", "ignoreUnitConversion/iuc", |call| {
@@ -184,6 +184,9 @@ pub fn assign(s: &mut Scene, plug: Plug, data: Data) -> Result<()> {
 }
 
 fn set_attr(call: &Call) -> Result<Value> {
+    if keys::are_keys(&call.arg(0)?) {
+        return keys::set_keys(call);
+    }
     if let (name, Some(values @ [_, _, _])) = (call.arg(0)?, call.args.get(1..))
         && name.contains(".cv[")
     {
@@ -218,10 +221,10 @@ fn read(s: &Scene, plug: Plug, type_name: Option<&str>, values: &[Value]) -> Res
         }
         (Kind::Doubles, Some("doubleArray"), [_, rest @ ..]) => Ok(Data::Numbers(rest.into())),
         (Kind::Mesh, Some("mesh"), _) => {
-            read_mesh(&numbers).map(|mesh| Data::Mesh(Rc::new(mesh))).ok_or_else(wrong)
+            read_mesh(&numbers).map(|mesh| Data::Mesh(Arc::new(mesh))).ok_or_else(wrong)
         }
         (Kind::Curve, Some("nurbsCurve"), _) => {
-            Curve::from_numbers(&numbers).map(|curve| Data::Curve(Rc::new(curve))).ok_or_else(wrong)
+            Curve::from_numbers(&numbers).map(|curve| Data::Curve(Arc::new(curve))).ok_or_else(wrong)
         }
         (Kind::Tuple, ..) if numbers.len() == kinds.len() => Ok(Data::Numbers(converted().collect())),
         (_, None, &[number]) if kind.is_number() => Ok(Data::Number(s.settings.internal(kind, number))),
@@ -401,19 +404,29 @@ fn set_keyframe(call: &Call) -> Result<Value> {
             s.set(s.own(curve, "keys"), Data::Numbers(keys.concat()));
             s.connect(s.own(curve, "output"), plug)
         })?;
+        let holds =
+            matches!(kind, Kind::Bool | Kind::Enum) || call.text("outTangentType").as_deref() == Some("step");
+        keys::set_holds(curve, &[seconds], holds);
     }
     Ok(plugs.len().into())
 }
 
+/// The animation curves that a command names, or that drive the plugs which it names.
+pub fn curves_of(call: &Call) -> Result<Vec<NodeId>> {
+    let plugs = keyed_plugs(call)?;
+    Ok(scene(|s| {
+        let named = call.args.iter().filter_map(|name| s.node(&name.text()).ok());
+        let drivers = plugs.iter().filter_map(|&plug| Some(s.driver(plug)?.node));
+        named.chain(drivers).filter(|&node| s.is_a(node, "animCurve")).collect()
+    }))
+}
+
 fn keyframe(call: &Call) -> Result<Value> {
     let mut keys = Vec::new();
-    for plug in keyed_plugs(call)? {
-        let Some(curve) = scene(|s| s.driver(plug).filter(|driver| s.is_a(driver.node, "animCurve"))) else {
-            continue;
-        };
-        for key in get_own(curve.node, "keys").numbers().chunks(2) {
+    for curve in curves_of(call)? {
+        for key in get_own(curve, "keys").numbers().chunks(2) {
             let (kind, number) = if call.has("valueChange") {
-                (scene(|s| s.about(plug).kind), key[1])
+                (scene(|s| s.about(s.own(curve, "output")).kind), key[1])
             } else {
                 (Kind::Time, key[0])
             };

@@ -1,6 +1,6 @@
 //! Making and asking about NURBS curves.
 
-use std::{f64::consts::TAU, rc::Rc};
+use std::{f64::consts::TAU, sync::Arc};
 
 use glam::DVec3;
 
@@ -45,7 +45,7 @@ fn placed(call: &Call) -> Result<Curve> {
 }
 
 pub fn set_curve(shape: NodeId, curve: Curve) -> Result<()> {
-    scene(|s| assign(s, s.own(shape, "create"), Data::Curve(Rc::new(curve))))
+    scene(|s| assign(s, s.own(shape, "create"), Data::Curve(Arc::new(curve))))
 }
 
 fn numbers(call: &Call, flag: &str) -> Result<Vec<f64>> {

@@ -3,6 +3,7 @@
 mod attributes;
 mod copies;
 mod curves;
+mod keys;
 mod nodes;
 mod session;
 mod shapes;
@@ -33,6 +34,7 @@ fn entry(name: &str) -> Option<&'static Entry> {
         attributes::COMMANDS,
         copies::COMMANDS,
         curves::COMMANDS,
+        keys::COMMANDS,
         nodes::COMMANDS,
         session::COMMANDS,
         shapes::COMMANDS,

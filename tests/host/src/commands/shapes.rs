@@ -1,6 +1,6 @@
 //! Transforms, locators and simple meshes.
 
-use std::{f64::consts::PI, fmt::Write, rc::Rc};
+use std::{f64::consts::PI, fmt::Write, sync::Arc};
 
 use glam::{DMat4, DVec3};
 
@@ -235,7 +235,7 @@ fn locator(call: &Call) -> Result<Value> {
 /// Maya keeps a mesh's points as floats.
 fn set_mesh(shape: NodeId, mut mesh: Mesh) -> Result<()> {
     mesh.points.iter_mut().for_each(|point| *point = point.as_vec3().as_dvec3());
-    scene(|s| assign(s, s.own(shape, "inMesh"), Data::Mesh(Rc::new(mesh))))
+    scene(|s| assign(s, s.own(shape, "inMesh"), Data::Mesh(Arc::new(mesh))))
 }
 
 /// The history node is there only to be named: changing it does not change the mesh.

@@ -1,6 +1,6 @@
 //! Pulls values through the graph, lazily or as the Evaluation Manager does.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, sync::Arc};
 
 use glam::{DMat4, DVec3, EulerRot};
 
@@ -123,17 +123,17 @@ fn built_in_output(plug: Plug) -> Data {
         "worldMatrix" => Data::Matrix(world_matrix(node)),
         "worldInverseMatrix" => Data::Matrix(world_matrix(node).inverse()),
         "outMesh" => get_own(node, "inMesh"),
-        "worldMesh" => Data::Mesh(Rc::new(mesh(node, world_matrix(node)))),
+        "worldMesh" => Data::Mesh(Arc::new(mesh(node, world_matrix(node)))),
         "worldSpace" => Some(curve(node, world_matrix(node)))
             .filter(Curve::is_sound)
-            .map_or(Data::Nothing, |curve| Data::Curve(Rc::new(curve))),
+            .map_or(Data::Nothing, |curve| Data::Curve(Arc::new(curve))),
         "degree" => Data::Number(curve(node, DMat4::IDENTITY).degree as f64),
         "spans" => {
             let curve = curve(node, DMat4::IDENTITY);
             Data::Number((curve.points.len() - curve.degree) as f64)
         }
         "instanceCount" => Data::Number(instances(node).len() as f64),
-        "output" => Data::Number(along_keys(&get_own(node, "keys").numbers(), scene(|s| s.seconds))),
+        "output" => Data::Number(along_keys(node, scene(|s| s.seconds))),
         name => {
             let position = world_matrix(node).transform_point3(vector(node, "localPosition")).to_array();
             let axis = ["X", "Y", "Z"].iter().position(|axis| name.ends_with(axis));
@@ -142,13 +142,16 @@ fn built_in_output(plug: Plug) -> Data {
     }
 }
 
-/// Keys are (seconds, value) pairs, joined by straight lines whatever their tangents.
-fn along_keys(keys: &[f64], seconds: f64) -> f64 {
+/// Keys are (seconds, value) pairs, joined by straight lines unless the first holds.
+fn along_keys(curve: NodeId, seconds: f64) -> f64 {
+    let [keys, holds] = ["keys", "holds"].map(|name| get_own(curve, name).numbers());
     let (keys, _) = keys.as_chunks::<2>();
     let next = keys.partition_point(|key| key[0] <= seconds);
     match (keys[..next].last(), keys.get(next)) {
-        (Some(a), Some(b)) => a[1] + (b[1] - a[1]) * (seconds - a[0]) / (b[0] - a[0]),
-        (Some(key), None) | (None, Some(key)) => key[1],
+        (Some(a), Some(b)) if !holds.contains(&a[0]) => {
+            a[1] + (b[1] - a[1]) * (seconds - a[0]) / (b[0] - a[0])
+        }
+        (Some(key), _) | (None, Some(key)) => key[1],
         (None, None) => 0.0,
     }
 }

@@ -8,7 +8,7 @@ pub mod types;
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
-    rc::Rc,
+    sync::Arc,
 };
 
 use glam::{DMat4, DVec3};
@@ -57,10 +57,10 @@ pub enum Data {
     Numbers(Vec<f64>),
     Text(String),
     Matrix(DMat4),
-    Mesh(Rc<Mesh>),
-    Curve(Rc<curve::Curve>),
+    Mesh(Arc<Mesh>),
+    Curve(Arc<curve::Curve>),
     /// An instancer's channels by name.
-    Points(Rc<BTreeMap<String, Vec<f64>>>),
+    Points(Arc<BTreeMap<String, Vec<f64>>>),
 }
 
 impl Data {

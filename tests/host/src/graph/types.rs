@@ -137,7 +137,7 @@ polyCube node;
 polySphere node;
 lambert node color/c:double*3 outColor/oc:double*3;
 shadingEngine node surfaceShader/ss:double*3 dagSetMembers/dsm:message[];
-animCurve node keys/keys:doubleArray;
+animCurve node keys/keys:doubleArray holds/holds:doubleArray;
 animCurveTL animCurve output/o:doubleLinear>;
 animCurveTA animCurve output/o:doubleAngle>;
 animCurveTU animCurve output/o:double>";

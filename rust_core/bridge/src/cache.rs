@@ -1,0 +1,23 @@
+//! The `crowdCache` node, which plays a cache through a solver's outputs.
+
+use std::sync::{Arc, Mutex};
+
+use crate::attribute::Read;
+use crate::ffi::{Attribute, Form, Output};
+use crate::shot::Shot;
+use crate::{Result, solver};
+
+pub const TYPE: &str = "crowdCache";
+pub const FILE: &str = "cacheFile";
+pub const OFFSET: &str = "timeOffset";
+
+pub fn attributes() -> Vec<Attribute> {
+    solver::with_outputs([Attribute::new(FILE, Form::File), Attribute::new(OFFSET, Form::Time)])
+}
+
+pub fn compute(output: &str, read: &Read, held: &Mutex<Option<Arc<Shot>>>) -> Result<Output> {
+    solver::play(output, read, held, |space| {
+        let offset = read(OFFSET)?;
+        Ok(Shot::open_cache(read(FILE)?.text(), space, offset.number(), offset.frame_rate()))
+    })
+}

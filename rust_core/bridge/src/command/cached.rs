@@ -1,0 +1,52 @@
+//! `-cache`: a node that plays a cache.
+
+use std::path::Path;
+
+use super::mel::{Mel, plug, quote};
+use super::{files, finish, rig};
+use crate::Result;
+use crate::cache::{FILE, OFFSET, TYPE};
+use crate::ffi::{Answer, Request};
+
+/// What can be done to a crowd that is no longer simulated.
+const FLAGS: [&str; 4] = ["-cache", "-attach", "-bake", "-tolerance"];
+
+pub fn is_cache(mel: &Mel, node: &str) -> Result<bool> {
+    Ok(mel.text(&format!("nodeType {}", quote(node)))? == TYPE)
+}
+
+/// Makes a cache node, or edits `existing`.
+pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answer> {
+    if let Some(flag) = request.flags.iter().find(|flag| !FLAGS.contains(&flag.long_name.as_str())) {
+        return Err(format!(
+            "{} needs a solver, and a cache takes only {}",
+            flag.long_name,
+            FLAGS.join(", ")
+        ));
+    }
+    let node = match &existing {
+        Some(node) => node.clone(),
+        None => rig::new_player(mel, TYPE)?.0,
+    };
+    if let Some(file) = request.text("cache") {
+        mel.set_text(&node, FILE, &files::full_path(Path::new(file)))?;
+    }
+    let clock = mel.shot(&node)?.live()?.clock;
+    let rate = mel.maya.frame_rate();
+    if existing.is_none() && (rate - clock.fps).abs() > 1e-3 {
+        // As under -scene, the first frame keeps its number.
+        mel.set(&node, OFFSET, &[clock.first_frame * (1.0 - rate / clock.fps)])?;
+        mel.warn(&format!(
+            "the cache has {} frames a second and Maya {rate}: it keeps its speed",
+            clock.fps
+        ))?;
+    }
+    finish(mel, request, &node, &*mel.shot(&node)?, existing.is_none())?;
+    Ok(Answer::text(node))
+}
+
+/// Has every cache node look at its file again.
+pub fn reload(mel: &Mel) -> Result<()> {
+    let nodes = mel.texts(&format!("ls -type {TYPE}"))?;
+    nodes.iter().try_for_each(|node| mel.run(&format!("dgdirty {}", plug(node, FILE))))
+}
