@@ -98,7 +98,11 @@ pub fn breed(species: Species, wish: &Wish, seed: u64, count: usize) -> Vec<Phys
         let mut cost = |genes: &[Gene]| {
             let count = genes.len() as f32;
             let girth = genes.iter().map(|gene| gene.girth).sum::<f32>() / count;
-            let error = (growth.grow(genes) - height).abs() + 2.0 * (girth - stock.girth).abs();
+            let size = growth.grow(genes);
+            // Arms add nothing to height, so nothing else would keep them in proportion.
+            let stray =
+                genes.iter().map(|gene| (gene.length - size) * (gene.length - size)).sum::<f32>() / count;
+            let error = (size - height).abs() + 20.0 * stray + 2.0 * (girth - stock.girth).abs();
             let jumps =
                 joins.iter().map(|&[a, b]| gap(&genes[a], &genes[b])).sum::<f32>() / joins.len() as f32;
             let distance =

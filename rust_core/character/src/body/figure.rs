@@ -22,7 +22,7 @@ const GRAINS: [Grain; 7] = [
 ];
 
 /// How finely a body is meshed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Detail {
     /// A few hundred triangles, for thousands of agents.
     Low,
@@ -63,8 +63,10 @@ pub struct Piece {
     pub prop: Option<Prop>,
     /// Whether it has a twin on the other side.
     pub mirror: bool,
-    /// Steps finer than the rest of the body. Below 0 it is left out at low detail, and below -2 at medium.
-    pub detail: i32,
+    /// The lowest detail at which it is there.
+    pub from: Detail,
+    /// Steps finer than the rest of the body, or coarser if below 0. Two steps make one [`Detail`].
+    pub finer: i32,
     /// How far each end bulges: 1 is the ball itself, and near 0 is cut flat like a hem.
     pub caps: [f32; 2],
     /// Two or more.
@@ -101,12 +103,12 @@ impl Figure {
         for (part, &(name, colour)) in PARTS.iter().enumerate() {
             let start = skin.triangles.len();
             for (index, piece) in self.pieces.iter().enumerate().filter(|(_, piece)| piece.part == part) {
-                let Ok(level) = usize::try_from(2 * detail as i32 + piece.detail) else { continue };
-                if piece.prop.is_some_and(|prop| !props.has(prop)) {
+                if detail < piece.from || piece.prop.is_some_and(|prop| !props.has(prop)) {
                     continue;
                 }
                 let (vertices, triangles) = (skin.positions.len(), skin.triangles.len());
-                envelope::add(piece, GRAINS[level.min(GRAINS.len() - 1)], &mut skin);
+                let level = (2 * detail as i32 + piece.finer).clamp(0, GRAINS.len() as i32 - 1);
+                envelope::add(piece, GRAINS[level as usize], &mut skin);
                 let corner = Vec2::new((index % tiles) as f32, (index / tiles) as f32) + 0.03;
                 skin.uvs[vertices..].iter_mut().for_each(|uv| *uv = (corner + *uv * 0.94) / tiles as f32);
                 if piece.mirror {

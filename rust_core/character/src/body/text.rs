@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::figure::MIRROR;
-use super::{Ball, Figure, PARTS, Piece, Prop, Row, Species};
+use super::{Ball, Detail, Figure, PARTS, Piece, Prop, Row, Species};
 
 /// These bound the mesh of any file at a few million triangles.
 const PIECES: RangeInclusive<usize> = 1..=200;
@@ -95,9 +95,9 @@ fn row(value: &Value, joints: &[&str]) -> Result<Row, Fault> {
 
 fn piece(value: &Value, joints: &[&str]) -> Result<Piece, Fault> {
     let (table, at) = (table(value, "a [[piece]] table")?, value.span().start);
-    check_keys(table, &["name", "part", "prop", "mirror", "detail", "caps", "rows"])?;
+    check_keys(table, &["name", "part", "prop", "mirror", "from", "finer", "caps", "rows"])?;
     let part = word(needed(table, "part", at)?, "part", &PARTS.map(|part| part.0))?;
-    let mut piece = Piece { part, caps: [1.0; 2], ..Piece::default() };
+    let mut piece = Piece { part, from: Detail::Low, caps: [1.0; 2], ..Piece::default() };
     if let Some(value) = table.get("name") {
         let Some(name) = value.get_ref().as_str() else {
             return fault(value, "put the name in quotes".into());
@@ -113,8 +113,11 @@ fn piece(value: &Value, joints: &[&str]) -> Result<Piece, Fault> {
         };
         piece.mirror = on;
     }
-    if let Some(value) = table.get("detail") {
-        piece.detail = number(value, "detail", -4.0..=2.0)?.round() as i32;
+    if let Some(value) = table.get("from") {
+        piece.from = Detail::ALL[word(value, "detail", &Detail::ALL.map(Detail::name))?];
+    }
+    if let Some(value) = table.get("finer") {
+        piece.finer = number(value, "finer", -4.0..=2.0)?.round() as i32;
     }
     if let Some(value) = table.get("caps") {
         for (cap, value) in piece.caps.iter_mut().zip(list(value, "two numbers, one for each end", 2..=2)?) {
@@ -199,7 +202,8 @@ impl Figure {
             let options = [
                 piece.prop.map(|prop| format!("prop = \"{}\"\n", Prop::ALL[prop as usize].1)),
                 piece.mirror.then(|| "mirror = true\n".to_owned()),
-                (piece.detail != 0).then(|| format!("detail = {}\n", piece.detail)),
+                (piece.from != Detail::Low).then(|| format!("from = \"{}\"\n", piece.from.name())),
+                (piece.finer != 0).then(|| format!("finer = {}\n", piece.finer)),
                 (piece.caps != [1.0; 2]).then(|| format!("caps = {}\n", numbers(&piece.caps))),
             ];
             text.extend(options.into_iter().flatten());

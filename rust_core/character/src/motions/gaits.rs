@@ -20,8 +20,8 @@ struct Gait {
     /// How far ahead of the hips it lands, and how far to the side.
     ahead: f32,
     aside: f32,
-    /// By phase: its pitch, its height, and how far it is held back from an even swing.
-    foot: &'static [(f32, [f32; 3])],
+    /// By phase: its pitch, and its height.
+    foot: &'static [(f32, [f32; 2])],
     /// How much of the ground's speed it has as it leaves, and as it lands.
     ground_speed: [f32; 2],
     /// How far the hips rise and fall, and the phase at which they are lowest.
@@ -47,15 +47,15 @@ const WALK: Gait = Gait {
     ahead: 0.3,
     aside: 0.075,
     foot: &[
-        (0.0, [-19.0, 0.0, 0.0]),
-        (0.11, [0.0, 0.0, 0.0]),
-        (0.29, [0.0, 0.0, 0.0]),
-        (0.48, [20.0, 0.0, 0.0]),
-        (0.6, [54.0, 0.0, 0.0]),
-        (0.67, [60.0, 0.028, 0.0]),
-        (0.8, [15.0, 0.035, 0.0]),
-        (0.92, [-13.0, 0.022, 0.0]),
-        (1.0, [-19.0, 0.0, 0.0]),
+        (0.0, [-19.0, 0.0]),
+        (0.11, [0.0, 0.0]),
+        (0.29, [0.0, 0.0]),
+        (0.48, [20.0, 0.0]),
+        (0.6, [54.0, 0.0]),
+        (0.67, [60.0, 0.028]),
+        (0.8, [22.0, 0.042]),
+        (0.92, [-12.0, 0.02]),
+        (1.0, [-19.0, 0.0]),
     ],
     ground_speed: [0.9, 0.7],
     bob: [0.015, 0.03],
@@ -76,15 +76,15 @@ const RUN: Gait = Gait {
     ahead: 0.31,
     aside: 0.06,
     foot: &[
-        (0.0, [-9.0, 0.0, 0.0]),
-        (0.06, [0.0, 0.0, 0.0]),
-        (0.14, [0.0, 0.0, 0.0]),
-        (1.0 / 3.0, [56.0, 0.0, 0.0]),
-        (0.45, [88.0, 0.2, 0.0]),
-        (0.58, [92.0, 0.32, 0.0]),
-        (0.73, [48.0, 0.23, 0.0]),
-        (0.88, [-2.0, 0.1, 0.0]),
-        (1.0, [-9.0, 0.0, 0.0]),
+        (0.0, [-9.0, 0.0]),
+        (0.06, [0.0, 0.0]),
+        (0.14, [0.0, 0.0]),
+        (1.0 / 3.0, [56.0, 0.0]),
+        (0.45, [88.0, 0.2]),
+        (0.58, [92.0, 0.32]),
+        (0.73, [48.0, 0.23]),
+        (0.88, [-2.0, 0.1]),
+        (1.0, [-9.0, 0.0]),
     ],
     ground_speed: [0.8, 0.65],
     bob: [0.03, 0.15],
@@ -101,7 +101,8 @@ impl Gait {
     /// A foot's spot and pitch.
     fn step(&self, phase: f32) -> (Vec3, f32) {
         let stride = self.speed * self.duration;
-        let keys: Vec<(f32, Vec3)> = self.foot.iter().map(|&(phase, key)| (phase, key.into())).collect();
+        let keys: Vec<(f32, Vec3)> =
+            self.foot.iter().map(|&(phase, [pitch, height])| (phase, vec3(pitch, height, 0.0))).collect();
         let key = through(&keys, phase);
         let planted = |phase: f32| vec3(self.aside, key.y, self.ahead - stride * phase);
         if phase <= self.lift {

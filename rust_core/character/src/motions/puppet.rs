@@ -12,7 +12,7 @@ const HIPS_HEIGHT: f32 = 0.954;
 /// A limb never locks straight, where its middle joint would snap.
 const STRAIGHTEST: f32 = 0.9985;
 /// Radians by which a wrist can tip what it holds.
-const WRIST_LIMIT: f32 = 0.9;
+const WRIST_LIMIT: f32 = 1.15;
 
 const SHOULDERS: [usize; 2] = [5, 9];
 const THIGHS: [usize; 2] = [13, 17];
@@ -145,7 +145,7 @@ impl Puppet {
         let heel = Vec3::new(0.0, -0.43 * height, -0.19 * toe.z);
         // The heel is a ball that rolls. The toes stay flat until the foot is lifted or turned over.
         let (pivot, rolled) = if pitch < 0.0 { (heel, (height + heel.y) * pitch) } else { (toe, 0.0) };
-        let pressed = (1.0 - spot.y / 0.09).clamp(0.0, 1.0) * ((135.0 - angles.x) / 65.0).clamp(0.0, 1.0);
+        let pressed = (1.0 - spot.y / 0.18).clamp(0.0, 1.0) * ((135.0 - angles.x) / 65.0).clamp(0.0, 1.0);
         let bend = pitch.max(0.0) * pressed * pressed * (3.0 - 2.0 * pressed);
         let dug_in = 0.45 * toe.z * libm::sinf(pitch.max(0.0) - bend);
         let flat = Vec3::new(spot.x * self.breadth(), (spot.y * self.scale).max(dug_in), spot.z * self.scale);
@@ -214,13 +214,16 @@ impl Puppet {
         let (root, hand) = (SHOULDERS[side] + 1, stance[Control::Hand(side)]);
         // The shoulder follows the hand, up and forward.
         let seen = chest.inverse() * hand;
-        let shrug = Vec3::new(0.0, -12.0 * seen.z, 5.0 + 14.0 * seen.y) * OUT[side];
+        let shrug = Vec3::new(0.0, -12.0 * seen.z, 4.0 + 16.0 * seen.y) * OUT[side];
         let reach = hand * self.limb_length(root);
         let [upper, fore] = self.limb(root, reach, stance[Control::Elbow(side)], Vec3::NEG_Z);
         let thumb = (fore.inverse() * stance[Control::Thumb(side)]).normalize_or(Vec3::Z);
-        let fore = fore * Quat::from_rotation_x(libm::atan2f(-thumb.y, thumb.z));
-        let tip = libm::asinf(thumb.x.clamp(-1.0, 1.0)).clamp(-WRIST_LIMIT, WRIST_LIMIT);
-        [chest * turn(shrug), upper, fore, fore * Quat::from_rotation_y(tip * stance[Control::Wrists][side])]
+        // The forearm rolls to face the thumb's way, but less as that nears its own line, where it would spin.
+        let roll = libm::atan2f(-thumb.y, thumb.z + 0.8 * thumb.x * thumb.x);
+        let (fore, thumb) = (fore * Quat::from_rotation_x(roll), Quat::from_rotation_x(-roll) * thumb);
+        let tip = (thumb.angle_between(Vec3::Z) * stance[Control::Wrists][side]).min(WRIST_LIMIT);
+        let wrist = Quat::from_axis_angle(Vec3::Z.cross(thumb).normalize_or(Vec3::Y), tip);
+        [chest * turn(shrug), upper, fore, fore * wrist]
     }
 }
 
