@@ -42,10 +42,10 @@ impl Heredity for Stock {
     type Genome = Vec<Gene>;
 
     fn founder(&self, random: &mut Random) -> Vec<Gene> {
-        let mut near = |middle: f32, [low, high]: [f32; 2]| {
-            (middle + (random.unit() as f32 - 0.5) * (high - low) * self.diversity).clamp(low, high)
+        let mut near = |middle: f32, spread: f32, [low, high]: [f32; 2]| {
+            (middle + (random.unit() as f32 - 0.5) * spread * self.diversity).clamp(low, high)
         };
-        let gene = |_| Gene { length: near(1.0, LENGTHS), girth: near(self.girth, GIRTHS) };
+        let gene = |_| Gene { length: near(1.0, 0.18, LENGTHS), girth: near(self.girth, 0.7, GIRTHS) };
         self.species.segments().iter().map(gene).collect()
     }
 
@@ -94,6 +94,7 @@ pub fn breed(species: Species, wish: &Wish, seed: u64, count: usize) -> Vec<Phys
         let (height, build) =
             (1.0 + 0.08 * stray(), 2.0 * (wish.build + 0.4 * stray()).clamp(0.0, 1.0) - 1.0);
         let stock = Stock { species, girth: 1.0 + build * if build < 0.0 { 0.22 } else { 0.34 }, diversity };
+        // Genes give half of a difference in height and scale the rest, so the tall are only a little lankier.
         let rivals = &bodies[index.saturating_sub(RIVALS)..];
         let mut cost = |genes: &[Gene]| {
             let count = genes.len() as f32;
@@ -102,7 +103,8 @@ pub fn breed(species: Species, wish: &Wish, seed: u64, count: usize) -> Vec<Phys
             // Arms add nothing to height, so nothing else would keep them in proportion.
             let stray =
                 genes.iter().map(|gene| (gene.length - size) * (gene.length - size)).sum::<f32>() / count;
-            let error = (size - height).abs() + 20.0 * stray + 2.0 * (girth - stock.girth).abs();
+            let error =
+                (size - 0.5 * (1.0 + height)).abs() + 20.0 * stray + 2.0 * (girth - stock.girth).abs();
             let jumps =
                 joins.iter().map(|&[a, b]| gap(&genes[a], &genes[b])).sum::<f32>() / joins.len() as f32;
             let distance =

@@ -64,7 +64,7 @@ const fn segment(name: &'static str, line: usize, axis: Vec3, give: f32) -> Segm
 const HUMAN_SEGMENTS: [Segment; 11] = [
     segment("hips", 0, Vec3::Y, 0.7),
     segment("spine", 0, Vec3::Y, 1.2),
-    segment("chest", 0, Vec3::Y, 0.6),
+    segment("chest", 0, Vec3::Y, 0.5),
     segment("neck", 1, Vec3::Y, 0.6),
     segment("head", 1, Vec3::Y, 0.2),
     segment("arm", 2, Vec3::X, 0.9),

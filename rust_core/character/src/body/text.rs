@@ -58,7 +58,9 @@ fn table<'a>(value: &'a Value, what: &str) -> Result<&'a DeTable<'a>, Fault> {
 fn choose<V>(at: &Spanned<V>, word: Option<&str>, what: &str, names: &[&str]) -> Result<usize, Fault> {
     names.iter().position(|&name| Some(name) == word).map_or_else(
         || {
-            let found = word.map_or("a value without quotes".into(), |word| format!("{word:?}"));
+            let found = word.map_or("a value without quotes".into(), |word| {
+                format!("{:?}", word.chars().take(40).collect::<String>())
+            });
             fault(at, format!("{found} is not a {what}: use one of {}", names.join(", ")))
         },
         Ok,
@@ -138,8 +140,9 @@ fn piece(value: &Value, joints: &[&str]) -> Result<Piece, Fault> {
 }
 
 fn figure(text: &str) -> Result<Figure, Fault> {
-    let root = DeTable::parse(text)
-        .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().to_owned()))?;
+    let root = DeTable::parse(text).map_err(|error| {
+        (error.span().map_or(0, |span| span.start), format!("this is not TOML: {}", error.message()))
+    })?;
     let root = root.get_ref();
     check_keys(root, &["species", "size", "joints", "piece"])?;
     let species =
@@ -178,12 +181,10 @@ impl Figure {
     /// The sizes that a body may have, in metres.
     pub const SIZES: RangeInclusive<f32> = 0.01..=100.0;
 
-    /// Reads a figure, or says on which line it is wrong and how to mend it.
-    pub fn from_toml(text: &str) -> Result<Self, String> {
-        figure(text).map_err(|(at, message)| {
-            let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-            format!("line {line}: {message}")
-        })
+    /// Reads a figure, or gives the line that is wrong, from 1, and how to mend it.
+    pub fn from_toml(text: &str) -> Result<Self, (usize, String)> {
+        let line = |at: usize| 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+        figure(text).map_err(|(at, message)| (line(at), message))
     }
 
     /// The file that [`Figure::from_toml`] reads.

@@ -5,12 +5,14 @@ use std::ops::{Index, IndexMut};
 use glam::{Mat3, Quat, Vec3};
 
 use super::turn;
-use crate::{Skeleton, Transform};
+use crate::{Skeleton, Transform, ik};
 
 /// Keys are written in metres for a body whose hips are this high, and scaled to fit any other.
 const HIPS_HEIGHT: f32 = 0.954;
 /// A limb never locks straight, where its middle joint would snap.
 const STRAIGHTEST: f32 = 0.9985;
+/// The cosine of the greatest bend of a knee or an elbow.
+const SHARPEST: f32 = -0.9;
 /// Radians by which a wrist can tip what it holds.
 const WRIST_LIMIT: f32 = 1.15;
 
@@ -164,12 +166,11 @@ impl Puppet {
     /// The turns of a limb's two bones that put its end at `reach` from its root, with its middle toward `pole`.
     fn limb(&self, root: usize, reach: Vec3, pole: Vec3, rest_pole: Vec3) -> [Quat; 2] {
         let (upper, lower) = (self.bone(root + 1), self.bone(root + 2));
-        let (a, b, way) = (upper.length(), lower.length(), reach.normalize_or(Vec3::NEG_Y));
-        let distance = reach.length().max(0.2 * (a + b)).min(STRAIGHTEST * (a + b));
+        let (lengths, way) = ([upper.length(), lower.length()], reach.normalize_or(Vec3::NEG_Y));
         let hinge = pole.cross(way).normalize_or(way.any_orthonormal_vector());
-        let along = (a * a - b * b + distance * distance) / (2.0 * distance);
-        let middle = way * along + way.cross(hinge) * (a * a - along * along).max(0.0).sqrt();
-        [(upper, middle), (lower, way * distance - middle)]
+        let reach = reach.clamp_length_max(STRAIGHTEST * self.limb_length(root));
+        let [middle, end] = ik::two_bone(lengths, reach, way.cross(hinge), SHARPEST);
+        [(upper, middle), (lower, end - middle)]
             .map(|(rest, bone)| aim(rest, rest_pole, bone.normalize_or(way), hinge))
     }
 

@@ -57,9 +57,10 @@ fn a_mistake_is_named_with_its_line() {
         ("-0.4, 0.1]", "-0.4]", "line 8: expected a list of four numbers"),
         ("-0.4, 0.1]", "-0.4, 0.1], [1, 0, 0, 1]", "line 9: give this row as many balls as the first"),
         ("[\"head\", [0, 0, 0.4, 0.1]],", "", "line 7: expected a list of 2 to 32 rows"),
-        ("rows = [", "rows = = [", "line 7: "),
+        ("rows = [", "rows = = [", "line 7: this is not TOML"),
     ] {
-        let error = Figure::from_toml(&WORM.replace(good, bad)).unwrap_err();
+        let (line, error) = Figure::from_toml(&WORM.replace(good, bad)).unwrap_err();
+        let error = format!("line {line}: {error}");
         assert!(error.starts_with(message), "{error}");
     }
 }
