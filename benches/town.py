@@ -17,7 +17,12 @@ Cell = tuple[int, int]
 def largest_open_area(path: Path) -> list[Cell]:
     """The cells of the largest part of a map that can be walked through."""
     rows = path.read_text().splitlines()[4:]
-    unseen = {(x, z) for z, row in enumerate(rows) for x, cell in enumerate(row) if cell in ".GS"}
+    unseen = {
+        (x, z)
+        for z, row in enumerate(rows)
+        for x, cell in enumerate(row)
+        if cell in ".GS"
+    }
     largest: list[Cell] = []
     while len(unseen) > len(largest):
         area = [unseen.pop()]
@@ -29,7 +34,9 @@ def largest_open_area(path: Path) -> list[Cell]:
     return sorted(largest)
 
 
-def write_scene(folder: Path, ground: Path, walkers: int, goals: int, steps: int) -> Path:
+def write_scene(
+    folder: Path, ground: Path, walkers: int, goals: int, steps: int
+) -> Path:
     """A scene of walkers on distinct random cells, who leave at their goals."""
     cells, draw = largest_open_area(ground), random.Random(1)
     ends = draw.sample(cells, goals)
@@ -55,7 +62,9 @@ def processor_seconds(command: list[str], *, quiet: bool) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("map", type=Path)
     parser.add_argument("--walkers", type=int, default=10_000)
     parser.add_argument("--goals", type=int, default=200)
@@ -64,7 +73,9 @@ def main() -> None:
     parser.add_argument("--command", default="target/release/crowdsim")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scene = write_scene(Path(folder), options.map, options.walkers, options.goals, options.steps)
+        scene = write_scene(
+            Path(folder), options.map, options.walkers, options.goals, options.steps
+        )
         bench = [options.command, "bench", str(scene), "--threads", options.threads]
         set_up = processor_seconds([*bench, "--frames", "0:0"], quiet=True)
         stepping = processor_seconds(bench, quiet=False) - set_up
