@@ -1,18 +1,24 @@
-//! Geometry that knows nothing of crowds: easing, curves, meshes, and k-DOP trees over triangles.
+//! Geometry that knows nothing of crowds: in-betweens, curves, meshes, and k-DOP trees over triangles.
 //!
 //! Internal to crowdSim: this API may change in any release.
 
 mod curve;
 mod dop;
 mod ease;
+mod keys;
 mod mesh;
+mod morph;
 mod rigid;
+mod spring;
 mod tree;
 pub mod triangle;
 
 pub use curve::Curve;
 pub use dop::Dop;
 pub use ease::Ease;
+pub use keys::{InBetween, Keys, bezier, hermite};
 pub use mesh::Mesh;
+pub use morph::Morph;
 pub use rigid::{Pose, Rigid};
+pub use spring::Spring;
 pub use tree::{DopTree, Hit, Nearest, Tree};

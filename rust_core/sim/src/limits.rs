@@ -24,3 +24,7 @@ pub const MAX_COORDINATE: f64 = 1e7;
 pub const MAX_SPREAD: f64 = 50_000.0;
 /// Metres a second.
 pub const MAX_SPEED: f64 = 200.0;
+/// Tracks in a scene.
+pub const MAX_TRACKS: usize = 1000;
+/// Points in each key of a path.
+pub const MAX_OUTLINE: usize = 500;

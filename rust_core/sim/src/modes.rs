@@ -3,8 +3,8 @@
 use crate::battle::{self, Nearby};
 use crate::event::Log;
 use crate::expression::Expression;
-use crate::plan::{Plan, Profile, Weights};
-use crate::scene::UserMode;
+use crate::plan::{Plan, Weights};
+use crate::scene::{FromValue, UserMode};
 use crate::state::State;
 use crate::workers::CHUNK;
 use crate::{Cast, Clock, Kind, Mode, Workers};
@@ -42,26 +42,14 @@ pub struct ModeRule {
     steps: Option<u32>,
     weight: Option<f32>,
     pub speed: Option<f32>,
-    /// By group.
-    pub weights: Vec<Weights>,
+    /// In the order of [`Weights::NAMES`], where they take the place of the group's.
+    weights: [Option<f32>; 10],
 }
 
 impl ModeRule {
-    pub fn new(mode: &UserMode, cast: &Cast, clock: &Clock, profiles: &[Profile]) -> Self {
+    pub fn new(mode: &UserMode, cast: &Cast, clock: &Clock) -> Self {
         let compiled = |text: Option<String>| Expression::parse(&text?, FACTS).ok();
-        let (groups, own) = (mode.groups(), |given: Option<f32>, usual| given.unwrap_or(usual));
-        let weights = |Profile { weights: usual, .. }: &Profile| Weights {
-            separation: own(mode.separation(), usual.separation),
-            cohesion: own(mode.cohesion(), usual.cohesion),
-            alignment: own(mode.alignment(), usual.alignment),
-            wander: own(mode.wander(), usual.wander),
-            goal: own(mode.goal_weight(), usual.goal),
-            path: own(mode.path_weight(), usual.path),
-            leader: own(mode.leader_weight(), usual.leader),
-            pursue: own(mode.pursue_weight(), usual.pursue),
-            evade: own(mode.evade_weight(), usual.evade),
-            flee: own(mode.flee_weight(), usual.flee),
-        };
+        let groups = mode.groups();
         Self {
             open_to: cast
                 .groups
@@ -73,8 +61,17 @@ impl ModeRule {
             steps: mode.duration().map(|seconds| clock.steps_in(seconds)),
             weight: mode.weight(),
             speed: mode.speed(),
-            weights: profiles.iter().map(weights).collect(),
+            weights: Weights::NAMES.map(|name| FromValue::from_value(mode.given(name))),
         }
+    }
+
+    /// The weights of an agent in this mode, whose group has the `usual` ones.
+    pub fn weights(&self, usual: &Weights) -> Weights {
+        let mut weights = *usual;
+        for (weight, own) in weights.each().into_iter().zip(self.weights) {
+            *weight = own.unwrap_or(*weight);
+        }
+        weights
     }
 
     /// Whether every soldier must know the nearest enemy.

@@ -1,12 +1,11 @@
 //! A crowd that steps forward.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::event::Log;
 use crate::plan::Plan;
 use crate::state::State;
-use crate::step::{Scratch, guard};
+use crate::step::{Scratch, guard, puppet};
 use crate::workers::CHUNK;
 use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Warning, Workers};
 
@@ -15,7 +14,7 @@ pub const PHASES: [&str; 6] = ["direct", "perceive", "decide", "steer", "avoid",
 
 /// A crowd at one step.
 pub struct Simulation {
-    pub(crate) plan: Arc<Plan>,
+    pub(crate) plan: Box<Plan>,
     pub(crate) state: State,
     scratch: Scratch,
     /// What the last step, or else the set-up, had to tell.
@@ -32,7 +31,7 @@ impl Simulation {
         let workers = if plan.bodies.len() <= 2 * CHUNK { workers.alone() } else { workers };
         Ok(Self {
             scratch: Scratch::new(&plan),
-            plan: Arc::new(plan),
+            plan: Box::new(plan),
             state,
             log,
             workers,
@@ -44,6 +43,8 @@ impl Simulation {
     pub fn step(&mut self) {
         let Self { plan, state, scratch, log, workers, times } = self;
         *log = Log::default();
+        plan.key(state.step);
+        let plan = &**plan;
         workers.enter(|| {
             let (mut times, mut started) = (times.iter_mut(), Instant::now());
             let mut lap = || {
@@ -51,6 +52,7 @@ impl Simulation {
                 times.next().into_iter().for_each(|time| *time += now - started);
                 started = now;
             };
+            plan.follow_goals(state);
             crate::storyboard::direct(plan, state, log);
             lap();
             scratch.perceive(plan, state, workers);
@@ -61,10 +63,13 @@ impl Simulation {
             lap();
             scratch.avoid(plan, state, workers);
             lap();
-            let starts = guard::starts(plan, state);
+            let (starts, keyed) = (guard::starts(plan, state), puppet::poses(plan, state));
             scratch.move_agents(plan, state, workers);
             if let Some(starts) = starts {
                 guard::moves(plan, state, &starts, workers);
+            }
+            for (id, pose) in keyed {
+                [state.poses.position[id], state.poses.velocity[id], state.poses.angles[id]] = pose;
             }
             lap();
         });

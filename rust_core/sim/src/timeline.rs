@@ -1,8 +1,10 @@
 //! Any frame, in any order.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::event::Log;
+use crate::revision::steps_in_common;
 use crate::state::{Poses, State};
 use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Simulation, Warning, Workers};
 
@@ -12,10 +14,11 @@ const FIRST_INTERVAL: u32 = 8;
 
 /// A simulation with checkpoints. It gives the same frame however that frame is come to.
 pub struct Timeline {
+    scene: Scene,
     simulation: Simulation,
     /// A step before the simulation's own, kept for frames that fall between the two.
     earlier: Option<(u32, Poses)>,
-    checkpoints: BTreeMap<u32, State>,
+    checkpoints: BTreeMap<u32, Arc<State>>,
     interval: u32,
     budget: usize,
     /// All that was told up to the step `furthest`.
@@ -31,7 +34,8 @@ impl Timeline {
     pub fn new(scene: &Scene, workers: Workers) -> Result<Self, SceneError> {
         let simulation = Simulation::new(scene, workers)?;
         Ok(Self {
-            checkpoints: BTreeMap::from([(0, simulation.state.clone())]),
+            scene: scene.clone(),
+            checkpoints: BTreeMap::from([(0, Arc::new(simulation.state.clone()))]),
             log: simulation.log.clone(),
             simulation,
             earlier: None,
@@ -39,6 +43,33 @@ impl Timeline {
             budget: Self::DEFAULT_BUDGET,
             furthest: 0,
         })
+    }
+
+    /// Takes over from the timeline of the scene before an edit all that the edit cannot have changed. Returns the step
+    /// from which it must run by itself. The earlier one must have kept its events.
+    pub fn inherit(&mut self, earlier: &Timeline) -> u32 {
+        let plans = [&*earlier.simulation.plan, &*self.simulation.plan];
+        let common =
+            steps_in_common([&earlier.scene, &self.scene], plans, &earlier.log.events, earlier.furthest);
+        let kept = earlier.checkpoints.range(..=common).filter(|(step, _)| **step > self.furthest);
+        let kept: Vec<_> = kept.map(|(&step, state)| (step, state.clone())).collect();
+        let Some(&(last, _)) = kept.last() else { return self.furthest };
+        let steps = self.furthest + 1..=last;
+        self.log.events.extend(earlier.log.events.iter().filter(|event| steps.contains(&event.step)));
+        self.log.warnings.extend(earlier.log.warnings.iter().filter(|it| steps.contains(&it.step)).cloned());
+        self.checkpoints.extend(kept);
+        (self.furthest, self.interval) = (last, self.interval.max(earlier.interval));
+        self.thin_out();
+        last
+    }
+
+    /// What an agent is doing at a frame and why, in lines of words. None if there is no such agent.
+    pub fn explain(&mut self, frame: f64, id: usize) -> Option<String> {
+        let step = self.clock().locate(frame).0;
+        while id < self.cast().agents() && !self.approach(self.clock().frame_of(step)) {}
+        let Simulation { plan, state, .. } = &mut self.simulation;
+        plan.key(state.step);
+        (id < plan.bodies.len()).then(|| crate::explanation::explain(plan, state, id))
     }
 
     /// Limits the memory of checkpoints. The start is always kept, so 0 suits a run that only goes forward.
@@ -49,7 +80,7 @@ impl Timeline {
 
     /// The memory that checkpoints take now, in bytes.
     pub fn checkpoint_bytes(&self) -> usize {
-        self.checkpoints.values().map(State::bytes).sum()
+        self.checkpoints.values().map(|state| state.bytes()).sum()
     }
 
     /// The crowd at any frame, whole or not. Before the start it stands at the start; past the end it goes on.
@@ -76,7 +107,7 @@ impl Timeline {
         if let Some((&step, checkpoint)) = self.checkpoints.range(..=first).next_back()
             && !(step..=first).contains(&self.simulation.steps())
         {
-            self.simulation.state = checkpoint.clone();
+            self.simulation.state = State::clone(checkpoint);
         }
         if self.simulation.steps() < last {
             if self.simulation.steps() == first {
@@ -126,7 +157,7 @@ impl Timeline {
             self.log.warnings.extend_from_slice(self.simulation.warnings());
         }
         if step.is_multiple_of(self.interval) && !self.checkpoints.contains_key(&step) {
-            self.checkpoints.insert(step, self.simulation.state.clone());
+            self.checkpoints.insert(step, Arc::new(self.simulation.state.clone()));
             self.thin_out();
         }
     }

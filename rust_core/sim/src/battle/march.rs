@@ -199,7 +199,9 @@ impl Field<'_> {
             return;
         }
         army.morph_left = 1.0 - army.morph.at(now);
-        let speed = pace.filter(|_| army.closes_in()).map_or(army.speed(now), |pace| army.paced(pace));
+        let speed = pace
+            .filter(|_| army.closes_in())
+            .map_or(army.speed(now) * plan.profiles[army.group].tempo, |pace| army.paced(pace));
         // It waits for stragglers.
         let speed = speed * (1.6 - army.muster.lag / 2.0).clamp(0.25, 1.0);
         let gait = Gait {

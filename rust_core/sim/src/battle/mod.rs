@@ -182,6 +182,15 @@ pub fn command(plan: &Plan, state: &mut State, cue: usize, command: &Command, lo
     }
 }
 
+/// Sends a group's army after its goal, which keys have moved, unless it has orders of its own.
+pub fn follow_goal(plan: &Plan, state: &mut State, group: usize) {
+    let armies = state.battle.armies.iter_mut();
+    for army in armies.filter(|army| army.group == group && army.shape.is_some() && army.route.cue.is_none())
+    {
+        army.route.goal = plan.goal(army.ids.start);
+    }
+}
+
 /// Puts a soldier in a mode, or fells anybody on foot. A duel that loses a fighter ends by itself.
 pub fn put_in_mode(plan: &Plan, state: &mut State, id: usize, mode: Mode, log: &mut Log) {
     let mut field = field(plan, state, log);

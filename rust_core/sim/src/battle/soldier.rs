@@ -107,6 +107,35 @@ fn going(want: Vec2, body: &Body, manner: Manner) -> Intent {
 }
 
 impl Battle {
+    /// Lines of words on a soldier and his army.
+    pub fn explain(&self, plan: &Plan, id: usize) -> Vec<String> {
+        let Some(army) = self.army_of(plan, id) else { return Vec::new() };
+        let duty = match self.soldiers[id].duty {
+            Duty::Ranked if self.links(id).is_some_and(|links| links.front.is_none()) => {
+                "keeps his place in the front rank"
+            }
+            Duty::Ranked => "keeps his place in the ranks",
+            Duty::Rejoining => "goes back to the ranks",
+            Duty::Free if army.enemy.is_some() => "looks for an opponent who is free, and room to fight",
+            Duty::Free => "goes his own way",
+            Duty::Fighting => "fights a duel",
+            Duty::Routed => "runs away",
+            Duty::Apart | Duty::Fallen => "has stepped out of the ranks",
+        };
+        let enemy = army
+            .enemy
+            .map_or("no enemy is left".into(), |enemy| format!("the enemy is {:.1} m off", enemy.1));
+        let goal =
+            army.route.goal.map_or(String::new(), |goal| format!(" to {:.1}", plan.world.global(goal)));
+        let paced = if self.director.pace.is_some() { ", paced for a directed meeting" } else { "" };
+        let (stance, losses, morale) =
+            (plan.cast.mode_name(army.stance), 100.0 * self.losses(plan, id), self.morale(plan, id));
+        vec![
+            format!("duty: he {duty}, with morale {morale:.2}"),
+            format!("army: {stance}{goal}{paced}; it has lost {losses:.0}%, and {enemy}"),
+        ]
+    }
+
     /// What a soldier in a built-in mode wants.
     #[inline]
     pub fn intent(&self, plan: &Plan, state: &State, id: usize) -> Intent {

@@ -2,6 +2,7 @@
 
 mod berths;
 mod company;
+mod keyed;
 mod profile;
 mod routes;
 mod standing;
@@ -72,6 +73,7 @@ pub struct Plan {
     pub modes: Vec<ModeRule>,
     pub cues: Vec<Cue>,
     pub script: Script,
+    pub keyed: keyed::Keyed,
 }
 
 impl Plan {

@@ -12,7 +12,7 @@ use crate::world::World;
 use crate::{Cast, Kind};
 
 /// How strongly each steering behaviour pulls.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Weights {
     pub separation: f32,
     pub cohesion: f32,
@@ -24,6 +24,32 @@ pub struct Weights {
     pub pursue: f32,
     pub evade: f32,
     pub flee: f32,
+}
+
+impl Weights {
+    /// The name of each weight's setting.
+    pub const NAMES: [&str; 10] = [
+        "separation",
+        "cohesion",
+        "alignment",
+        "wander",
+        "goal_weight",
+        "path_weight",
+        "leader_weight",
+        "pursue_weight",
+        "evade_weight",
+        "flee_weight",
+    ];
+
+    /// In the order of [`Weights::NAMES`].
+    pub fn each(&mut self) -> [&mut f32; 10] {
+        let Self { separation, cohesion, alignment, wander, goal, path, leader, pursue, evade, flee } = self;
+        [separation, cohesion, alignment, wander, goal, path, leader, pursue, evade, flee]
+    }
+
+    pub fn named(&mut self, name: &str) -> Option<&mut f32> {
+        self.each().into_iter().zip(Self::NAMES).find(|(_, own)| *own == name).map(|(weight, _)| weight)
+    }
 }
 
 /// A box to stay in.
@@ -93,6 +119,14 @@ pub struct Profile {
     pub reacts: bool,
     /// Whether it is a flock with nowhere to go.
     pub roams: bool,
+    /// Whether any of its settings has keys.
+    pub keyed: bool,
+    /// The share of its greatest speed that the keys give it just now.
+    pub tempo: f32,
+    /// Its goal, as an index into the plan's, if keys move that.
+    pub moving_goal: Option<u32>,
+    /// Whether its goal is only the end of its path.
+    pub ends_with_path: bool,
 }
 
 impl Profile {
@@ -156,6 +190,10 @@ impl Profile {
             blends: false,
             reacts: false,
             roams: false,
+            keyed: false,
+            tempo: 1.0,
+            moving_goal: None,
+            ends_with_path: group.goal().is_none(),
         };
         let led = group.gather() > 0.0
             || profile.path.is_some()

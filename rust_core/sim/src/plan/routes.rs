@@ -27,7 +27,7 @@ pub enum Route {
     Straight,
     /// By this one of [`Routes::fields`].
     Shared(u32),
-    /// By the atlas, a stretch at a time, as the budget had no room for its goal.
+    /// By the atlas, a stretch at a time, as its goal moves or the budget had no room for it.
     Own,
 }
 
@@ -54,6 +54,10 @@ impl Routes {
         shared.sort_by_key(|following| std::cmp::Reverse(following.ids.len()));
         let rest = shared.split_off(shared.len().min((BUDGET / nav.mesh.field_bytes()).max(16)));
         let mut of = vec![Route::Straight; plan.bodies.len()];
+        for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() && !profile.in_ranks) {
+            let chasing = profile.ids.clone().filter(|&id| profile.moving_goal == Some(plan.bodies[id].goal));
+            chasing.for_each(|id| of[id] = Route::Own);
+        }
         // Only a field leads as near as can be, so those who are cut off from one region share one.
         let mut cut_off = HashMap::new();
         for following in rest {
@@ -119,7 +123,7 @@ impl Routes {
 fn followings(plan: &Plan, nav: &Navigation) -> Vec<Following> {
     let (mut followings, mut known) = (Vec::new(), HashMap::new());
     for profile in plan.profiles.iter().filter(|profile| profile.kind.walks() && !profile.in_ranks) {
-        for id in profile.ids.clone() {
+        for id in profile.ids.clone().filter(|&id| profile.moving_goal != Some(plan.bodies[id].goal)) {
             let Some(goal) = plan.goal(id).filter(|&goal| !plan.world.is_beyond_the_plane(goal)) else {
                 continue;
             };

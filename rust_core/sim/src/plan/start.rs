@@ -21,7 +21,8 @@ use crate::{Cast, Clock, Kind, Mode, Scene, SceneError, Workers, placement};
 
 impl Plan {
     /// Checks a scene and places its agents.
-    pub fn new(scene: &Scene, workers: &Workers, log: &mut Log) -> Result<(Plan, State), SceneError> {
+    pub fn new(keyed: &Scene, workers: &Workers, log: &mut Log) -> Result<(Plan, State), SceneError> {
+        let scene = &keyed.settled()?;
         scene.check()?;
         let (cast, clock) = (Cast::new(scene), Clock::new(scene));
         let middles: Vec<DVec3> = scene.groups.iter().map(|group| scene.middle_of(group)).collect();
@@ -53,11 +54,12 @@ impl Plan {
         let mut profiles: Vec<Profile> = scene.groups.iter().enumerate().map(profile).collect();
         crate::planning::plan_paths(scene, &world, &mut profiles, workers, log)?;
         let modes: Vec<ModeRule> =
-            scene.modes.iter().map(|mode| ModeRule::new(mode, &cast, &clock, &profiles)).collect();
+            scene.modes.iter().map(|mode| ModeRule::new(mode, &cast, &clock)).collect();
         let herds = |w: &super::Weights| w.separation + w.cohesion + w.alignment > 0.0;
-        let herds_on_ground = profiles.iter().enumerate().any(|(group, profile)| {
+        let herds_on_ground = profiles.iter().any(|profile| {
             profile.kind.walks()
-                && (herds(&profile.weights) || modes.iter().any(|mode| herds(&mode.weights[group])))
+                && (herds(&profile.weights)
+                    || modes.iter().any(|mode| herds(&mode.weights(&profile.weights))))
         });
         let rules = Rules::new(scene, &cast);
         let script = Script::new(scene, &cast, &clock, &rules.foes, log);
@@ -79,8 +81,9 @@ impl Plan {
             modes,
             cues: Vec::new(),
             script,
+            keyed: Default::default(),
         };
-        let exits = plan.share_goals(scene);
+        let exits = plan.share_goals(scene, keyed);
         plan.form_parties(scene);
         plan.cues = crate::storyboard::cues(scene, &plan, log);
 
@@ -113,14 +116,26 @@ impl Plan {
         plan.routes.warn(&plan, &state.poses.position, &state.ways, log);
         plan.face_exits(scene, &mut state);
         plan.start_traffic(scene, &mut state, log);
+        plan.take_keys(keyed, &state.poses.position, log);
+        plan.key(0);
+        for profile in plan.profiles.iter().filter(|profile| profile.keyed) {
+            state.poses.velocity[profile.ids.clone()].iter_mut().for_each(|it| *it *= profile.tempo);
+        }
+        plan.keyed.puppets.iter().for_each(|puppet| puppet.set_off(&plan, &mut state));
         Ok((plan, state))
     }
 
     /// Gives each agent its goal: its own, its group's, or the end of its path. Returns each group's exits,
     /// of which its agents have the first until they choose.
-    fn share_goals(&mut self, scene: &Scene) -> Vec<Vec<u32>> {
+    fn share_goals(&mut self, scene: &Scene, keyed: &Scene) -> Vec<Vec<u32>> {
         let (mut known, mut exits) = (HashMap::new(), Vec::new());
-        for (group, profile) in scene.groups.iter().zip(&self.profiles) {
+        for (index, (group, profile)) in scene.groups.iter().zip(&mut self.profiles).enumerate() {
+            let path_end = group.path().last().copied().filter(|_| !group.path_loop());
+            let moves = keyed.is_keyed(index, if profile.ends_with_path { "path" } else { "goal" });
+            if let Some(goal) = group.goal().or(path_end).filter(|_| moves && group.goals().is_empty()) {
+                profile.moving_goal = Some(self.goals.len() as u32);
+                self.goals.push(self.world.local(goal));
+            }
             let mut index_of = |goal: DVec3| {
                 let goal = self.world.local(goal);
                 *known.entry((goal.to_array().map(f32::to_bits), profile.kind.walks())).or_insert_with(|| {
@@ -128,11 +143,11 @@ impl Plan {
                     self.goals.len() as u32 - 1
                 })
             };
-            let path_end = group.path().last().copied().filter(|_| !group.path_loop());
             let several = if profile.kind == Kind::Walker { group.goals() } else { Vec::new() };
             exits.push(several.iter().copied().map(&mut index_of).collect());
-            let shared =
-                group.goal().or(several.first().copied()).or(path_end).map_or(NO_GOAL, &mut index_of);
+            let shared = profile.moving_goal.unwrap_or_else(|| {
+                group.goal().or(several.first().copied()).or(path_end).map_or(NO_GOAL, &mut index_of)
+            });
             let rows = scene.rows(group).unwrap_or_default();
             for (index, body) in self.bodies[profile.ids.clone()].iter_mut().enumerate() {
                 body.goal = rows.get(index).and_then(|row| row.goal).map_or(shared, &mut index_of);

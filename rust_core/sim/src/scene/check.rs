@@ -25,6 +25,9 @@ pub(super) fn in_range(point: DVec3) -> bool {
 impl Scene {
     /// Checks the scene as a whole, with its assets loaded.
     pub fn check(&self) -> Checked {
+        if !self.tracks.is_empty() {
+            return self.settled()?.check();
+        }
         self.check_without_agents()?;
         if !(1..=MAX_GROUPS).contains(&self.groups.len()) {
             let count = self.groups.len();

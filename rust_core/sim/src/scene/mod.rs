@@ -13,6 +13,7 @@ mod setting;
 mod solids;
 mod table;
 mod text;
+mod track;
 mod value;
 
 pub use assets::{Assets, FileKind, FileUse, Point};
@@ -24,6 +25,7 @@ pub use section::{Section, Table};
 pub use set::{Obstacle, Surface, World};
 pub use setting::{Fallback, Setting, Type};
 pub use table::*;
+pub use track::{KEYABLE, KeyCurve, Track};
 pub use value::Value;
 pub(crate) use value::{FromValue, choices};
 
@@ -52,6 +54,8 @@ pub struct Scene {
     pub orders: Vec<Order>,
     /// What must come about.
     pub outcomes: Vec<Outcome>,
+    /// Keys on the groups' settings.
+    pub tracks: Vec<Track>,
     /// The contents of [`Scene::files`], which the caller loads.
     pub assets: Assets,
 }
@@ -70,6 +74,7 @@ impl Scene {
             .chain(self.modes.iter().map(|mode| &mode.0))
             .chain(self.orders.iter().map(|order| &order.0))
             .chain(self.outcomes.iter().map(|outcome| &outcome.0))
+            .chain(self.tracks.iter().map(|track| &track.0))
     }
 
     /// Adds a section of a kind that repeats, or replaces the one of a kind that does not.
@@ -85,6 +90,7 @@ impl Scene {
             "mode" => self.modes.push(UserMode(section)),
             "order" => self.orders.push(Order(section)),
             "outcome" => self.outcomes.push(Outcome(section)),
+            "track" => self.tracks.push(Track(section)),
             _ => self.shot = Shot(section),
         }
     }

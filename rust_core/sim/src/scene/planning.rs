@@ -57,6 +57,8 @@ section! {
         path_loop: bool = switch(false);
         /// Keys, in place of `speed`: the frame on which it is at each point. Repeat a point to wait there.
         keys: Vec<i64> = frames(Type::Integer).list();
+        /// With `keys`: its X, Y and Z angles on each, applied in that order. It then goes straight from point to point.
+        rotations: Vec<DVec3> = Setting::new(Type::List(&Type::Vector), "degrees", -1e7, 1e7).unless_given("along the path");
         /// The width, height and length of the box that it is, unless it has a `mesh`.
         size: DVec3 = Setting::new(Type::Vector, "m", 0.01, 1000.0).or(Fallback::Numbers(&[2.0, 1.6, 4.5]));
         /// Its shape, with the origin on the path: OBJ, FBX or glTF.
@@ -108,7 +110,16 @@ impl Scene {
     fn check_vehicle(&self, vehicle: &Vehicle) -> Checked {
         let (path, keys) = (vehicle.path(), vehicle.keys());
         require(!path.is_empty(), vehicle, "path", || "`path` is empty: give two or more points".into())?;
-        check_path(vehicle, &path)?;
+        if vehicle.given("rotations").is_none() {
+            check_path(vehicle, &path)?;
+        } else {
+            require(
+                vehicle.rotations().len() == keys.len() && !keys.is_empty(),
+                vehicle,
+                "rotations",
+                || "`rotations` needs `keys`, and three angles for each".into(),
+            )?;
+        }
         if vehicle.given("keys").is_some() {
             require(keys.len() == path.len() && keys.is_sorted_by(|a, b| a < b), vehicle, "keys", || {
                 format!("`keys` needs {} rising frames, one for each point of `path`", path.len())

@@ -24,6 +24,7 @@ pub const TABLES: &[&Table] = &[
     UserMode::TABLE,
     Order::TABLE,
     Outcome::TABLE,
+    super::Track::TABLE,
 ];
 
 choices! {

@@ -32,15 +32,15 @@ struct Outline {
 }
 
 impl Outline {
-    /// `None` if it is above or below one who stands at `feet`.
-    fn new(vehicle: &Passing, pose: Pose, feet: Vec3, radius: f32) -> Option<Self> {
+    /// Lies along `ahead`, or where that is zero, along the vehicle. `None` if it is above or below one at `feet`.
+    fn new(vehicle: &Passing, pose: Pose, ahead: Vec2, feet: Vec3, radius: f32) -> Option<Self> {
         let (low, high) = vehicle.shape.bounds().extent();
         let (centre, half) = (pose.apply(low.midpoint(high)), (high - low) / 2.0);
-        let ahead = pose.rotation * Vec3::Z;
-        let (sine, cosine) = (ahead.y.abs(), flat(ahead).length());
-        let height = half.y * cosine + half.z * sine;
-        let half = Vec2::new(half.x, half.z * cosine + half.y * sine) + radius;
-        let outline = Self { centre, ahead: flat(ahead).normalize_or(Vec2::Y), half };
+        let ahead = ahead.try_normalize().unwrap_or(flat(pose.rotation * Vec3::Z).normalize_or(Vec2::Y));
+        let extent = |way: Vec3| (pose.rotation.inverse() * way).abs().dot(half);
+        let (height, half) =
+            (extent(Vec3::Y), Vec2::new(extent(level(ahead.perp())), extent(level(ahead))) + radius);
+        let outline = Self { centre, ahead, half };
         (feet.y < centre.y + height && feet.y + TALL > centre.y - height).then_some(outline)
     }
 
@@ -72,7 +72,11 @@ pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], mut int
         vehicles.iter().filter(|it| state.poses.active(id) && it.is_near(position, range, PATIENCE))
     {
         intent.lasts = false;
-        let Some(outline) = Outline::new(vehicle, vehicle.pose, position, body.radius) else { continue };
+        let Some(outline) =
+            Outline::new(vehicle, vehicle.pose, flat(vehicle.velocity), position, body.radius)
+        else {
+            continue;
+        };
         let (place, want) = (outline.place(position), outline.turned(intent.want));
         let speeds = [body.speed.max(0.5 * body.max_speed), body.max_speed];
         // Those on its line can leave it only if the crowd beside them moves over too.
@@ -162,12 +166,12 @@ fn go_round(
 /// Where a move on foot really ends: outside every vehicle, on the side that it came from if no wall is there.
 pub fn guard(plan: &Plan, vehicles: &[Passing], [from, mut to]: [Vec3; 2], radius: f32) -> Vec3 {
     let near = || vehicles.iter().filter(|vehicle| vehicle.is_near(from, 2.0 * radius + TALL + 1.0, plan.dt));
-    let outline = |vehicle: &Passing| Outline::new(vehicle, vehicle.pose, from, radius);
+    let outline = |vehicle: &Passing| Outline::new(vehicle, vehicle.pose, Vec2::ZERO, from, radius);
     for vehicle in near() {
         let Some(now) = outline(vehicle) else { continue };
         let place = now.place(to);
-        let was =
-            Outline::new(vehicle, vehicle.last_pose, from, radius).map_or(place, |last| last.place(from));
+        let was = Outline::new(vehicle, vehicle.last_pose, Vec2::ZERO, from, radius)
+            .map_or(place, |last| last.place(from));
         let is_inside = |outline: &Outline, place: Vec2| place.abs().cmplt(outline.half - 1e-3).all();
         let passed_through = !is_inside(&now, was) && enters(was, place - was, now.half - radius);
         if !is_inside(&now, place) && !passed_through {

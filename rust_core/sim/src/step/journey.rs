@@ -57,6 +57,12 @@ impl Journey {
         Self { is_outside: true, ..Self::new(profile, spot) }
     }
 
+    /// Starts afresh for a goal that has moved.
+    pub fn renew(&mut self, step: u32) {
+        let stage = if self.stage == Stage::OnPath { Stage::OnPath } else { Stage::ToGoal };
+        (self.stage, self.nearest, self.gained) = (stage, f32::MAX, step);
+    }
+
     /// Whether the agent has a path or a goal still ahead of it.
     pub fn leads_on(&self, plan: &Plan, id: usize) -> bool {
         self.stage == Stage::OnPath || self.stage != Stage::Arrived && plan.goal(id).is_some()

@@ -14,6 +14,7 @@ mod herd;
 mod journey;
 mod neighbours;
 mod orca;
+pub mod puppet;
 mod ranking;
 #[cfg(test)]
 mod reference;
@@ -25,7 +26,7 @@ mod wheel;
 
 use glam::{Vec2, Vec3};
 
-pub use journey::Journey;
+pub use journey::{Journey, Stage};
 pub use walls::WALL_FORESIGHT;
 pub use way::Way;
 

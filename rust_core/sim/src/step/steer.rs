@@ -30,6 +30,12 @@ pub fn intent(plan: &Plan, state: &State, id: usize) -> Intent {
         return Intent { top: if profile.kind.walks() { body.speed } else { 0.0 }, ..Intent::STILL };
     }
     let mode = state.poses.mode[id];
+    if profile.keyed
+        && !mode.fallen()
+        && let Some(intent) = super::puppet::intent(plan, state, id)
+    {
+        return intent;
+    }
     if let Some(rule) = plan.mode_rule(mode) {
         return in_user_mode(plan, state, id, rule);
     } else if profile.kind == Kind::Soldier {
@@ -43,7 +49,7 @@ pub fn intent(plan: &Plan, state: &State, id: usize) -> Intent {
 /// What an agent wants in one of the user's own modes.
 fn in_user_mode(plan: &Plan, state: &State, id: usize, rule: &ModeRule) -> Intent {
     let body = &plan.bodies[id];
-    let intent = blend(plan, state, id, &rule.weights[usize::from(body.group)]);
+    let intent = blend(plan, state, id, &rule.weights(&plan.profile(id).weights));
     let Some(speed) = rule.speed.map(|speed| speed.min(body.max_speed)) else { return intent };
     let want = (intent.want * (speed / body.speed.max(1e-3))).clamp_length_max(body.max_speed);
     if plan.profile(id).kind.walks() {
@@ -75,7 +81,7 @@ pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent
         velocity,
         sum: Vec3::ZERO,
         pull: 0.0,
-        alert: false,
+        alert: profile.keyed,
     };
     // Followers leave the route to a leader of their own group.
     if !profile

@@ -97,8 +97,12 @@ impl Way {
                 self.beyond = if heading.is_last { 0.0 } else { beyond.max(1e-3) };
                 self.falls_short = heading.goal.is_none();
             }
-            Route::Own
-                if step < self.due && (self.beyond == 0.0 || self.target.distance(flat(position)) > 0.6) => {}
+            // With the goal in sight it heads for that, wherever keys have moved it.
+            Route::Own if step < self.due && self.beyond == 0.0 => {
+                self.target =
+                    flat(position + plan.world.offset(position, plan.goals[plan.bodies[id].goal as usize]));
+            }
+            Route::Own if step < self.due && self.target.distance(flat(position)) > 0.6 => {}
             Route::Own => {
                 let (body, keep) = (&plan.bodies[id], plan.clock.steps_in(KEEP).max(1));
                 let goal = position + plan.world.offset(position, plan.goals[body.goal as usize]);

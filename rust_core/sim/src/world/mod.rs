@@ -37,6 +37,9 @@ pub struct World {
 impl Scene {
     /// The point of the world from which a simulation, and [`Scene::nav_mesh`], measure.
     pub fn origin(&self) -> DVec3 {
+        if let Some(Ok(settled)) = (!self.tracks.is_empty()).then(|| self.settled()) {
+            return settled.origin();
+        }
         if self.world.wrap().is_some() || self.groups.is_empty() {
             return DVec3::ZERO;
         }

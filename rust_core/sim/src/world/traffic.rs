@@ -1,7 +1,7 @@
 //! Vehicles. Where each one is depends on the time alone.
 
 use crowdsim_geometry::{Curve, Dop, Pose, Rigid, Tree};
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, EulerRot, Quat, Vec3};
 
 use super::local_faces;
 use crate::math::{flat, yaw_of};
@@ -24,6 +24,8 @@ struct Course {
     keys: Vec<(f64, f64)>,
     /// Metres a second after the last key.
     speed: f64,
+    /// Its pose at each key, if it is posed by keys and not by its path.
+    poses: Vec<Pose>,
 }
 
 /// A vehicle at one step.
@@ -66,6 +68,15 @@ impl Traffic {
         })
     }
 
+    /// Whether the vehicles of two scenes, which have the same shapes, do the same in a step.
+    pub(crate) fn agrees(&self, other: &Traffic, step: u32) -> bool {
+        let motion = |traffic: &Traffic| {
+            let passing = [step, step + 1].into_iter().flat_map(|step| traffic.at(step));
+            passing.map(|it| (it.pose, it.velocity)).collect::<Vec<_>>()
+        };
+        motion(self) == motion(other)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.vehicles.is_empty()
     }
@@ -75,12 +86,17 @@ impl Traffic {
         let [before, now] = [step.saturating_sub(1), step].map(|step| f64::from(step) * dt);
         let passing = self.vehicles.iter().map(|vehicle| {
             let (pose, last_pose) = (vehicle.pose(now), vehicle.pose(before));
-            let speed = |time: f64| (vehicle.along(time + dt) - vehicle.along(time)) / dt;
+            let [velocity, soon] = [now, now + NOTICE].map(|time| vehicle.velocity(time, dt));
+            let way = if vehicle.poses.is_empty() {
+                pose.rotation * Vec3::Z
+            } else {
+                velocity.normalize_or(soon.normalize_or_zero())
+            };
             Passing {
                 shape: vehicle.shape.rest(),
                 pose,
                 last_pose,
-                velocity: pose.rotation * Vec3::Z * speed(now).max(speed(now + NOTICE)) as f32,
+                velocity: way * velocity.length().max(soon.length()),
                 bounds: vehicle.shape.bounds(pose).union(&vehicle.shape.bounds(last_pose)),
             }
         });
@@ -106,7 +122,12 @@ impl Course {
         }
         let faces =
             scene.solid_of(&at_rest(vehicle)).map_or(Vec::new(), |mesh| local_faces(&mesh, DVec3::ZERO));
-        Self { shape: Rigid::new(Tree::new(faces)), path, keys, speed }
+        let pose = |(degrees, translation): (DVec3, Vec3)| {
+            let [x, y, z] = degrees.to_array().map(|angle| (angle % 360.0).to_radians() as f32);
+            Pose { rotation: Quat::from_euler(EulerRot::ZYX, z, y, x), translation }
+        };
+        let poses = vehicle.rotations().into_iter().zip(points).map(pose).collect();
+        Self { shape: Rigid::new(Tree::new(faces)), path, keys, speed, poses }
     }
 
     /// Metres gone by a time. On a loop it keeps growing.
@@ -118,7 +139,30 @@ impl Course {
         if self.path.is_closed() { along } else { along.min(self.path.length().into()) }
     }
 
+    /// Metres a second over the next `dt` seconds.
+    fn velocity(&self, seconds: f64, dt: f64) -> Vec3 {
+        if self.poses.is_empty() {
+            let speed = (self.along(seconds + dt) - self.along(seconds)) / dt;
+            return self.pose(seconds).rotation * Vec3::Z * speed as f32;
+        }
+        (self.pose(seconds + dt).translation - self.pose(seconds).translation) / dt as f32
+    }
+
     fn pose(&self, seconds: f64) -> Pose {
+        if !self.poses.is_empty() {
+            let next = self.keys.partition_point(|key| key.0 <= seconds);
+            let [from, to] = [next.saturating_sub(1), next.min(self.keys.len() - 1)];
+            let share =
+                ((seconds - self.keys[from].0) / (self.keys[to].0 - self.keys[from].0).max(1e-9)) as f32;
+            let (from, to, share) = (self.poses[from], self.poses[to], share.clamp(0.0, 1.0));
+            let translation = from.translation + (to.translation - from.translation) * share;
+            let rotation = if from.rotation == to.rotation {
+                from.rotation
+            } else {
+                from.rotation.lerp(to.rotation, share)
+            };
+            return Pose { rotation, translation };
+        }
         let lap = if self.path.is_closed() { f64::from(self.path.length()).max(1e-6) } else { f64::MAX };
         let along = (self.along(seconds) % lap) as f32;
         let ahead = self.path.tangent(along);

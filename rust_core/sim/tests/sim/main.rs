@@ -6,6 +6,7 @@ mod battles;
 mod collisions;
 mod direction;
 mod gathering;
+mod keys;
 mod manoeuvres;
 mod pedestrians;
 mod planning;

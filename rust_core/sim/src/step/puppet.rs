@@ -1,0 +1,125 @@
+//! Groups that are moved by keys, such as a hand-keyed shark. Others see them, and they heed nobody.
+
+use std::f32::consts::{PI, TAU};
+
+use crowdsim_geometry::Keys;
+use glam::{Quat, Vec3};
+
+use super::{Intent, Manner};
+use crate::math::{flat, right_of, yaw_of};
+use crate::plan::Plan;
+use crate::state::State;
+
+/// Seconds either side over which the force that it leans to is found, which smooths over the corners of its keys.
+const LEANING: f64 = 0.25;
+
+pub struct Puppet {
+    group: usize,
+    at: Keys,
+    /// Degrees.
+    facing: Option<Keys>,
+    /// Each agent's place in the group at the start.
+    offsets: Vec<Vec3>,
+}
+
+/// What the keys ask of a group at the end of a step.
+#[derive(PartialEq)]
+pub struct Cue {
+    group: usize,
+    middle: Vec3,
+    /// Radians: its facing, and how far that has turned since the start.
+    yaw: Option<[f32; 2]>,
+    force: Vec3,
+}
+
+impl Puppet {
+    pub fn new(plan: &Plan, group: usize, at: Keys, facing: Option<Keys>, starts: &[Vec3]) -> Self {
+        let (middle, starts) = (plan.world.local(at.at(0.0)), &starts[plan.profiles[group].ids.clone()]);
+        Self {
+            group,
+            offsets: starts.iter().map(|&start| plan.world.offset(middle, start)).collect(),
+            at,
+            facing,
+        }
+    }
+
+    pub fn cue(&self, plan: &Plan, step: u32) -> Cue {
+        let seconds = f64::from(step + 1) / plan.clock.step_rate;
+        let yaw = |keys: &Keys| {
+            [keys.at(seconds).x, (keys.at(seconds) - keys.at(0.0)).x].map(|it| it.to_radians() as f32)
+        };
+        Cue {
+            group: self.group,
+            middle: plan.world.local(self.at.at(seconds)),
+            yaw: self.facing.as_ref().map(yaw),
+            force: self.at.force(seconds, LEANING).as_vec3(),
+        }
+    }
+
+    /// Each agent's id, and its velocity in the step.
+    fn moves<'a>(
+        &'a self,
+        plan: &'a Plan,
+        state: &'a State,
+        cue: &'a Cue,
+    ) -> impl Iterator<Item = (usize, Vec3)> {
+        let (profile, turn) =
+            (&plan.profiles[self.group], Quat::from_rotation_y(cue.yaw.map_or(0.0, |yaw| yaw[1])));
+        profile.ids.clone().zip(&self.offsets).filter(|(id, _)| state.poses.active(*id)).map(
+            move |(id, &offset)| {
+                let (from, mut to) = (state.poses.position[id], cue.middle + turn * offset);
+                if profile.kind.walks() {
+                    to = plan.world.stand(to).unwrap_or(to);
+                }
+                (id, plan.world.offset(from, to) / plan.dt)
+            },
+        )
+    }
+
+    /// Has a group that starts on the move face that way.
+    pub fn set_off(&self, plan: &Plan, state: &mut State) {
+        let cue = self.cue(plan, 0);
+        for (id, velocity) in self.moves(plan, state, &cue).collect::<Vec<_>>() {
+            let start = self.facing.as_ref().map(|keys| keys.at(0.0).x.to_radians() as f32);
+            let yaw = start.or((flat(velocity).length() > 0.01).then(|| yaw_of(flat(velocity))));
+            (state.poses.velocity[id], state.poses.angles[id].y) =
+                (velocity, yaw.unwrap_or(state.poses.angles[id].y));
+        }
+    }
+}
+
+/// What others should expect of one who is moved by keys.
+pub fn intent(plan: &Plan, state: &State, id: usize) -> Option<Intent> {
+    let (group, want) = (usize::from(plan.bodies[id].group), state.poses.velocity[id]);
+    let intent = Intent { want, top: want.length(), manner: Manner::Firm, ..Intent::STILL };
+    plan.keyed.puppets.iter().any(|puppet| puppet.group == group).then_some(intent)
+}
+
+/// Where the keys put their agents in this step: the id, position, velocity and angles of each.
+pub fn poses(plan: &Plan, state: &State) -> Vec<(usize, [Vec3; 3])> {
+    let mut poses = Vec::new();
+    for puppet in &plan.keyed.puppets {
+        let (cue, profile) = (puppet.cue(plan, state.step), &plan.profiles[puppet.group]);
+        let most = profile.turn_rate * plan.dt;
+        for (id, velocity) in puppet.moves(plan, state, &cue) {
+            let (mut angles, (ahead, speed)) =
+                (state.poses.angles[id], flat(velocity).normalize_and_length());
+            if let Some([yaw, _]) = cue.yaw {
+                angles.y = yaw;
+            } else if speed > 0.01 {
+                angles.y += ((yaw_of(ahead) - angles.y + PI).rem_euclid(TAU) - PI).clamp(-most, most);
+            }
+            if !profile.kind.walks() && velocity.length() > 0.01 {
+                let pitch = libm::atan2f(-velocity.y, speed).clamp(-profile.max_pitch, profile.max_pitch);
+                let lean = libm::atan2f(flat(cue.force).dot(right_of(ahead)), 9.81) * profile.banking;
+                angles.x += (pitch - angles.x).clamp(-most, most);
+                angles.z += (lean.clamp(-1.2, 1.2) - angles.z) * (4.0 * plan.dt).min(1.0);
+            }
+            poses.push((
+                id,
+                [plan.world.wrapped(state.poses.position[id] + velocity * plan.dt), velocity, angles],
+            ));
+        }
+    }
+    poses
+}
