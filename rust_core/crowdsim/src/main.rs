@@ -6,7 +6,7 @@ mod preview;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use command::{Failure, bench, character, export, info, new, plan, run, terminal};
+use command::{Failure, bench, body, character, export, info, new, plan, run, terminal};
 
 /// Simulates flocks, crowds and battles for animation.
 #[derive(Parser)]
@@ -34,6 +34,8 @@ enum Command {
     Plan(plan::Args),
     /// Lists a rig's joints and clips, or writes it posed
     Character(character::Args),
+    /// Generates varied bodies with their clips, one .glb each
+    Body(body::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
         Command::Info(args) => info::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Character(args) => character::run(&args),
+        Command::Body(args) => body::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Preview(args) => command::preview::run(&args),
     };

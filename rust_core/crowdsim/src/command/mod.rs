@@ -1,6 +1,7 @@
 //! One module for each command, and what they share.
 
 pub mod bench;
+pub mod body;
 pub mod character;
 pub mod export;
 pub mod info;

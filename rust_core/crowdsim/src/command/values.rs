@@ -66,6 +66,10 @@ pub fn seconds(text: &str) -> Result<f32, &'static str> {
     several(text, &[], [0.0, 1e6]).map(|[seconds]| seconds).ok_or("give 0 or more seconds, like 0.25")
 }
 
+pub fn share(text: &str) -> Result<f32, &'static str> {
+    several(text, &[], [0.0, 1.0]).map(|[share]| share).ok_or("give 0 to 1, like 0.5")
+}
+
 pub fn angles(text: &str) -> Result<[f32; 2], &'static str> {
     let angles = several(text, &[','], [-360.0_f32, 360.0]).filter(|[_, up]: &[f32; 2]| up.abs() <= 90.0);
     angles.ok_or("give degrees round (-360 to 360) and up (-90 to 90), like 20,30")

@@ -1,5 +1,6 @@
 //! The `crowdsim` command, run as a user runs it.
 
+mod bodies;
 mod characters;
 mod exports;
 mod plans;

@@ -1,0 +1,15 @@
+//! A generated body's control points, as a user edits them.
+
+use std::path::Path;
+
+use crowdsim_character::body::Figure;
+
+use crate::Result;
+use crate::error::Fault;
+use crate::input::{MEGABYTE, read_text};
+
+/// Reads a figure from a TOML file.
+pub fn read_figure(path: &Path) -> Result<Figure> {
+    Figure::from_toml(&read_text(path, 4 * MEGABYTE)?)
+        .map_err(|(line, message)| Fault::at(line, message).in_file(path))
+}
