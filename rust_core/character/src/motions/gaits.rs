@@ -1,8 +1,9 @@
 //! Walking and running.
 
+use crowdsim_geometry::{Keys, hermite};
 use glam::{Vec3, vec3};
 
-use super::keys::{hermite, through};
+use super::keys::through;
 use super::puppet::Control::{Ankle, Foot, Head, Hips, Pelvis, Spine};
 use super::puppet::{L, OUT, Puppet, R, Stance};
 use super::{record, wave};
@@ -99,24 +100,22 @@ const RUN: Gait = Gait {
 
 impl Gait {
     /// A foot's spot and pitch.
-    fn step(&self, phase: f32) -> (Vec3, f32) {
+    fn step(&self, foot: &Keys, phase: f32) -> (Vec3, f32) {
         let stride = self.speed * self.duration;
-        let keys: Vec<(f32, Vec3)> =
-            self.foot.iter().map(|&(phase, [pitch, height])| (phase, vec3(pitch, height, 0.0))).collect();
-        let key = through(&keys, phase);
+        let key = foot.at(phase.into()).as_vec3();
         let planted = |phase: f32| vec3(self.aside, key.y, self.ahead - stride * phase);
         if phase <= self.lift {
             return (planted(phase), key.x);
         }
-        let [leaving, landing] =
-            self.ground_speed.map(|share| Vec3::NEG_Z * (share * stride * (1.0 - self.lift)));
+        let slopes = self.ground_speed.map(|share| Vec3::NEG_Z * (share * stride * (1.0 - self.lift)));
         let swung = (phase - self.lift) / (1.0 - self.lift);
         // It swings a little wide of the standing leg.
         let wide = Vec3::X * (0.01 * (1.0 - wave(swung)));
-        (hermite(planted(self.lift), leaving, planted(0.0), landing, swung) + wide, key.x)
+        let [ends, slopes] = [[self.lift, 0.0].map(planted), slopes].map(|pair| pair.map(Vec3::as_dvec3));
+        (hermite(ends, slopes, swung.into()).as_vec3() + wide, key.x)
     }
 
-    fn stance(&self, phase: f32, height: f32) -> Stance {
+    fn stance(&self, foot: &Keys, phase: f32, height: f32) -> Stance {
         let mut stance = Stance::default();
         let (bob, forward) = (-wave(2.0 * (phase - self.bob[1])), wave(phase + 0.04));
         let (over_left, loaded) = (wave(phase - 0.5 * self.lift), wave(phase - 0.15));
@@ -127,7 +126,7 @@ impl Gait {
         stance[Head] = vec3(0.3 * self.lean + wave(2.0 * phase - 0.35), 0.2 * self.twist[1] * forward, 0.0);
         for side in [L, R] {
             let phase = (phase + 0.5 * side as f32).fract();
-            let (spot, pitch) = self.step(phase);
+            let (spot, pitch) = self.step(foot, phase);
             stance[Foot(side)] = spot * vec3(OUT[side], 1.0, 1.0);
             stance[Ankle(side)] = vec3(pitch, 5.0 * OUT[side], 0.0);
             // An arm swings against its own leg, and its forearm follows late.
@@ -138,15 +137,18 @@ impl Gait {
     }
 
     fn clip(&self, puppet: &Puppet) -> Clip {
+        let foot =
+            &through(self.foot.iter().map(|&(phase, [pitch, height])| (phase, vec3(pitch, height, 0.0))));
         // The hips ride as high as they can while the standing foot still reaches the ground.
         let phases = (0..=STEPS).map(|step| step as f32 / STEPS as f32).filter(|&phase| phase <= self.lift);
-        let sink = phases.map(|phase| puppet.shortfall(&self.stance(phase, 1.0), L)).fold(0.0, f32::max);
+        let sink =
+            phases.map(|phase| puppet.shortfall(&self.stance(foot, phase, 1.0), L)).fold(0.0, f32::max);
         // Gaits are alike at the same Froude number, so time and speed each go as the root of size.
         let pace = puppet.scale.sqrt();
         let cycle =
             Cycle { speed: self.speed * pace, contacts: Some([[0.0, self.lift], [0.5, 0.5 + self.lift]]) };
         record(self.name, self.duration * pace, STEPS, Some(cycle), |phase| {
-            puppet.pose(&self.stance(phase, 0.998 - sink))
+            puppet.pose(&self.stance(foot, phase, 0.998 - sink))
         })
     }
 }

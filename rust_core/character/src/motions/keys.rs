@@ -1,5 +1,6 @@
 //! Clips from key poses.
 
+use crowdsim_geometry::{Ease, InBetween, Keys};
 use glam::Vec3;
 
 use super::puppet::{CONTROLS, Control, Puppet, Stance};
@@ -10,33 +11,9 @@ use crate::{Clip, Cycle};
 pub(super) type Key<'a> = (f32, &'a [(Control, [f32; 3])]);
 
 /// A curve through keys that never overshoots them, so that a foot keyed twice in one place stays there.
-pub(super) fn through(keys: &[(f32, Vec3)], time: f32) -> Vec3 {
-    let next = keys.partition_point(|key| key.0 <= time);
-    if next == 0 || next == keys.len() {
-        return keys[next.saturating_sub(1)].1;
-    }
-    let slope = |at: usize| (keys[at + 1].1 - keys[at].1) / (keys[at + 1].0 - keys[at].0);
-    let tangent = |at: usize| {
-        if at == 0 || at + 1 == keys.len() {
-            return Vec3::ZERO;
-        }
-        let (a, b) = (slope(at - 1), slope(at));
-        Vec3::select((a * b).cmpgt(Vec3::ZERO), 2.0 * a * b / (a + b), Vec3::ZERO)
-    };
-    let ((start, from), (end, to)) = (keys[next - 1], keys[next]);
-    hermite(
-        from,
-        tangent(next - 1) * (end - start),
-        to,
-        tangent(next) * (end - start),
-        (time - start) / (end - start),
-    )
-}
-
-pub(super) fn hermite(from: Vec3, leaving: Vec3, to: Vec3, arriving: Vec3, s: f32) -> Vec3 {
-    let chord = to - from;
-    from + s
-        * (leaving + s * (3.0 * chord - 2.0 * leaving - arriving + s * (leaving + arriving - 2.0 * chord)))
+pub(super) fn through(keys: impl IntoIterator<Item = (f32, Vec3)>) -> Keys {
+    let (times, values) = keys.into_iter().map(|(time, value)| (f64::from(time), value.as_dvec3())).unzip();
+    Keys::new(times, values, InBetween::Hermite(Vec::new()), Ease::Constant, false)
 }
 
 impl Stance {
@@ -70,8 +47,11 @@ impl Take<'_> {
         if self.returns {
             curves.iter_mut().for_each(|curve| curve.push((self.duration, curve[0].1)));
         }
+        let curves = curves.map(through);
         record(self.name, self.duration, (self.duration * self.rate).round() as usize, self.cycle, |share| {
-            puppet.pose(&Stance(std::array::from_fn(|slot| through(&curves[slot], share * self.duration))))
+            puppet.pose(&Stance(
+                curves.each_ref().map(|curve| curve.at((share * self.duration).into()).as_vec3()),
+            ))
         })
     }
 }
