@@ -5,6 +5,7 @@
 
 mod cache;
 mod character;
+mod edits;
 mod error;
 mod export;
 mod figure;

@@ -23,7 +23,7 @@ choices! {
 }
 
 /// Something that happened, for dust and sound.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Event {
     /// The first step that shows it. [`crate::Clock::frame_of`] gives its frame.
     pub step: u32,
@@ -38,7 +38,7 @@ pub struct Event {
 }
 
 /// A result that is not what the scene asked for, with the reason.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Warning {
     /// The step at which it became known.
     pub step: u32,
@@ -47,7 +47,7 @@ pub struct Warning {
 }
 
 /// The events and warnings of some steps, in order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Log {
     pub events: Vec<Event>,
     pub warnings: Vec<Warning>,

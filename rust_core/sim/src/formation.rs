@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::scene::{Formation, Group, Order};
 
 /// A formation, for any number of soldiers.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Shape {
     pub formation: Formation,
     files: Option<usize>,

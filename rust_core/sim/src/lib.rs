@@ -53,4 +53,4 @@ pub use scene::{Kind, Scene, SceneError};
 pub use simulation::{PHASES, Simulation};
 pub use timeline::Timeline;
 pub use workers::Workers;
-pub use world::Traffic;
+pub use world::{Traffic, local_faces};

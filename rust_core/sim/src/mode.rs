@@ -3,7 +3,9 @@
 use crate::Kind;
 
 /// An agent's mode: an index into [`crate::Cast::modes`]. Maya shows the number, so none ever changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct Mode(pub u8);
 
 macro_rules! built_in {

@@ -4,7 +4,7 @@
 //! checkpoint or to share between threads, and one more agent changes nobody else's draws.
 
 /// Names one random number, and the family of numbers below it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Key(u64);
 
 impl Key {

@@ -8,7 +8,7 @@ const MARGIN: u32 = 4;
 
 /// A scene less all that acts only from some time on.
 fn timeless(scene: &Scene) -> Option<Scene> {
-    let mut rest = Scene { orders: Vec::new(), ..scene.settled().ok()? };
+    let mut rest = Scene { orders: Vec::new(), cameras: Vec::new(), ..scene.settled().ok()? };
     rest.outcomes.retain(|outcome| outcome.meet());
     rest.shot.set("frames", [scene.shot.frames()[0] as f64; 2]).ok()?;
     for vehicle in &mut rest.vehicles {

@@ -1,4 +1,5 @@
-//! Everything that changes from step to step, as arrays by agent id. A checkpoint is a clone of it.
+//! Everything that changes from step to step, as arrays by agent id. A checkpoint is a clone of it, and an
+//! interrupted run resumes from a serialised one, so every type in it derives serde's two traits.
 
 use glam::Vec3;
 
@@ -11,7 +12,7 @@ use crate::step::{Journey, Way};
 pub const NOBODY: i32 = -1;
 
 /// The part of the state that frames show.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Poses {
     /// Metres from the world's origin.
     pub position: Vec<Vec3>,
@@ -55,7 +56,7 @@ impl Poses {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct State {
     /// How many steps have been run.
     pub step: u32,

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use crowdsim_formats::{AtomicFile, Cache, CsvWriter, Error, read_points};
 
+use super::input::Input;
 use super::values::{self, Frames};
-use super::{Outcome, pick_frames, protect, terminal};
+use super::{Outcome, pick_frames, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The .crowd file to export
-    cache: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// The file to write: .csv
     #[arg(short, long, value_name = "FILE", value_parser = values::output(&["csv"]))]
     output: PathBuf,
@@ -23,8 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    protect(&args.cache, &args.output)?;
-    let mut cache = Cache::open(&args.cache)?;
+    args.input.protect(&args.output)?;
+    let mut cache = args.input.open()?;
     protect_points(&mut cache, &args.output)?;
     let [first, last] = pick_frames(&cache, args.frames)?;
     let file = AtomicFile::create(&args.output)?;

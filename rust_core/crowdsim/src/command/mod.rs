@@ -5,6 +5,7 @@ pub mod body;
 pub mod character;
 pub mod export;
 pub mod info;
+mod input;
 pub mod new;
 pub mod plan;
 pub mod preview;

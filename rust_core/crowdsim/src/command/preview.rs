@@ -1,12 +1,13 @@
 //! `crowdsim preview`: pictures of a cache.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crowdsim_formats::{AtomicFile, Cache, Error, extension};
 use glam::DVec3;
 
+use super::input::Input;
 use super::values::{self, Frames};
-use super::{Failure, Outcome, pick_frames, protect, terminal};
+use super::{Failure, Outcome, pick_frames, terminal};
 use crate::preview::{self, Subject, View};
 
 /// The formats of a preview.
@@ -14,8 +15,8 @@ pub const EXTENSIONS: &[&str] = &["png", "gif"];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The .crowd file to draw
-    cache: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// The picture to write: .png or .gif
     #[arg(short, long, value_name = "FILE", value_parser = values::output(EXTENSIONS))]
     output: PathBuf,
@@ -52,13 +53,12 @@ pub struct Options {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    protect(&args.cache, &args.output)?;
-    draw(&args.cache, AtomicFile::create(&args.output)?, &args.options)
+    args.input.protect(&args.output)?;
+    draw(args.input.open()?, AtomicFile::create(&args.output)?, &args.options)
 }
 
 /// Draws the sound frames of a cache into `file`. Damage that is met on the way then fails the command.
-pub fn draw(cache: &Path, mut file: AtomicFile, options: &Options) -> Outcome {
-    let mut cache = Cache::open(cache)?;
+pub fn draw(mut cache: Cache, mut file: AtomicFile, options: &Options) -> Outcome {
     cache.verify()?;
     let [first, last] =
         pick_frames(&cache, options.frame.map(|frame| Frames([frame; 2])).or(options.frames))?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crowdsim_formats::{AtomicFile, CacheWriter};
+use crowdsim_formats::{AtomicFile, Cache, CacheWriter};
 use crowdsim_sim::{Timeline, Workers};
 
 use super::source::{self, Source};
@@ -46,7 +46,9 @@ pub fn run(args: &Args) -> Outcome {
     source::say_state(state)?;
     drop(timeline);
     match &args.preview {
-        Some(picture) => preview::draw(output, AtomicFile::create(picture)?, &preview::Options::default()),
+        Some(picture) => {
+            preview::draw(Cache::open(output)?, AtomicFile::create(picture)?, &preview::Options::default())
+        }
         None => Ok(()),
     }
 }

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod characters;
+mod edits;
 mod exports;
 mod plans;
 mod previews;

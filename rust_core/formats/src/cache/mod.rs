@@ -8,6 +8,7 @@ mod writer;
 
 pub use reader::Cache;
 pub use writer::CacheWriter;
+pub(crate) use writer::first_showing;
 
 #[cfg(test)]
 mod tests {

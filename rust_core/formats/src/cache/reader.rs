@@ -9,6 +9,7 @@ use crowdsim_sim::{Cast, Clock, Event, Frame, Scene, Warning};
 use super::container::{Chunk, ChunkReader, Tag};
 use super::contents::{self, EVENTS, FRAME, MESH, OUTCOME, POINTS, SCENE, SHOT, Shot};
 use super::fields::Fields;
+use crate::edits::Edits;
 use crate::{Error, Result};
 
 const CURE: &str = "copy it again from where it came, or simulate it again";
@@ -22,6 +23,7 @@ pub struct Cache {
     frames: BTreeMap<i64, Chunk>,
     /// What has been found damaged, other than frames.
     damage: BTreeSet<String>,
+    edits: Option<Arc<Edits>>,
 }
 
 impl Cache {
@@ -39,7 +41,14 @@ impl Cache {
         let in_range = |chunk: &Chunk| (shot.range[0]..=shot.range[1]).contains(&chunk.key);
         let frames =
             file.tagged(FRAME).into_iter().filter(in_range).map(|chunk| (chunk.key, chunk)).collect();
-        Ok(Self { file, shot, frames, damage })
+        Ok(Self { file, shot, frames, damage, edits: None })
+    }
+
+    /// Opens a cache with the edits in a file, if one is given, laid over its frames and events.
+    pub fn open_edited(path: &Path, edits: Option<&Path>) -> Result<Self> {
+        let mut cache = Self::open(path)?;
+        cache.edits = edits.map(|edits| Edits::read(edits, &mut cache)).transpose()?.map(Arc::new);
+        Ok(cache)
     }
 
     /// The file's path.
@@ -77,7 +86,7 @@ impl Cache {
         self.frames.keys().copied()
     }
 
-    /// A frame, exactly as the simulation gave it. No other frame is read.
+    /// A frame, exactly as the simulation gave it but for any edits. Only retiming reads another frame.
     pub fn frame(&mut self, number: i64) -> Result<Frame> {
         let [first, last] = self.range();
         if !(first..=last).contains(&number) {
@@ -92,6 +101,37 @@ impl Cache {
 
     /// A frame, or `None` if it is absent or damaged.
     pub fn sound_frame(&mut self, number: i64) -> Result<Option<Frame>> {
+        let mut frame = self.recorded(number)?;
+        if let (Some(frame), Some(edits)) = (&mut frame, self.edits.clone()) {
+            edits.apply(frame, self)?;
+        }
+        Ok(frame)
+    }
+
+    /// The first sound frame from `number` on, without edits.
+    pub(crate) fn first_recorded_from(&mut self, number: i64) -> Result<Option<Frame>> {
+        self.pick_recorded(|frames| frames.range(number..).next().map(|(&key, _)| key))
+    }
+
+    /// The last sound frame up to `number`, without edits.
+    pub(crate) fn last_recorded_to(&mut self, number: i64) -> Result<Option<Frame>> {
+        self.pick_recorded(|frames| frames.range(..=number).next_back().map(|(&key, _)| key))
+    }
+
+    /// A frame that proves damaged is forgotten, so the next pick is another.
+    fn pick_recorded(
+        &mut self,
+        pick: impl Fn(&BTreeMap<i64, Chunk>) -> Option<i64>,
+    ) -> Result<Option<Frame>> {
+        while let Some(number) = pick(&self.frames) {
+            if let Some(frame) = self.recorded(number)? {
+                return Ok(Some(frame));
+            }
+        }
+        Ok(None)
+    }
+
+    fn recorded(&mut self, number: i64) -> Result<Option<Frame>> {
         let Some(chunk) = self.frames.get(&number).copied() else { return Ok(None) };
         let count = self.cast().agents();
         self.decode(&chunk, |fields| contents::decode_frame(fields, number, count))
@@ -122,14 +162,19 @@ impl Cache {
         frames: [i64; 2],
         mut visit: impl FnMut(i64, &Event) -> Result<()>,
     ) -> Result<()> {
-        for chunk in
-            self.file.tagged(EVENTS).iter().filter(|chunk| (frames[0]..=frames[1]).contains(&chunk.key))
-        {
+        let is_wanted = |number: i64| (frames[0]..=frames[1]).contains(&number);
+        let (edits, mut retimed) = (self.edits.clone(), Vec::new());
+        let retimes = edits.as_ref().is_some_and(|edits| edits.retimes());
+        for chunk in self.file.tagged(EVENTS).iter().filter(|chunk| retimes || is_wanted(chunk.key)) {
             for event in self.decode(chunk, contents::decode_events)?.unwrap_or_default() {
-                visit(chunk.key, &event)?;
+                match edits.as_ref().map_or(Some((chunk.key, event)), |edits| edits.event(chunk.key, event)) {
+                    Some((number, event)) if !retimes => visit(number, &event)?,
+                    edited => retimed.extend(edited.filter(|(number, _)| is_wanted(*number))),
+                }
             }
         }
-        Ok(())
+        retimed.sort_by_key(|(_, event)| event.step);
+        retimed.iter().try_for_each(|(number, event)| visit(*number, event))
     }
 
     /// The hash of the last step and the simulation's warnings, unless they are lost.

@@ -88,6 +88,6 @@ impl CacheWriter {
 }
 
 /// The first whole frame at or after an event.
-fn first_showing(clock: Clock, event: &Event) -> i64 {
+pub(crate) fn first_showing(clock: Clock, event: &Event) -> i64 {
     (clock.frame_of(event.step) - 1e-6).ceil() as i64
 }

@@ -35,7 +35,7 @@ type Way<'a> = (Funnel<'a>, Bend);
 ///
 /// It affects the answers, so it is simulation state: copy it into checkpoints. It notices a change of field,
 /// but must be reset for another mesh.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Hint {
     /// The field's stamp, or 0 before the first call.
     stamp: u32,

@@ -18,7 +18,7 @@ const RAGGEDNESS: f32 = 0.5;
 /// Seconds that archers stay in the `shoot` mode.
 pub const SHOOTING: f32 = DRAW + RAGGEDNESS + 0.3;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Arrow {
     archer: u32,
     mark: Vec3,

@@ -17,7 +17,7 @@ use crate::scene::Formation;
 use crate::state::Poses;
 
 /// A change that is spread over some steps.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Ramp {
     pub start: u32,
     pub steps: u32,
@@ -35,7 +35,7 @@ impl Ramp {
 }
 
 /// Where an army is bound.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Route {
     /// The order whose path it follows; the group's own path where there is none.
     pub cue: Option<usize>,
@@ -55,7 +55,7 @@ impl Route {
 }
 
 /// What a count of an army's soldiers found.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Muster {
     /// How many are alive, present and not routed.
     pub standing: usize,
@@ -69,7 +69,7 @@ pub struct Muster {
     pub lag: f32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Army {
     pub group: usize,
     pub team: usize,

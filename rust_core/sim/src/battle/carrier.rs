@@ -12,7 +12,7 @@ const ACCELERATION: f32 = 1.5;
 const MARK: f32 = 1.0;
 
 /// Where the ranks are, and how they move.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Carrier {
     /// The middle of the front.
     at: Vec2,

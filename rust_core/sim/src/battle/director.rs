@@ -13,7 +13,7 @@ const ON_TARGET: f32 = 0.03;
 /// and at most by these seconds.
 const EARLY: [f32; 2] = [0.15, 3.0];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Director {
     /// The pace that brings the lines together on time: 0 stands, 1 marches and 2 runs.
     pub pace: Option<f32>,
@@ -28,7 +28,7 @@ pub struct Director {
     gave_up: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 struct Tally {
     dead: usize,
     /// The most that may be dead by now, and the least.

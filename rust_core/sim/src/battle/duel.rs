@@ -23,7 +23,7 @@ const RECOIL: f32 = 0.45;
 /// The share of its reach at which a fighter stands.
 const STANCE: f32 = 0.75;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Phase {
     Approach,
     /// Blows are traded, and from this step the next decides it.
@@ -34,7 +34,7 @@ pub enum Phase {
     Death,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Duel {
     /// The first fights all the others.
     ids: [u32; MOST_FIGHTERS],

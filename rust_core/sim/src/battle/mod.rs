@@ -54,7 +54,7 @@ const FALL: f32 = 0.6;
 pub type Nearby<'a> = &'a (dyn Fn(usize, &mut dyn FnMut(usize)) + Sync);
 
 /// The state of every soldier and army.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Battle {
     /// By id, up to the last soldier.
     soldiers: Vec<Soldier>,

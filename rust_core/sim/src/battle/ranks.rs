@@ -9,14 +9,14 @@ use super::{Duty, Soldier};
 use crate::formation::bounds;
 
 /// Soldiers one behind another, from the front.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct File {
     places: Arc<[Vec2]>,
     pub members: Vec<u32>,
 }
 
 /// Some neighbouring files of an army.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Battalion {
     pub files: Vec<File>,
     /// Its own frame, once the army has broken up.

@@ -24,7 +24,7 @@ const SAFETY: f32 = 60.0;
 /// The least and the most seconds that they run.
 const FLIGHT: [f32; 2] = [12.0, 45.0];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Duty {
     /// In his place in the ranks, or on the way to it.
     Ranked,
@@ -51,7 +51,7 @@ impl Duty {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Soldier {
     pub duty: Duty,
     /// An index into the battle's armies.

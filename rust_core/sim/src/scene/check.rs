@@ -59,6 +59,7 @@ impl Scene {
         self.sections().try_for_each(Section::check_required)?;
         self.check_time()?;
         self.check_set()?;
+        self.check_cameras()?;
         self.check_planning()
     }
 

@@ -1,9 +1,11 @@
 //! A scene: plain, checked data that says everything about a shot.
 
 mod assets;
+mod camera;
 mod check;
 mod check_direction;
 mod direction;
+mod edit;
 mod error;
 mod examples;
 mod planning;
@@ -17,7 +19,9 @@ mod track;
 mod value;
 
 pub use assets::{Assets, FileKind, FileUse, Point};
+pub use camera::Camera;
 pub use direction::*;
+pub use edit::Edit;
 pub use error::{SceneError, suggest};
 pub use examples::{EXAMPLES, Example, PRESETS};
 pub use planning::{Attractor, Danger, Planner, Vehicle};
@@ -56,6 +60,8 @@ pub struct Scene {
     pub outcomes: Vec<Outcome>,
     /// Keys on the groups' settings.
     pub tracks: Vec<Track>,
+    /// Where the shot is seen from. No agent knows of it.
+    pub cameras: Vec<Camera>,
     /// The contents of [`Scene::files`], which the caller loads.
     pub assets: Assets,
 }
@@ -75,6 +81,7 @@ impl Scene {
             .chain(self.orders.iter().map(|order| &order.0))
             .chain(self.outcomes.iter().map(|outcome| &outcome.0))
             .chain(self.tracks.iter().map(|track| &track.0))
+            .chain(self.cameras.iter().map(|camera| &camera.0))
     }
 
     /// Adds a section of a kind that repeats, or replaces the one of a kind that does not.
@@ -91,6 +98,7 @@ impl Scene {
             "order" => self.orders.push(Order(section)),
             "outcome" => self.outcomes.push(Outcome(section)),
             "track" => self.tracks.push(Track(section)),
+            "camera" => self.cameras.push(Camera(section)),
             _ => self.shot = Shot(section),
         }
     }

@@ -25,6 +25,7 @@ pub const TABLES: &[&Table] = &[
     Order::TABLE,
     Outcome::TABLE,
     super::Track::TABLE,
+    super::Camera::TABLE,
 ];
 
 choices! {

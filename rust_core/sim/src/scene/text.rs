@@ -11,18 +11,8 @@ use crate::limits::MAX_SCENE_BYTES;
 impl Scene {
     /// Reads a scene and checks each setting by itself. [`Scene::check`] checks them together.
     pub fn from_toml(text: &str) -> Result<Scene, SceneError> {
-        if text.len() > MAX_SCENE_BYTES {
-            let fault = format!("the scene is over {} MB: move long lists to files", MAX_SCENE_BYTES >> 20);
-            return Err(SceneError::new(None, fault));
-        }
-        let text = text.trim_start_matches('\u{feff}');
-        let reader = Reader { line_ends: text.match_indices('\n').map(|(at, _)| at).collect() };
-        let root = DeTable::parse(text).map_err(|error| {
-            let line = error.span().map(|span| reader.line(span.start));
-            let source = line.and_then(|line| text.lines().nth(line as usize - 1)).unwrap_or("");
-            SceneError::new(line, syntax_message(error.message(), source))
-        })?;
-        reader.scene(root.get_ref())
+        let (reader, root) = parse(text)?;
+        reader.scene(&root)
     }
 
     /// The given settings as TOML, which reads back as an equal scene, less its assets.
@@ -41,6 +31,38 @@ impl Scene {
         }
         text
     }
+}
+
+fn parse(text: &str) -> Result<(Reader, DeTable<'_>), SceneError> {
+    if text.len() > MAX_SCENE_BYTES {
+        let fault = format!("the scene is over {} MB: move long lists to files", MAX_SCENE_BYTES >> 20);
+        return Err(SceneError::new(None, fault));
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    let reader = Reader { line_ends: text.match_indices('\n').map(|(at, _)| at).collect() };
+    let root = DeTable::parse(text).map_err(|error| {
+        let line = error.span().map(|span| reader.line(span.start));
+        let source = line.and_then(|line| text.lines().nth(line as usize - 1)).unwrap_or("");
+        SceneError::new(line, syntax_message(error.message(), source))
+    })?;
+    Ok((reader, root.into_inner()))
+}
+
+/// Reads a file that holds nothing but sections of one kind.
+pub(super) fn read_sections(table: &'static Table, text: &str) -> Result<Vec<Section>, SceneError> {
+    let (reader, root) = parse(text)?;
+    if let Some(key) = root.keys().find(|key| *key.get_ref() != table.name) {
+        let name: String = key.get_ref().chars().take(60).collect();
+        let fault = format!(
+            "`{}` does not belong here: start each entry with {}",
+            name.escape_debug(),
+            table.header()
+        );
+        return Err(reader.error(key, fault));
+    }
+    let mut sections = Vec::new();
+    root.values().try_for_each(|item| reader.sections(table, item, &mut |section| sections.push(section)))?;
+    Ok(sections)
 }
 
 /// The parser's complaint, with the line and a cure for the slips that people make most.
@@ -82,7 +104,7 @@ impl Reader {
         }
         for (key, item) in root {
             match TABLES.iter().find(|table| *table != &Shot::TABLE && table.name == key.get_ref()) {
-                Some(table) => self.sections(table, item, &mut scene)?,
+                Some(table) => self.sections(table, item, &mut |section| scene.add(section))?,
                 None => self.setting(&mut scene.shot, key.get_ref(), item)?,
             }
         }
@@ -94,7 +116,7 @@ impl Reader {
         &self,
         table: &'static Table,
         item: &Spanned<DeValue>,
-        scene: &mut Scene,
+        add: &mut dyn FnMut(Section),
     ) -> Result<(), SceneError> {
         let misspelt = || self.error(item, format!("write this header as {}", table.header()));
         let entries = match (item.get_ref(), table.repeats) {
@@ -109,7 +131,7 @@ impl Reader {
                 self.setting(&mut section, key.get_ref(), item)?;
             }
             section.check_required()?;
-            scene.add(section);
+            add(section);
         }
         Ok(())
     }

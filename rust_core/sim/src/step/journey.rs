@@ -20,7 +20,7 @@ const PATIENCE: f32 = 1.5;
 const LONG_PATIENCE: f32 = 10.0;
 
 /// How far an agent has got.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Journey {
     /// Metres along the group's path.
     pub along: f32,
@@ -35,7 +35,7 @@ pub struct Journey {
     pub is_outside: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Stage {
     OnPath,
     ToGoal,

@@ -14,7 +14,7 @@ use crate::workers::CHUNK;
 const KEEP: f32 = 0.75;
 
 /// What one agent knows of its way.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Way {
     hint: Hint,
     /// The point that it heads for, and the metres left from there.

@@ -1,0 +1,27 @@
+//! The cache that a command reads, with its edits.
+
+use std::path::{Path, PathBuf};
+
+use crowdsim_formats::Cache;
+
+use super::{Outcome, protect};
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// The .crowd file to read
+    cache: PathBuf,
+    /// A file of [[edit]] entries to lay over the cache
+    #[arg(long, value_name = "FILE")]
+    edits: Option<PathBuf>,
+}
+
+impl Input {
+    pub fn open(&self) -> Outcome<Cache> {
+        Ok(Cache::open_edited(&self.cache, self.edits.as_deref())?)
+    }
+
+    /// Refuses to write over either file.
+    pub fn protect(&self, output: &Path) -> Outcome {
+        self.edits.iter().chain([&self.cache]).try_for_each(|input| protect(input, output))
+    }
+}

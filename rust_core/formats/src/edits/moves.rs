@@ -1,0 +1,98 @@
+//! Shifting and turning agents' whole motion.
+
+use crowdsim_geometry::Tree;
+use crowdsim_sim::scene::Edit;
+use crowdsim_sim::{Event, Frame};
+use glam::{DQuat, DVec3, Vec3};
+
+use super::Ids;
+use crate::{Cache, Result};
+
+/// The moves of an edits file, in order.
+#[derive(Default)]
+pub(super) struct Moves {
+    all: Vec<Move>,
+    /// The first frame with the moves so far, from which the next takes its pivot.
+    opening: Option<Frame>,
+    /// In metres from the frames' origin.
+    ground: Option<Tree>,
+}
+
+struct Move {
+    ids: Ids,
+    walks: bool,
+    pivot: DVec3,
+    /// Radians about Y.
+    turn: f64,
+    shift: DVec3,
+}
+
+impl Moves {
+    pub fn add(&mut self, edit: &Edit, ids: &Ids, cache: &mut Cache) -> Result<()> {
+        if ids.is_empty() || (edit.shift() == DVec3::ZERO && edit.turn() == 0.0) {
+            return Ok(());
+        }
+        let mut opening = match self.opening.take() {
+            Some(opening) => opening,
+            None => {
+                let Some(opening) = cache.first_recorded_from(i64::MIN)? else { return Ok(()) };
+                // Damage may have taken the scene, and is reported by whoever reads the frames.
+                let ground = cache.scene().ok().and_then(|scene| scene.ground_mesh());
+                self.ground = ground.map(|mesh| Tree::new(crowdsim_sim::local_faces(&mesh, opening.origin)));
+                opening
+            }
+        };
+        let sum: DVec3 = ids.iter().map(|&id| opening.agents[id].position.as_dvec3()).sum();
+        let next = Move {
+            ids: ids.clone(),
+            walks: cache.cast().groups[cache.cast().group_of(ids[0])].kind.walks(),
+            pivot: sum / ids.len() as f64,
+            turn: edit.turn().to_radians(),
+            shift: edit.shift(),
+        };
+        next.apply(&mut opening, self.ground.as_ref());
+        self.all.push(next);
+        self.opening = Some(opening);
+        Ok(())
+    }
+
+    pub fn apply(&self, frame: &mut Frame) {
+        self.all.iter().for_each(|next| next.apply(frame, self.ground.as_ref()));
+    }
+
+    pub fn event(&self, event: &mut Event) {
+        let Some(origin) = self.opening.as_ref().map(|frame| frame.origin) else { return };
+        for next in self.all.iter().filter(|next| next.ids.binary_search(&(event.agent as usize)).is_ok()) {
+            event.place = origin + next.place(event.place - origin, self.ground.as_ref());
+        }
+    }
+}
+
+impl Move {
+    fn apply(&self, frame: &mut Frame, ground: Option<&Tree>) {
+        let rotation = DQuat::from_rotation_y(self.turn);
+        for &id in &self.ids {
+            let agent = &mut frame.agents[id];
+            agent.position = self.place(agent.position.as_dvec3(), ground).as_vec3();
+            agent.velocity = (rotation * agent.velocity.as_dvec3()).as_vec3();
+            agent.yaw += self.turn as f32;
+        }
+    }
+
+    fn place(&self, from: DVec3, ground: Option<&Tree>) -> DVec3 {
+        let level =
+            self.pivot + DQuat::from_rotation_y(self.turn) * (from - self.pivot) + self.shift.with_y(0.0);
+        let rise = ground
+            .filter(|_| self.walks)
+            .and_then(|ground| Some(floor(ground, level)? - floor(ground, from)?));
+        level + DVec3::Y * (self.shift.y + f64::from(rise.unwrap_or(0.0)))
+    }
+}
+
+/// The height of the floor that is nearest above or below a point.
+fn floor(ground: &Tree, point: DVec3) -> Option<f32> {
+    // From a little higher, so that rounding cannot hide the floor that it stands on from both rays.
+    let point = point.as_vec3() + Vec3::Y * 0.01;
+    let rises = [-1.0, 1.0].map(|way| Some(way * ground.cast(point, Vec3::Y * way, f32::MAX)?.distance));
+    rises.into_iter().flatten().min_by(|a, b| a.abs().total_cmp(&b.abs())).map(|rise| point.y + rise)
+}

@@ -1,0 +1,109 @@
+//! Playing agents' motion later, earlier, faster or slower.
+
+use std::collections::BTreeMap;
+
+use crowdsim_sim::scene::Edit;
+use crowdsim_sim::{Agent, Clock, Event, Frame};
+use glam::Vec3;
+
+use super::Ids;
+use crate::{Cache, Result};
+
+/// The time that each retimed agent keeps.
+pub(super) struct Retiming {
+    clock: Clock,
+    range: [f64; 2],
+    times: BTreeMap<usize, Time>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Time {
+    /// The frame that shows the cache's first.
+    start: f64,
+    speed: f64,
+}
+
+impl Retiming {
+    pub fn new(cache: &Cache) -> Self {
+        Self { clock: cache.clock(), range: cache.range().map(|frame| frame as f64), times: BTreeMap::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.times.is_empty()
+    }
+
+    /// Delays add up, and speeds multiply.
+    pub fn add(&mut self, edit: &Edit, ids: &Ids) {
+        let (delay, speed) = (edit.delay(), edit.speed());
+        for &id in ids.iter().filter(|_| delay != 0.0 || speed != 1.0) {
+            let time = self.times.entry(id).or_insert(Time { start: self.range[0], speed: 1.0 });
+            *time = Time { start: time.start + delay, speed: (time.speed * speed).clamp(1e-4, 1e4) };
+        }
+    }
+
+    pub fn apply(&self, frame: &mut Frame, cache: &mut Cache) -> Result<()> {
+        let [first, last] = self.range;
+        let source =
+            |(&id, time): (&usize, &Time)| (first + (frame.number - time.start) * time.speed, id, *time);
+        let mut wanted: Vec<_> = self.times.iter().map(source).collect();
+        // In order of time, so that each pair of frames is read once.
+        wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let held = |number: f64| number.clamp(first, last);
+        for run in wanted.chunk_by(|a, b| held(a.0).floor() == held(b.0).floor()) {
+            let [from, to] =
+                [held(run[0].0).floor(), held(run[run.len() - 1].0).ceil()].map(|number| number as i64);
+            // A lost frame is bridged from its neighbours.
+            let before = cache.last_recorded_to(from)?;
+            let is_enough = before.as_ref().is_some_and(|before| before.number == to as f64);
+            let after = if is_enough { None } else { cache.first_recorded_from(to)? };
+            let Some(before) = before.as_ref().or(after.as_ref()) else { continue };
+            let after = after.as_ref().unwrap_or(before);
+            let span = (after.number - before.number).max(1.0);
+            for &(number, id, time) in run {
+                let part = ((number - before.number) / span).clamp(0.0, 1.0) as f32;
+                let mut agent =
+                    between(&before.agents[id], &after.agents[id], part, (span / self.clock.fps) as f32);
+                agent.velocity =
+                    if held(number) == number { agent.velocity * time.speed as f32 } else { Vec3::ZERO };
+                agent.since = self.step(time, agent.since).max(0.0) as u32;
+                frame.agents[id] = agent;
+            }
+        }
+        Ok(())
+    }
+
+    /// Retimes an event of the frame `number`, and gives the frame that now shows it.
+    pub fn event(&self, number: i64, event: &mut Event) -> Option<i64> {
+        let Some(&time) = self.times.get(&(event.agent as usize)) else { return Some(number) };
+        let step = self.step(time, event.step);
+        event.step = step as u32;
+        (step >= 0.0).then(|| crate::cache::first_showing(self.clock, event))
+    }
+
+    /// The step that now shows a recorded one. It may be before the first.
+    fn step(&self, time: Time, step: u32) -> f64 {
+        let frame = time.start + (self.clock.frame_of(step) - self.range[0]) / time.speed;
+        ((frame - self.clock.first_frame) / self.clock.fps * self.clock.step_rate).round()
+    }
+}
+
+/// An agent `part` of the way from one frame to another, which is `seconds` later.
+fn between(from: &Agent, to: &Agent, part: f32, seconds: f32) -> Agent {
+    if part == 0.0 || part == 1.0 {
+        return *if part == 0.0 { from } else { to };
+    }
+    // One who comes in, or crosses the edge of an endless plane, does not travel the way between.
+    let reach = 1.0 + 2.0 * from.velocity.length().max(to.velocity.length()) * seconds;
+    if from.present != to.present || from.position.distance(to.position) > reach {
+        return Agent { position: from.position + from.velocity * part * seconds, ..*from };
+    }
+    let mix = |a: f32, b: f32| a + (b - a) * part;
+    Agent {
+        position: from.position.lerp(to.position, part),
+        velocity: from.velocity.lerp(to.velocity, part),
+        yaw: mix(from.yaw, to.yaw),
+        pitch: mix(from.pitch, to.pitch),
+        roll: mix(from.roll, to.roll),
+        ..*from
+    }
+}
