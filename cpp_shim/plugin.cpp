@@ -1,5 +1,6 @@
 // The plug-in's entry points.
 #include <maya/MFnPlugin.h>
+#include <maya/MGlobal.h>
 #include <maya/MPxLocatorNode.h>
 #include <maya/MTypeId.h>
 
@@ -26,6 +27,8 @@ void load(MObject& object) {
     try {
         registerNode<NodeKind::Group, MPxLocatorNode>(plugin, MPxNode::kLocatorNode);
         registerNode<NodeKind::Cache, MPxNode>(plugin, MPxNode::kDependNode);
+        check(MGlobal::executeCommand(toMaya(interface_script())), "the Attribute Editor's templates");
+        check(plugin.registerUI("crowdSimAddInterface", "crowdSimRemoveInterface"), "the menu");
         check(plugin.registerCommand(commandName, Command::create, Command::createSyntax), "the command");
     } catch (const std::exception&) {
         plugin.deregisterNode(idOf(NodeKind::Cache));

@@ -19,6 +19,9 @@ MObject createNumber(const Attribute& about, const MString& name, MFnNumericData
         numeric.setMin(about.range[0]);
         numeric.setMax(about.range[1]);
     }
+    if (about.range.size() > 2) {
+        numeric.setSoftMax(about.range[2]);
+    }
     return object;
 }
 

@@ -6,6 +6,7 @@
 mod attribute;
 mod cache;
 mod command;
+mod editor;
 mod group;
 mod live;
 mod outputs;
@@ -62,7 +63,7 @@ mod ffi {
         children: Vec<String>,
         /// The default of it, or of each child.
         initial: Vec<f64>,
-        /// The least and greatest value, or nothing.
+        /// The least and greatest value and perhaps the end of its slider, or nothing.
         range: Vec<f64>,
         /// A choice's names, numbered from the start of `range`.
         choices: Vec<String>,
@@ -163,6 +164,7 @@ mod ffi {
         fn node_type(kind: NodeKind) -> Result<NodeType>;
         fn new_node(kind: NodeKind) -> Box<Node>;
         fn compute(self: &Node, output: &str, block: &Block) -> Result<Output>;
+        fn interface_script() -> Result<String>;
         fn command_flags() -> Vec<Flag>;
         fn run_command(request: &Request, maya: &Maya) -> Result<Answer>;
         fn shut_down() -> Result<()>;
@@ -232,6 +234,14 @@ fn node_type(kind: NodeKind) -> Result<NodeType> {
 
 fn new_node(kind: NodeKind) -> Box<Node> {
     Box::new(Node { kind, shot: Mutex::default() })
+}
+
+fn node_types() -> Result<Vec<NodeType>> {
+    [NodeKind::Solver, NodeKind::Group, NodeKind::Cache].into_iter().map(node_type).collect()
+}
+
+fn interface_script() -> Result<String> {
+    guarded(|| Ok(editor::script(&node_types()?)))
 }
 
 fn command_flags() -> Vec<Flag> {

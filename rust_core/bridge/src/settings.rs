@@ -13,7 +13,7 @@ use crate::attribute::Read;
 use crate::ffi::{Attribute, Datum, Form};
 use crate::space::Space;
 
-const AUTOMATIC: f64 = -1.0;
+pub const AUTOMATIC: f64 = -1.0;
 
 /// Settings that Maya has in its own way: its frame rate, the solver's times and a group's transform.
 const NATIVE: [&str; 4] = ["version", "fps", "frames", "at"];
@@ -21,9 +21,9 @@ const NATIVE: [&str; 4] = ["version", "fps", "frames", "at"];
 /// One setting's attribute, and its switch if it needs one.
 pub struct Slot {
     table: &'static Table,
-    setting: &'static Setting,
-    value: Attribute,
-    switch: Option<Attribute>,
+    pub setting: &'static Setting,
+    pub value: Attribute,
+    pub switch: Option<Attribute>,
 }
 
 pub fn slots(table: &'static Table) -> impl Iterator<Item = Slot> {
@@ -35,7 +35,7 @@ pub fn slots(table: &'static Table) -> impl Iterator<Item = Slot> {
 }
 
 /// `time_gap` as `timeGap`.
-fn camel_case(name: &str) -> String {
+pub fn camel_case(name: &str) -> String {
     let capitalised = |(index, word): (usize, &str)| match word.split_at_checked(1) {
         Some((first, rest)) if index > 0 => first.to_uppercase() + rest,
         _ => word.to_owned(),
@@ -69,7 +69,7 @@ impl Slot {
         let plain = |form| Attribute::new(&camel_case(setting.name), form);
         let whole = setting.value_type == Type::Integer && max <= f64::from(i32::MAX);
         let number = plain(if whole { Form::Integer } else { Form::Number });
-        let (value, may_switch) = match setting.value_type {
+        let (mut value, may_switch) = match setting.value_type {
             Type::Bool => (plain(Form::Bool), true),
             Type::Integer | Type::Number if default.is_none() && min >= 0.0 => {
                 (number.within(AUTOMATIC, max).initially(&[AUTOMATIC]), false)
@@ -84,6 +84,9 @@ impl Slot {
             Type::File(_) => (plain(Form::File), false),
             _ => (plain(Form::Text), false),
         };
+        if matches!(setting.value_type, Type::Integer | Type::Number) {
+            value.range.push(crate::editor::slider_end(setting));
+        }
         let switch = Attribute::new(&camel_case(&format!("use_{}", setting.name)), Form::Bool);
         match default {
             Some(default) if may_switch => {

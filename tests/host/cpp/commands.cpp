@@ -222,6 +222,12 @@ MStatus MFnPlugin::registerNode(const MString& name, const MTypeId& id, void* (*
     return status;
 }
 
+MStatus MFnPlugin::registerUI(const MString& build, const MString& remove, const MString& /*buildInBatch*/,
+                              const MString& /*removeInBatch*/) {
+    host::register_interface(build.text_, remove.text_);
+    return {};
+}
+
 MStatus MFnPlugin::deregisterNode(const MTypeId& id) {
     host::deregister_node(id.id_);
     return {};

@@ -77,6 +77,7 @@ MStatus MFnAttribute::setDisconnectBehavior(DisconnectBehavior /*behavior*/) {
 }
 MStatus MFnNumericAttribute::setMin(double value) { return set(*this, "min", value); }
 MStatus MFnNumericAttribute::setMax(double value) { return set(*this, "max", value); }
+MStatus MFnNumericAttribute::setSoftMax(double value) { return set(*this, "softMax", value); }
 
 MObject MFnNumericAttribute::create(const MString& name, const MString& brief, MFnNumericData::Type type,
                                     double initial, MStatus* /*status*/) {

@@ -272,6 +272,7 @@ public:
                    const MObject& z = MObject::kNullObj, MStatus* status = nullptr);
     MStatus setMin(double value);
     MStatus setMax(double value);
+    MStatus setSoftMax(double value);
 };
 
 class MFnUnitAttribute : public MFnAttribute {
@@ -438,6 +439,8 @@ public:
     ~MFnPlugin();
     MStatus registerNode(const MString& name, const MTypeId& id, void* (*creator)(), MStatus (*initialize)(),
                          MPxNode::Type type = MPxNode::kDependNode, const MString* classification = nullptr);
+    MStatus registerUI(const MString& build, const MString& remove, const MString& buildInBatch = "",
+                       const MString& removeInBatch = "");
     MStatus deregisterNode(const MTypeId& id);
     MStatus registerCommand(const MString& name, void* (*creator)(), MSyntax (*syntax)() = nullptr);
     MStatus deregisterCommand(const MString& name);

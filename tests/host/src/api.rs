@@ -77,6 +77,7 @@ pub mod ffi {
         fn describe_plugin(vendor: &str, version: &str);
         fn register_node(name: &str, id: u32, creator: usize, locator: bool);
         fn finish_node();
+        fn register_interface(build: &str, remove: &str);
         fn deregister_node(id: u32);
         fn register_command(name: &str, creator: usize, syntax: Syntax);
         fn deregister_command(name: &str);

@@ -9,14 +9,15 @@ use maya_mel::{
 
 use crate::{Result, api::ffi, mel::Script, plugin};
 
-/// maya-mel's complaints about what Maya accepts: an int for a float, a new curve, and a matrix once respelled.
-const NO_FAULTS: [&str; 3] = [
+/// maya-mel's complaints about what Maya accepts: an int for a float, a playblast, a new curve, and a matrix once respelled.
+const NO_FAULTS: &[&str] = &[
+    "\"playblast\" expects 1 positional argument(s) but call provides 0",
     "expects float but got int",
     "\"curve\" expects 1 positional argument(s) but call provides 0",
     "Array(Matrix) but initializer is Vector",
 ];
 /// Procedures that come with Maya and that maya-mel's list of commands lacks.
-const UNLISTED: [&str; 3] = ["currentTimeUnitToFPS", "sind", "cosd"];
+const UNLISTED: &[&str] = &["currentTimeUnitToFPS", "sind", "cosd", "asin", "atan2", "atan2d"];
 
 struct Registry {
     maya: MayaCommandRegistry,
@@ -106,7 +107,11 @@ pub fn check(paths: &[String]) -> Result<()> {
         {
             let mut words = script.text(call.range).split(|c: char| !c.is_alphanumeric() && c != '_');
             let name = words.find(|word| !word.is_empty()).unwrap_or_default();
-            if !shared.contains(name) && !UNLISTED.contains(&name) {
+            if !shared.contains(name)
+                && !UNLISTED.contains(&name)
+                && !crate::interface::PROCEDURES.contains(&name)
+                && !crate::mel::is_defined(name)
+            {
                 faults.push(format!("{}: unknown command {name}", script.place(call.range)));
             }
         }

@@ -5,8 +5,10 @@ mod api;
 mod check;
 mod commands;
 mod graph;
+mod interface;
 mod mel;
 mod plugin;
+mod serve;
 
 use std::{io::Write, process::exit};
 
@@ -18,6 +20,7 @@ const USAGE: &str = "usage: stand-in-host [--parallel] [--interface] FILE.mel [-
   --parallel   evaluate as the Evaluation Manager does, not lazily
   --interface  tell scripts and the plug-in that this is not a batch session
   --obj        afterwards, write what the instancers show
+  --serve      in place of a file: answer each line of MEL on standard input with a line of Python
   --check      check .mel files and the MEL blocks of .md files";
 
 /// Stops at a fault of the plug-in, which no script can catch.
@@ -36,6 +39,7 @@ fn require(holds: bool, fault: impl FnOnce() -> String) {
 fn run(args: &[String]) -> Result<()> {
     match args {
         [flag, paths @ ..] if flag == "--check" => check::check(paths),
+        [flag] if flag == "--serve" => serve::serve(),
         [flag, rest @ ..] if flag == "--parallel" => {
             graph::scene(|s| s.eager = true);
             run(rest)

@@ -10,6 +10,7 @@ use crate::{
         changes::{QUEUE, Step, flush},
         scene,
     },
+    interface,
     mel::{files::variable, value::Value},
     violation,
 };
@@ -21,6 +22,8 @@ pub struct Plugin {
     library: usize,
     /// The process's threads before it was loaded.
     threads: usize,
+    /// The procedures that build and remove its menus.
+    pub interface: [String; 2],
     pub vendor: String,
     pub version: String,
     /// Each command's creator and syntax.
@@ -63,6 +66,7 @@ pub fn load(wanted: &str) -> Result<String> {
     PLUGIN.set(Plugin { name: stem(wanted), path: path.clone(), threads: threads(), ..Plugin::default() });
     let library = ffi::load_plugin(&path).map_err(|error| error.to_string())?;
     PLUGIN.with_borrow_mut(|plugin| plugin.library = library);
+    interface::hook(&PLUGIN.with_borrow(|plugin| plugin.interface[0].clone()))?;
     Ok(stem(wanted))
 }
 
@@ -77,6 +81,8 @@ pub fn unload(wanted: &str) -> Result<String> {
         return Err(format!("Plug-in, \"{name}\", cannot be unloaded because it is still in use."));
     }
     flush();
+    interface::hook(&PLUGIN.with_borrow(|plugin| plugin.interface[1].clone()))?;
+    interface::require_none_left();
     let (library, before) = PLUGIN.with_borrow(|plugin| (plugin.library, plugin.threads));
     ffi::unload_plugin(library).map_err(|error| error.to_string())?;
     let left = PLUGIN.take().registered;

@@ -5,7 +5,7 @@ mod cached;
 mod files;
 mod inputs;
 mod keys;
-mod mel;
+pub mod mel;
 mod query;
 mod rig;
 mod route;

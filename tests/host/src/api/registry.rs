@@ -12,6 +12,9 @@ use crate::{
     require,
 };
 
+const PYTHON_KEYWORDS: &str = "and as assert async await break class continue def del elif else except finally for \
+    from global if import in is lambda nonlocal not or pass raise return try while with yield";
+
 fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -34,6 +37,9 @@ pub fn set_property(attribute: usize, property: &str, value: f64) {
         match property {
             "min" => about.min = Some(value),
             "max" => about.max = Some(value),
+            "softMax" => require(about.min < Some(value) && Some(value) <= about.max, || {
+                format!("{}'s slider ends outside its range", about.long)
+            }),
             "array" => about.array = on,
             "writable" => about.output = !on,
             "storable" => about.transient = !on,
@@ -94,6 +100,10 @@ pub fn describe_plugin(vendor: &str, version: &str) {
     PLUGIN.with_borrow_mut(|plugin| (plugin.vendor, plugin.version) = (vendor.into(), version.into()));
 }
 
+pub fn register_interface(build: &str, remove: &str) {
+    PLUGIN.with_borrow_mut(|plugin| plugin.interface = [build.into(), remove.into()]);
+}
+
 pub fn register_node(name: &str, id: u32, creator: usize, locator: bool) {
     scene(|s| {
         let taken = s.types.contains_key(name)
@@ -144,6 +154,8 @@ pub fn deregister_node(id: u32) {
 
 pub fn register_command(name: &str, creator: usize, syntax: ffi::Syntax) {
     let mut seen = BTreeSet::from(["q", "query", "e", "edit"]);
+    // A flag is a keyword argument in Python.
+    seen.extend(PYTHON_KEYWORDS.split_whitespace());
     for flag in &syntax.flags {
         let (short, long) = (flag.short_name.as_str(), flag.long_name.as_str());
         let legal = is_identifier(short) && is_identifier(long) && short.len() <= 3 && long.len() >= 4;

@@ -95,7 +95,7 @@ impl Call {
         self.values(flag).is_some()
     }
 
-    fn values(&self, flag: &str) -> Option<&[Value]> {
+    pub fn values(&self, flag: &str) -> Option<&[Value]> {
         self.flags.iter().find(|(name, _)| name == flag).map(|(_, values)| &values[..])
     }
 
@@ -103,7 +103,7 @@ impl Call {
         self.flags.iter().filter(move |(name, _)| name == flag).flat_map(|(_, values)| values)
     }
 
-    fn text(&self, flag: &str) -> Option<String> {
+    pub fn text(&self, flag: &str) -> Option<String> {
         self.all(flag).next().map(Value::text)
     }
 

@@ -48,7 +48,7 @@ pub const COMMANDS: &[Entry] = &[
     (
         "ls",
         "type/typ:1 exactType/et:1 selection/sl long/l transforms/tr shapes/s dag/dag assemblies/as \
-         noIntermediate/ni flatten/fl",
+         noIntermediate/ni flatten/fl objectsOnly/o",
         list,
     ),
     (

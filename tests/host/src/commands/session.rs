@@ -68,11 +68,31 @@ pub const COMMANDS: &[Entry] = &[
         "query/q loaded/l registered/r version/v vendor/vd path/p command/c dependNode/dn listPlugins/ls",
         plugin::info,
     ),
-    ("about", "batch/b version/v", |call| {
-        Ok(if call.has("batch") { scene(|s| !s.interface).into() } else { "stand-in".into() })
+    ("about", "batch/b version/v operatingSystem/os windows/win", |call| {
+        Ok(match () {
+            () if call.has("batch") => scene(|s| !s.interface).into(),
+            () if call.has("windows") => false.into(),
+            () => "stand-in".into(),
+        })
+    }),
+    ("workspace", "expandName/en:1", |call| {
+        Ok(std::env::temp_dir()
+            .join(call.text("expandName").unwrap_or_default())
+            .display()
+            .to_string()
+            .into())
+    }),
+    ("getFileList", "folder/fld:1 filespec/fs:1", |call| {
+        let entries =
+            std::fs::read_dir(call.text("folder").unwrap_or_default()).into_iter().flatten().flatten();
+        let pattern = call.text("filespec").unwrap_or("*".into());
+        let names = entries.map(|entry| entry.file_name().display().to_string());
+        Ok(Value::texts(names.filter(|name| crate::mel::strings::glob(name, &pattern) == Ok(true))))
     }),
     ("refresh", "force/f currentView/cv suspend/su:1", |_| Ok(Value::Nothing)),
-    ("internalVar", "userTmpDir/utd", |_| Ok(format!("{}/", std::env::temp_dir().display()).into())),
+    ("internalVar", "userTmpDir/utd userAppDir/uad", |_| {
+        Ok(format!("{}/", std::env::temp_dir().display()).into())
+    }),
     ("timerX", "startTime/st:1", |call| {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         Ok((START.elapsed().as_secs_f64() - call.number("startTime")?.unwrap_or(0.0)).into())

@@ -43,6 +43,7 @@ pub const COMMANDS: &[Entry] = &[
         plane,
     ),
     ("polyCube", "name/n:1 width/w:1 height/h:1 depth/d:1 constructionHistory/ch:1", cube),
+    ("polyCylinder", "name/n:1 radius/r:1 height/h:1 axis/ax:3 constructionHistory/ch:1", cylinder),
     ("polySphere", "name/n:1 radius/r:1 constructionHistory/ch:1", sphere),
     ("polyEvaluate", "vertex/v face/f", |call| {
         let mesh = mesh(mesh_shape(call.names(0).first().ok_or("No object given.")?)?, DMat4::IDENTITY);
@@ -284,6 +285,15 @@ fn cube(call: &Call) -> Result<Value> {
     let corner = |i: u8| (DVec3::new((i & 1).into(), (i >> 1 & 1).into(), (i >> 2).into()) - 0.5) * size;
     let faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
     primitive(call, "Cube", Mesh { points: (0..8).map(corner).collect(), faces: faces.map(Vec::from).into() })
+}
+
+/// Along Y, and open at its ends.
+fn cylinder(call: &Call) -> Result<Value> {
+    let (radius, height) = (length(call, "radius")?, length(call, "height")?);
+    let point = |u: f64, v: f64| {
+        DVec3::new(radius * libm::sin(2.0 * PI * u), (v - 0.5) * height, radius * libm::cos(2.0 * PI * u))
+    };
+    primitive(call, "Cylinder", grid(20, 1, point))
 }
 
 fn sphere(call: &Call) -> Result<Value> {

@@ -256,10 +256,11 @@ pub fn new_scene() -> Result<()> {
     let defaults = || {
         create("time", "time1", None)?;
         create("shadingEngine", "initialShadingGroup", None)?;
+        create("resolution", "defaultResolution", None)?;
         create("camera", "perspShape", Some(create("transform", "persp", None)?))
     };
     journalled(defaults).0.map(drop)
 }
 
 /// How many nodes `new_scene` makes.
-pub const DEFAULT_NODES: usize = 4;
+pub const DEFAULT_NODES: usize = 5;

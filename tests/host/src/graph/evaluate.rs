@@ -135,11 +135,22 @@ fn built_in_output(plug: Plug) -> Data {
         "instanceCount" => Data::Number(instances(node).len() as f64),
         "output" => Data::Number(along_keys(node, scene(|s| s.seconds))),
         name => {
-            let position = world_matrix(node).transform_point3(vector(node, "localPosition")).to_array();
+            let position = match name.starts_with("allCoordinates") {
+                true => on_path(node),
+                false => world_matrix(node).transform_point3(vector(node, "localPosition")),
+            }
+            .to_array();
             let axis = ["X", "Y", "Z"].iter().position(|axis| name.ends_with(axis));
             axis.map_or(Data::Numbers(position.into()), |axis| Data::Number(position[axis]))
         }
     }
+}
+
+/// Where a motion path is, by its curve's own parameter. The host does not model its rotation.
+fn on_path(node: NodeId) -> DVec3 {
+    let Data::Curve(curve) = get_own(node, "geometryPath") else { return DVec3::ZERO };
+    let [from, to] = curve.domain();
+    curve.point(get_own(node, "uValue").number().clamp(from, to))
 }
 
 /// Keys are (seconds, value) pairs, joined by straight lines unless the first holds.

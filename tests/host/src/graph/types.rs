@@ -112,7 +112,8 @@ pub struct NodeType {
 const BUILT_IN: &str = "
 node - message/msg:message caching/cch:bool frozen/fzn:bool nodeState/nds:long
   isHistoricallyInteresting/ihi binMembership/bnm;
-dagNode node visibility/v:bool=1 intermediateObject/io:bool template/tmp:bool matrix/m:matrix>
+dagNode node visibility/v:bool=1 intermediateObject/io:bool template/tmp:bool
+  overrideEnabled/ove:bool overrideDisplayType/ovdt:long matrix/m:matrix>
   worldMatrix/wm:matrix[]> worldInverseMatrix/wim:matrix[]> parentMatrix/pm:matrix[]>
   instObjGroups/iog:message[] inverseMatrix/im parentInverseMatrix/pim boundingBox/bb center/c ghosting/gh
   hyperLayout/hl isCollapsed/isc blackBox/bbx borderConnections/boc publishedNodeInfo/pni templateName/tna
@@ -134,6 +135,10 @@ time node outTime/o:time>;
 network node;
 polyPlane node;
 polyCube node;
+resolution node width/w:long height/h:long;
+motionPath node geometryPath/gp:nurbsCurve uValue/u:doubleLinear fractionMode/fm:bool follow/f:bool frontAxis/fa:long
+  upAxis/ua:long inverseFront/if:bool worldUpType/wut:long allCoordinates/ac:doubleLinear*3> rotate/r:doubleAngle*3
+  rotateOrder/ro:long;
 polySphere node;
 lambert node color/c:double*3 outColor/oc:double*3;
 shadingEngine node surfaceShader/ss:double*3 dagSetMembers/dsm:message[];

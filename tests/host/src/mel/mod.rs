@@ -126,12 +126,14 @@ impl Frame {
         }
         let first = || args.first().map(Value::text).unwrap_or_default();
         match name {
-            "eval" | "evalEcho" => evaluate(&args.iter().map(Value::text).collect::<Vec<_>>().join(" ")),
+            "eval" | "evalEcho" | "evalDeferred" => {
+                evaluate(&args.iter().map(Value::text).collect::<Vec<_>>().join(" "))
+            }
             "source" => source(&self.locate(&first())?),
-            "exists" => Ok((self.procedure(&first()).is_some() || commands::exists(&first())).into()),
+            "exists" => Ok((self.what_is(&first()) != "Unknown").into()),
             "whatIs" => Ok(self.what_is(&first()).into()),
             "getLastError" => Ok(SESSION.with_borrow(|session| session.last_error.clone()).into()),
-            _ => [maths::call, strings::call, files::call, commands::call]
+            _ => [maths::call, strings::call, files::call, commands::call, crate::interface::call]
                 .iter()
                 .find_map(|library| library(name, args).transpose())
                 .unwrap_or_else(|| self.call_script(name, args)),
@@ -229,6 +231,11 @@ const EVALUATED: &str = "eval";
 /// Runs a string of MEL and gives the value of its last statement.
 pub fn evaluate(text: &str) -> Result<Value> {
     nested(|| run(Script::new(EVALUATED, text)?))
+}
+
+/// Whether there is a global procedure of that name.
+pub fn is_defined(name: &str) -> bool {
+    SESSION.with_borrow(|session| session.procedures.contains_key(&(String::new(), name.to_owned())))
 }
 
 pub fn source(path: &str) -> Result<Value> {

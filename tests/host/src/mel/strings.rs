@@ -62,6 +62,9 @@ fn of_strings(name: &str, args: &[Value]) -> Result<Option<Value>> {
             let name = path.rsplit('/').next().unwrap_or(path);
             name.strip_suffix(end).unwrap_or(name).into()
         }
+        ("basenameEx", [path]) => {
+            std::path::Path::new(path).file_stem().unwrap_or_default().display().to_string().into()
+        }
         ("plugNode", [plug]) => plug.split('.').next().unwrap_or(plug).into(),
         ("plugAttr", [plug]) => plug.split_once('.').map_or("", |(_, attribute)| attribute).into(),
         ("substring", [text, _, _]) => part(text, args[1].int(), args[2].int()),
