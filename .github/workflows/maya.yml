@@ -1,5 +1,5 @@
-# Builds the plug-in for each Maya year and system whose devkit the repository's owner has supplied.
-# docs/maya-testing.md says how to set the variable MAYA_DEVKITS. Without it, nothing runs.
+# Builds an archive for each Maya year and system from Autodesk's devkits. This workflow has not yet been run.
+# docs/maya-testing.md says how to take the devkits from elsewhere.
 name: maya
 on:
   workflow_dispatch:
@@ -8,46 +8,59 @@ on:
 permissions:
   contents: read
 jobs:
-  build:
-    if: vars.MAYA_DEVKITS != ''
+  package:
     strategy:
       fail-fast: false
       matrix:
-        devkit: ${{ fromJSON(vars.MAYA_DEVKITS) }}
-    name: Maya ${{ matrix.devkit.year }} ${{ matrix.devkit.system }}
-    runs-on: ${{ matrix.devkit.system == 'windows' && 'windows-2022' || matrix.devkit.system == 'macos' && 'macos-14' || 'ubuntu-24.04' }}
-    # Maya for Linux needs Rocky 8's older C library.
-    container: ${{ matrix.devkit.system == 'linux' && 'rockylinux:8' || null }}
+        year: [2024, 2025, 2026, 2027]
+        system: [Windows, Mac, Linux]
+        include:
+          - { year: 2024, update: 2, gcc: 11 }
+          - { year: 2025, update: 3, gcc: 11 }
+          - { year: 2026, update: 3, gcc: 11 }
+          - { year: 2027, update: 1, gcc: 14 }
+          - { system: Windows, runner: windows-2022, ending: zip }
+          - { system: Mac, runner: macos-14, ending: dmg }
+          # Maya for Linux needs Rocky 8's older C library.
+          - { system: Linux, runner: ubuntu-24.04, ending: tgz, container: "rockylinux:8" }
+    name: Maya ${{ matrix.year }} ${{ matrix.system }}
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
     steps:
       - name: Install the compiler that Maya for Linux uses
-        if: matrix.devkit.system == 'linux'
+        if: matrix.system == 'Linux'
         run: |
-          dnf install -y cmake gcc-toolset-11 git make mesa-libGL-devel mesa-libGLU-devel
-          echo /opt/rh/gcc-toolset-11/root/usr/bin >> "$GITHUB_PATH"
+          dnf install -y cmake findutils gcc-toolset-${{ matrix.gcc }} git make mesa-libGL-devel mesa-libGLU-devel
+          echo /opt/rh/gcc-toolset-${{ matrix.gcc }}/root/usr/bin >> "$GITHUB_PATH"
       - uses: actions/checkout@v4
       - uses: dtolnay/rust-toolchain@stable
       - name: Unpack the devkit
         env:
-          ADDRESS: ${{ matrix.devkit.url }}
+          SITE: ${{ vars.MAYA_DEVKITS || 'https://autodesk-adn-transfer.s3.us-west-2.amazonaws.com/ADN+Extranet/M%26E/Maya' }}
+          FILE: devkit+${{ matrix.year }}/Autodesk_Maya_${{ matrix.year }}_${{ matrix.update }}_Update_DEVKIT_${{ matrix.system }}.${{ matrix.ending }}
         run: |
           mkdir ../devkit && cd ../devkit
-          curl --fail --location --silent --show-error --output archive "$ADDRESS"
-          if [[ $ADDRESS == *.dmg ]]; then hdiutil attach archive -mountpoint volume; else cmake -E tar xf archive; fi
+          curl --fail --location --silent --show-error --output archive "$SITE/$FILE"
+          if [[ $FILE == *.dmg ]]; then
+            mv archive archive.dmg && hdiutil attach archive.dmg -mountpoint volume
+          else
+            cmake -E tar xf archive
+          fi
           header=$(find . -path '*/include/maya/MFnPlugin.h' -print -quit)
           cd "${header%/include/maya/MFnPlugin.h}"
           echo "DEVKIT_LOCATION=$(pwd -W 2>/dev/null || pwd)" >> "$GITHUB_ENV"
-      - name: Build
+      - name: Build and pack
+        run: scripts/package -o build/archives
+      - name: Run the packed command
         run: |
-          cmake -S . -B build/maya
-          cmake --build build/maya --config Release
+          mkdir build/unpacked && cd build/unpacked
+          cmake -E tar xf ../archives/*
+          ./*/*/bin/crowdsim* run battle
       - uses: actions/upload-artifact@v4
         with:
-          name: crowdSim-maya${{ matrix.devkit.year }}-${{ matrix.devkit.system }}
-          path: |
-            build/maya/crowdSim.so
-            build/maya/crowdSim.bundle
-            build/maya/Release/crowdSim.mll
+          name: crowdSim-maya${{ matrix.year }}-${{ matrix.system }}
+          path: build/archives/*
           if-no-files-found: error

@@ -22,8 +22,8 @@ use crate::{
 
 const CONTROLS: [&str; 4] = ["menu", "menuItem", "shelfLayout", "shelfButton"];
 const DIALOGS: [&str; 3] = ["confirmDialog", "promptDialog", "fileDialog2"];
-const OTHERS: [&str; 7] =
-    ["deleteUI", "editorTemplate", "playblast", "evaluator", "cacheEvaluator", "loadModule", "rehash"];
+const OTHERS: [&str; 6] =
+    ["deleteUI", "editorTemplate", "playblast", "evaluator", "cacheEvaluator", "rehash"];
 /// Maya's own scripts, which are only recorded, and then the host's two commands for tests.
 pub const PROCEDURES: [&str; 4] =
     ["AEdependNodeTemplate", "showEditorExact", "standInCalls", "standInAnswer"];
@@ -166,7 +166,7 @@ impl Screen {
                 let start = format!("{} ", words.concat());
                 return Ok(Value::texts(self.calls.extract_if(.., |call| call.starts_with(&start))));
             }
-            _ if !scene(|s| s.interface) && !["rehash", "loadModule"].contains(&name) => {
+            _ if !scene(|s| s.interface) && name != "rehash" => {
                 return Err(format!("{name} needs an interface"));
             }
             _ => self.calls.push(format!("{name} {}", words.join(" "))),

@@ -108,6 +108,7 @@ pub fn info(call: &Call) -> Result<Value> {
             Some("listPlugins") => Value::texts(name()),
             Some("loaded" | "registered") => loaded.into(),
             _ if !loaded => return Err("pluginInfo: that plug-in is not loaded".into()),
+            Some("edit") => Value::Nothing,
             Some("version") => plugin.version.as_str().into(),
             Some("vendor") => plugin.vendor.as_str().into(),
             Some("path") => plugin.path.as_str().into(),

@@ -65,13 +65,13 @@ pub const COMMANDS: &[Entry] = &[
     ("unloadPlugin", "force/f", |call| plugin::unload(&call.arg(0)?).map(|name| Value::texts([name]))),
     (
         "pluginInfo",
-        "query/q loaded/l registered/r version/v vendor/vd path/p command/c dependNode/dn listPlugins/ls",
+        "query/q edit/e autoload/a:1 loaded/l registered/r version/v vendor/vd path/p command/c dependNode/dn listPlugins/ls",
         plugin::info,
     ),
-    ("about", "batch/b version/v operatingSystem/os windows/win", |call| {
+    ("about", "batch/b version/v operatingSystem/os windows/win macOS/mac", |call| {
         Ok(match () {
             () if call.has("batch") => scene(|s| !s.interface).into(),
-            () if call.has("windows") => false.into(),
+            () if call.has("windows") || call.has("macOS") => false.into(),
             () => "stand-in".into(),
         })
     }),
