@@ -27,7 +27,8 @@ add_custom_target(bridge
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)
 
-add_library(crowdSim MODULE cpp_shim/command.cpp cpp_shim/data.cpp cpp_shim/plugin.cpp cpp_shim/schema.cpp)
+add_library(crowdSim MODULE cpp_shim/callbacks.cpp cpp_shim/command.cpp cpp_shim/data.cpp cpp_shim/plugin.cpp
+                            cpp_shim/schema.cpp)
 add_dependencies(crowdSim bridge)
 target_compile_features(crowdSim PRIVATE cxx_std_17)
 target_compile_definitions(crowdSim PRIVATE CROWDSIM_NODE_ID_BASE=${CROWDSIM_NODE_ID_BASE})
@@ -39,7 +40,7 @@ set_target_properties(crowdSim PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
                                           MSVC_RUNTIME_LIBRARY MultiThreadedDLL)
 
 # On Linux a plug-in finds Maya's symbols when it is loaded, so headers alone are enough.
-foreach(name IN ITEMS Foundation OpenMaya OpenMayaUI)
+foreach(name IN ITEMS Foundation OpenMaya OpenMayaAnim OpenMayaUI)
     find_library(MAYA_${name}_LIBRARY ${name} PATHS ${maya_roots} PATH_SUFFIXES lib MacOS NO_DEFAULT_PATH)
     if(MAYA_${name}_LIBRARY)
         target_link_libraries(crowdSim PRIVATE "${MAYA_${name}_LIBRARY}")

@@ -4,6 +4,8 @@
 #include <maya/MArgParser.h>
 #include <maya/MComputation.h>
 #include <maya/MGlobal.h>
+#include <maya/MPlug.h>
+#include <maya/MSelectionList.h>
 
 #include <memory>
 
@@ -40,6 +42,14 @@ public:
         changed_ = true;
         check(changes_.commandToExecute(toMaya(mel)), "a command");
         check(changes_.doIt(), "a command");
+    }
+
+    void store(rust::Str name, rust::Str text) const override {
+        MSelectionList list;
+        MPlug plug;
+        check(list.add(toMaya(name)), "a name");
+        check(list.getPlug(0, plug), "a name");
+        check(plug.setString(toMaya(text)), "a value");
     }
 
     void run(rust::Str mel) const override { check(MGlobal::executeCommand(toMaya(mel)), "a command"); }

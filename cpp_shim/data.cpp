@@ -168,7 +168,7 @@ void write(MDataHandle handle, const Attribute& about, const Output& output, uns
 double frameRate() { return MTime(1.0, MTime::kSeconds).as(MTime::uiUnit()); }
 
 Datum readInput(MDataBlock& data, const Slot& slot) {
-    Datum datum;
+    Datum datum{};
     if (!slot.about.array) {
         read(data.inputValue(slot.object), slot.about, datum);
         return datum;
@@ -177,6 +177,7 @@ Datum readInput(MDataBlock& data, const Slot& slot) {
     for (unsigned i = 0; i < array.elementCount(); ++i) {
         array.jumpToArrayElement(i);
         datum.elements.emplace_back();
+        datum.elements.back().index = array.elementIndex();
         read(array.inputValue(), slot.about, datum.elements.back());
     }
     return datum;

@@ -4,6 +4,7 @@
 #include <maya/MPxLocatorNode.h>
 #include <maya/MTypeId.h>
 
+#include "callbacks.h"
 #include "command.h"
 #include "node.h"
 
@@ -36,10 +37,12 @@ void load(MObject& object) {
         plugin.deregisterNode(idOf(NodeKind::Solver));
         throw;
     }
+    addCallbacks();
 }
 
 void unload(MObject& object) {
     MFnPlugin plugin(object);
+    removeCallbacks();
     check(plugin.deregisterCommand(commandName), "to remove the command");
     check(plugin.deregisterNode(idOf(NodeKind::Cache)), "to remove a node type");
     check(plugin.deregisterNode(idOf(NodeKind::Group)), "to remove a node type");

@@ -57,6 +57,7 @@ bool isGeometry(const Attribute& about) { return about.form == Form::Mesh || abo
 
 MObject withAccess(const Attribute& about, const MObject& object) {
     MFnAttribute attribute(object);
+    attribute.setKeyable(about.keyable);
     attribute.setWritable(!about.output);
     attribute.setStorable(!about.output && !isGeometry(about));
     return object;

@@ -22,6 +22,8 @@ public:
     virtual ~Maya() = default;
     // Changes the scene, as part of the command's one undo step.
     virtual void apply(rust::Str mel) const = 0;
+    // Sets a string attribute, outside the undo queue.
+    virtual void store(rust::Str plug, rust::Str text) const = 0;
     // These leave the scene alone, and differ in the type of the result.
     virtual void run(rust::Str mel) const = 0;
     virtual std::int32_t integer(rust::Str mel) const = 0;

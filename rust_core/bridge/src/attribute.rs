@@ -18,6 +18,7 @@ impl Attribute {
             array: false,
             output: false,
             hidden: false,
+            keyable: false,
             affects: Vec::new(),
         }
     }
@@ -32,6 +33,10 @@ impl Attribute {
 
     pub fn hidden(self) -> Self {
         Self { hidden: true, ..self }
+    }
+
+    pub fn keyable(self) -> Self {
+        Self { keyable: true, ..self }
     }
 
     /// Gives it a child for each letter.
@@ -54,8 +59,9 @@ impl Attribute {
         Self { range: vec![first, first + choices.len() as f64 - 1.0], choices, ..self }
     }
 
-    pub fn affecting<'a>(self, outputs: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { affects: outputs.into_iter().map(String::from).collect(), ..self }
+    pub fn affecting<'a>(mut self, outputs: impl IntoIterator<Item = &'a str>) -> Self {
+        self.affects.extend(outputs.into_iter().map(String::from));
+        self
     }
 }
 

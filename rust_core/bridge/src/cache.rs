@@ -1,9 +1,8 @@
 //! The `crowdCache` node, which plays a cache through a solver's outputs.
 
-use std::sync::{Arc, Mutex};
-
 use crate::attribute::Read;
 use crate::ffi::{Attribute, Form, Output};
+use crate::inputs::Held;
 use crate::shot::Shot;
 use crate::{Result, solver};
 
@@ -15,7 +14,7 @@ pub fn attributes() -> Vec<Attribute> {
     solver::with_outputs([Attribute::new(FILE, Form::File), Attribute::new(OFFSET, Form::Time)])
 }
 
-pub fn compute(output: &str, read: &Read, held: &Mutex<Option<Arc<Shot>>>) -> Result<Output> {
+pub fn compute(output: &str, read: &Read, held: &Held) -> Result<Output> {
     solver::play(output, read, held, |space| {
         let offset = read(OFFSET)?;
         Ok(Shot::open_cache(read(FILE)?.text(), space, offset.number(), offset.frame_rate()))

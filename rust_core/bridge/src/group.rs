@@ -1,9 +1,10 @@
 //! The `crowdGroup` node: one group's settings and place, packed into a string for the solver.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use crowdsim_sim::SceneError;
-use crowdsim_sim::scene::{Group, Section, Value};
+use crowdsim_sim::scene::{Action, Group, Section, Value};
 use glam::{DMat4, DVec3};
 
 use crate::Result;
@@ -15,6 +16,9 @@ use crate::space::Space;
 pub const TYPE: &str = "crowdGroup";
 pub const PLACEMENT: &str = "placement";
 pub const CURVE: &str = "pathCurve";
+pub const ORDER: &str = "order";
+pub const ORDER_TO: &str = "orderTo";
+pub const USE_ORDER_TO: &str = "useOrderTo";
 pub const OUTPUT: &str = "outGroup";
 
 /// A curve whose ends are within this many metres is closed.
@@ -24,21 +28,42 @@ const SAME_POINT: f64 = 1e-6;
 const RECORD: char = '\u{1e}';
 const FIELD: char = '\u{1f}';
 
-fn inputs() -> impl Iterator<Item = Attribute> {
-    slots(Group::TABLE)
-        .flat_map(Slot::attributes)
-        .chain([Attribute::new(PLACEMENT, Form::Matrix), Attribute::new(CURVE, Form::Curve)])
-}
+/// A group's attributes by name.
+pub type Records = BTreeMap<String, Datum>;
+
+/// Made once, since a keyed group is packed on every frame.
+static INPUTS: LazyLock<Vec<Attribute>> = LazyLock::new(|| {
+    let orders = ["none"].into_iter().chain(Action::NAMES.iter().copied());
+    let own = [
+        Attribute::new(ORDER, Form::Choice).choices(0.0, orders).keyable(),
+        Attribute::new(USE_ORDER_TO, Form::Bool).keyable(),
+        Attribute::new(ORDER_TO, Form::Distance).children("XYZ").keyable(),
+        Attribute::new(PLACEMENT, Form::Matrix),
+        Attribute::new(CURVE, Form::Curve),
+    ];
+    slots(Group::TABLE).flat_map(Slot::attributes).chain(own).collect()
+});
 
 pub fn attributes() -> Vec<Attribute> {
-    inputs().map(|input| input.affecting([OUTPUT])).chain([Attribute::output(OUTPUT, Form::Text)]).collect()
+    let inputs = INPUTS.iter().map(|input| input.clone().affecting([OUTPUT]));
+    inputs.chain([Attribute::output(OUTPUT, Form::Text)]).collect()
+}
+
+/// How many numbers an attribute holds.
+pub fn width(name: &str) -> Option<usize> {
+    let input = INPUTS.iter().find(|input| input.name == name)?;
+    Some(if input.form == Form::Matrix { 16 } else { input.initial.len() })
 }
 
 /// Packs the values as they are: only the solver knows the up axis and scale that give them meaning.
 pub fn compute(read: &Read) -> Result<Output> {
     let mut text = String::new();
-    for input in inputs() {
-        let datum = read(&input.name)?;
+    for input in INPUTS.iter() {
+        let mut datum = read(&input.name)?;
+        // A curve can carry an attribute past its limits.
+        if let ([number], &[least, most, ..]) = (&mut datum.numbers[..], &input.range[..]) {
+            *number = number.clamp(least, most);
+        }
         let numbers: Vec<String> = datum.numbers.iter().map(f64::to_string).collect();
         let words = datum.text().replace([RECORD, FIELD], " ");
         text += &format!("{}{FIELD}{}{FIELD}{words}{RECORD}", input.name, numbers.join(" "));
@@ -46,18 +71,23 @@ pub fn compute(read: &Read) -> Result<Output> {
     Ok(Output { text, ..Output::default() })
 }
 
-/// The group that [`compute`] packed.
-pub fn unpack(packed: &str, space: Space) -> Result<Section> {
-    fn record(record: &str) -> Option<(&str, Datum)> {
+/// What [`compute`] packed.
+pub fn records(packed: &str) -> Records {
+    fn record(record: &str) -> Option<(String, Datum)> {
         let mut fields = record.split(FIELD);
         let name = fields.next()?;
         let numbers =
             fields.next()?.split_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
-        Some((name, Datum { numbers, ..Datum::of_text(fields.next()?) }))
+        Some((name.into(), Datum { numbers, ..Datum::of_text(fields.next()?) }))
     }
-    let values: BTreeMap<&str, Datum> = packed.split(RECORD).filter_map(record).collect();
-    let read =
-        |name: &str| values.get(name).cloned().ok_or(format!("inGroups takes only a {TYPE}'s {OUTPUT}"));
+    packed.split(RECORD).filter_map(record).collect()
+}
+
+pub fn section(records: &Records, space: Space) -> Result<Section> {
+    if !INPUTS.iter().all(|input| records.contains_key(&input.name)) {
+        return Err(format!("inGroups takes only a {TYPE}'s {OUTPUT}"));
+    }
+    let read = |name: &str| -> Result<Datum> { Ok(records[name].clone()) };
     let mut group = read_section(Group::TABLE, &read, space)?;
     let (at, turn) = space.placement(&DMat4::from_cols_slice(&read(PLACEMENT)?.numbers));
     if at != DVec3::ZERO {
@@ -72,7 +102,11 @@ pub fn unpack(packed: &str, space: Space) -> Result<Section> {
 }
 
 /// Points along a connected curve take the place of the group's `path`, and of a route planned on the fly.
-fn follow_curve(group: &mut Section, numbers: &[f64], space: Space) -> std::result::Result<(), SceneError> {
+pub fn follow_curve(
+    group: &mut Section,
+    numbers: &[f64],
+    space: Space,
+) -> std::result::Result<(), SceneError> {
     let mut points: Vec<DVec3> =
         numbers.chunks_exact(3).map(|point| space.to_scene(DVec3::from_slice(point))).collect();
     let [first, .., last] = points[..] else { return Ok(()) };

@@ -7,22 +7,27 @@ mod attribute;
 mod cache;
 mod command;
 mod editor;
+mod density;
 mod group;
+mod inputs;
 mod live;
+mod meshes;
 mod outputs;
 mod playback;
 mod prototypes;
+mod samples;
 mod settings;
 mod shot;
 mod solver;
 mod space;
 mod timing;
+mod tracks;
 mod winding;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
 
 use ffi::{Answer, Block, Flag, Maya, NodeKind, NodeType, Output, Request};
+use inputs::samples_are_suspect;
 
 /// An error is a message for the user.
 type Result<T> = std::result::Result<T, String>;
@@ -70,6 +75,7 @@ mod ffi {
         array: bool,
         output: bool,
         hidden: bool,
+        keyable: bool,
         /// The outputs that depend on it.
         affects: Vec<String>,
     }
@@ -91,6 +97,8 @@ mod ffi {
         corners: Vec<i32>,
         /// An array's elements, in order of index.
         elements: Vec<Datum>,
+        /// An element's index.
+        index: u32,
     }
 
     struct Polygons {
@@ -167,6 +175,7 @@ mod ffi {
         fn interface_script() -> Result<String>;
         fn command_flags() -> Vec<Flag>;
         fn run_command(request: &Request, maya: &Maya) -> Result<Answer>;
+        fn samples_are_suspect() -> bool;
         fn shut_down() -> Result<()>;
     }
 
@@ -180,6 +189,7 @@ mod ffi {
 
         type Maya;
         fn apply(self: &Maya, mel: &str) -> Result<()>;
+        fn store(self: &Maya, plug: &str, text: &str) -> Result<()>;
         fn run(self: &Maya, mel: &str) -> Result<()>;
         fn integer(self: &Maya, mel: &str) -> Result<i32>;
         fn number(self: &Maya, mel: &str) -> Result<f64>;
@@ -203,16 +213,15 @@ fn guarded<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
 /// The state behind one node in Maya.
 struct Node {
     kind: NodeKind,
-    /// Keeps a solver's simulation alive between frames.
-    shot: Mutex<Option<Arc<shot::Shot>>>,
+    held: inputs::Held,
 }
 
 impl Node {
     fn compute(&self, output: &str, block: &Block) -> Result<Output> {
         let read = |name: &str| block.read(name).map_err(|error| error.to_string());
         guarded(|| match self.kind {
-            NodeKind::Solver => solver::compute(output, &read, &self.shot),
-            NodeKind::Cache => cache::compute(output, &read, &self.shot),
+            NodeKind::Solver => solver::compute(output, &read, &self.held),
+            NodeKind::Cache => cache::compute(output, &read, &self.held),
             _ => group::compute(&read),
         })
     }
@@ -233,7 +242,7 @@ fn node_type(kind: NodeKind) -> Result<NodeType> {
 }
 
 fn new_node(kind: NodeKind) -> Box<Node> {
-    Box::new(Node { kind, shot: Mutex::default() })
+    Box::new(Node { kind, held: inputs::Held::default() })
 }
 
 fn node_types() -> Result<Vec<NodeType>> {

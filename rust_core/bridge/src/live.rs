@@ -35,12 +35,25 @@ impl Live {
     pub fn of_cache(mut playback: Playback) -> Result<Live> {
         let (cast, clock) = (playback.cache.cast().clone(), playback.cache.clock());
         let warnings = playback.warnings()?;
-        Ok(Live::of(cast, clock, u32::MAX, Source::Cache(playback.into(), warnings)))
+        let last = clock.steps_for(playback.cache.range()[1] as f64);
+        Ok(Live::of(cast, clock, last, Source::Cache(playback.into(), warnings)))
     }
 
     fn of(cast: Cast, clock: Clock, reached: u32, source: Source) -> Live {
         let (source, reached) = (Mutex::new(Ok(source)), reached.into());
         Live { cast, clock, winding: Mutex::default(), source, latest: Mutex::default(), reached }
+    }
+
+    /// Takes over the steps of the shot before an edit that the edit cannot have changed.
+    pub fn inherit(&self, earlier: &Live) {
+        let kept = match (&mut *lock(&self.source), &*lock(&earlier.source)) {
+            (Ok(Source::Simulation(ours)), Ok(Source::Simulation(theirs))) => ours.inherit(theirs),
+            _ => 0,
+        };
+        self.reached.store(kept, Ordering::Relaxed);
+        if kept > 0 {
+            *lock(&self.winding) = lock(&earlier.winding).up_to(kept);
+        }
     }
 
     /// Lets go of the threads and the file.

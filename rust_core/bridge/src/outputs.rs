@@ -24,7 +24,7 @@ pub fn attributes() -> Vec<Attribute> {
 
 /// An output at that many seconds after the start. A faulty scene has no agents, and its status says why.
 pub fn compute(name: &str, shot: &Shot, seconds: f64) -> Output {
-    let output = shot.live().and_then(|live| of_crowd(name, live, shot.space, live.frame_number(seconds)));
+    let output = shot.live().and_then(|live| of_crowd(name, shot, live, live.frame_number(seconds)));
     let filler = match name {
         "outTranslate" | "outRotate" => vec![0.0; 3],
         "outMatrix" => DMat4::IDENTITY.to_cols_array().into(),
@@ -45,8 +45,8 @@ pub fn checked(name: &str, shot: &Shot, seconds: f64) -> Result<Output> {
     output.text.strip_prefix("error: ").map(String::from).map_or(Ok(output), Err)
 }
 
-fn of_crowd(name: &str, live: &Live, space: Space, number: f64) -> Result<Output> {
-    let mut output = Output::default();
+fn of_crowd(name: &str, shot: &Shot, live: &Live, number: f64) -> Result<Output> {
+    let (mut output, space) = (Output::default(), shot.space);
     if name == "outRotate" {
         output.numbers = winding::angles(live, space, number)?.iter().flat_map(DVec3::to_array).collect();
         return Ok(output);
@@ -64,7 +64,11 @@ fn of_crowd(name: &str, live: &Live, space: Space, number: f64) -> Result<Output
         "outMode" => output.numbers = agents.map(|agent| agent.mode.0.into()).collect(),
         "outVisibility" => output.numbers = agents.map(|agent| agent.present.into()).collect(),
         "outPoints" => output.channels = points(live, space, &frame),
-        _ => output.text = [vec![census(live, &frame)], live.warnings(number)?].concat().join("\nwarning: "),
+        _ => {
+            output.text = [vec![census(live, &frame)], shot.notes(), live.warnings(number)?]
+                .concat()
+                .join("\nwarning: ")
+        }
     }
     Ok(output)
 }

@@ -5,7 +5,7 @@
 
 use crowdsim_sim::Scene;
 use crowdsim_sim::limits::MAX_COORDINATE;
-use crowdsim_sim::scene::{Fallback, Group, Section, Setting, Table, Type, Value};
+use crowdsim_sim::scene::{Fallback, Group, KEYABLE, Section, Setting, Table, Type, Value};
 use glam::DVec3;
 
 use crate::Result;
@@ -44,7 +44,7 @@ pub fn camel_case(name: &str) -> String {
 }
 
 /// The 15 digits that a Maya ASCII file keeps, so that reopening one changes nothing.
-fn as_saved(number: f64) -> f64 {
+pub fn as_saved(number: f64) -> f64 {
     format!("{number:.14e}").parse().unwrap_or(number)
 }
 
@@ -87,6 +87,10 @@ impl Slot {
         if matches!(setting.value_type, Type::Integer | Type::Number) {
             value.range.push(crate::editor::slider_end(setting));
         }
+        // A group's transform keys its facing, and a curve its path.
+        value.keyable = table.name == Group::TABLE.name
+            && KEYABLE.contains(&setting.name)
+            && !["facing", "path"].contains(&setting.name);
         let switch = Attribute::new(&camel_case(&format!("use_{}", setting.name)), Form::Bool);
         match default {
             Some(default) if may_switch => {

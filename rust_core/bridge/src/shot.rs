@@ -3,11 +3,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::time::SystemTime;
 
 use crowdsim_formats::load_assets;
-use crowdsim_sim::scene::{Section, Type, Value};
+use crowdsim_sim::scene::{FileUse, Section, Type, Value};
 use crowdsim_sim::{Scene, Workers};
 
+use crate::density::thinned;
 pub use crate::live::Live;
 use crate::playback::Playback;
 use crate::space::Space;
@@ -43,15 +45,37 @@ pub fn shut_down() {
     lock(&STORE).workers = None;
 }
 
+/// What a solver says of a shot besides its scene.
+#[derive(Clone)]
+pub struct Blocking {
+    /// The percentage of the agents that are simulated.
+    pub density: f64,
+    /// Warnings about its inputs.
+    pub notes: Vec<String>,
+}
+
+impl Default for Blocking {
+    fn default() -> Self {
+        Self { density: 100.0, notes: Vec::new() }
+    }
+}
+
 /// A scene and its simulation, or what is wrong with either.
 pub struct Shot {
     pub key: String,
     pub space: Space,
     pub timing: Timing,
+    pub blocking: Blocking,
     /// With its files loaded, but perhaps failing the checks of settings against each other.
     pub scene: Result<Scene>,
+    /// The same at full density.
+    whole: Result<Scene>,
+    /// The files that it was made from, as they were then.
+    files: Vec<(String, Stamp)>,
     /// Set up when first needed: a command passes through scenes that nobody will see.
     live: OnceLock<Result<Live>>,
+    /// Until then, the last shot of its node that was seen, whose first steps may serve again.
+    earlier: Mutex<Option<Arc<Shot>>>,
     /// The same shot since Maya's frame rate changed.
     retimed: Mutex<Option<Arc<Shot>>>,
     /// The file that it is played from, and how many seconds late.
@@ -59,18 +83,18 @@ pub struct Shot {
 }
 
 /// What tells one version of a file from the next.
-fn stamp(file: &str) -> impl Hash {
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(file: &str) -> Stamp {
     Path::new(file).metadata().map(|about| (about.len(), about.modified().ok())).ok()
 }
 
-fn key(scene: &Result<Scene>, space: Space, timing: Timing) -> String {
+fn key(scene: &Result<Scene>, space: Space, timing: Timing, more: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
+    more.hash(&mut hasher);
     (space.z_up, space.metre.to_bits(), scene.as_ref().map(Scene::to_toml)).hash(&mut hasher);
     [timing.start, timing.end, timing.rate].map(f64::to_bits).hash(&mut hasher);
     for scene in scene.iter() {
-        for file in scene.files() {
-            stamp(&file.name).hash(&mut hasher);
-        }
         for mesh in scene.assets.meshes.values() {
             mesh.vertices.iter().for_each(|vertex| vertex.to_array().map(f64::to_bits).hash(&mut hasher));
             mesh.triangles.hash(&mut hasher);
@@ -118,14 +142,39 @@ impl Shot {
         lock(&STORE).shots.iter().filter_map(Weak::upgrade).find(|shot| shot.key == key)
     }
 
-    /// The shot of a scene whose files are not yet loaded.
+    fn new(key: String, scene: Result<Scene>, space: Space, timing: Timing) -> Shot {
+        let (blocking, files, live, earlier, retimed, cache) = Default::default();
+        Shot {
+            key,
+            space,
+            timing,
+            blocking,
+            whole: scene.clone(),
+            scene,
+            files,
+            live,
+            earlier,
+            retimed,
+            cache,
+        }
+    }
+
+    #[cfg(test)]
     pub fn open(scene: Result<Scene>, space: Space, timing: Timing) -> Arc<Shot> {
+        Shot::open_with(scene, space, timing, Blocking::default())
+    }
+
+    /// The shot of a scene whose files are not yet loaded.
+    pub fn open_with(scene: Result<Scene>, space: Space, timing: Timing, blocking: Blocking) -> Arc<Shot> {
         let scene = scene.and_then(|scene| timing.apply(scene));
-        let key = key(&scene, space, timing);
+        let stamped = |file: FileUse| (file.name.clone(), stamp(&file.name));
+        let files: Vec<_> = scene.iter().flat_map(Scene::files).map(stamped).collect();
+        let key = key(&scene, space, timing, (&files, blocking.density.to_bits(), &blocking.notes));
         Shot::find(&key).unwrap_or_else(|| {
-            let scene = scene.and_then(with_files);
-            Shot { key, space, timing, scene, live: OnceLock::new(), retimed: Mutex::default(), cache: None }
-                .stored()
+            let whole = Shot::new(key, scene.and_then(with_files), space, timing);
+            let scene =
+                whole.scene.and_then(|scene| thinned(scene, blocking.density).map_err(|it| it.message));
+            Shot { scene, blocking, files, ..whole }.stored()
         })
     }
 
@@ -146,7 +195,7 @@ impl Shot {
                 Err(fault) => (Err(fault.clone()), Err(fault)),
             };
             let cache = Some((file.into(), offset));
-            Shot { key, space, timing, scene, live: live.into(), retimed: Mutex::default(), cache }.stored()
+            Shot { live: live.into(), cache, ..Shot::new(key, scene, space, timing) }.stored()
         })
     }
 
@@ -166,7 +215,10 @@ impl Shot {
         retimed.take_if(|shot| shot.timing.rate != rate);
         let open = || match &self.cache {
             Some((file, offset)) => Shot::open_cache(file, self.space, *offset, rate),
-            None => Shot::open(self.scene.clone(), self.space, Timing { rate, ..self.timing }),
+            None => {
+                let timing = Timing { rate, ..self.timing };
+                Shot::open_with(self.whole.clone(), self.space, timing, self.blocking.clone())
+            }
         };
         retimed.get_or_insert_with(open).clone()
     }
@@ -175,8 +227,46 @@ impl Shot {
         self.scene.as_ref().map_err(String::clone)
     }
 
+    /// The scene as the attributes give it, whatever the density.
+    pub fn whole(&self) -> Result<&Scene> {
+        self.whole.as_ref().map_err(String::clone)
+    }
+
+    pub fn is_cache(&self) -> bool {
+        self.cache.is_some()
+    }
+
+    pub fn has_current_files(&self) -> bool {
+        self.files.iter().all(|(file, then)| stamp(file) == *then)
+    }
+
+    /// Says that this shot has taken the place of another on a node.
+    pub fn follow(&self, before: Arc<Shot>) {
+        if self.live.get().is_none() && self.key != before.key {
+            let unseen = !matches!(before.live.get(), Some(Ok(_)));
+            let earlier = if unseen { lock(&before.earlier).clone() } else { Some(before) };
+            *lock(&self.earlier) = earlier;
+        }
+    }
+
     pub fn live(&self) -> Result<&Live> {
-        self.live.get_or_init(|| guarded(|| Live::new(self.scene()?))).as_ref().map_err(String::clone)
+        let set_up = || {
+            let live = Live::new(self.scene()?)?;
+            let earlier = lock(&self.earlier).take().filter(|earlier| earlier.space == self.space);
+            if let Some(Ok(earlier)) = earlier.as_ref().and_then(|earlier| earlier.live.get()) {
+                live.inherit(earlier);
+            }
+            Ok(live)
+        };
+        self.live.get_or_init(|| guarded(set_up)).as_ref().map_err(String::clone)
+    }
+
+    /// What its maker should know before any step is run.
+    pub fn notes(&self) -> Vec<String> {
+        let Blocking { density, notes } = &self.blocking;
+        let thin =
+            (*density < 100.0).then(|| format!("density is {density}: set it to 100 for the whole crowd"));
+        notes.iter().cloned().chain(thin).collect()
     }
 }
 

@@ -1,19 +1,17 @@
 //! The `crowdSolver` node: its attributes, and the scene that they describe.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use crowdsim_geometry::Mesh;
 use crowdsim_sim::Scene;
-use crowdsim_sim::scene::{Group, Obstacle, Section, TABLES, Table};
-use glam::DVec3;
+use crowdsim_sim::scene::{Group, Section, TABLES, Table};
 
 use crate::attribute::Read;
-use crate::ffi::{Attribute, Datum, Form, Output};
-use crate::settings::{Slot, read_section, slots};
+use crate::ffi::{Attribute, Form, Output};
+use crate::inputs::{Held, MESH_KEY, SAMPLE_KEY};
+use crate::settings::{Slot, slots};
 use crate::shot::{Shot, lock};
 use crate::space::Space;
-use crate::timing::Timing;
-use crate::{Result, group, outputs, prototypes};
+use crate::{Result, density, outputs, prototypes, samples};
 
 pub const TYPE: &str = "crowdSolver";
 /// Names the [`Shot`] that the inputs describe. It depends on all of them but time, so Maya's own dirty flags
@@ -25,6 +23,12 @@ pub const EXTRA: &str = "extraSections";
 pub const CONNECTED_GROUND: &str = "groundMesh";
 /// Such obstacles have this name and a number.
 pub const OBSTACLES: &str = "obstacleMeshes";
+/// Where the element of [`OBSTACLES`] with the same index stands.
+pub const MATRICES: &str = "obstacleMatrices";
+pub const GROUPS: &str = "inGroups";
+pub const DENSITY: &str = "density";
+pub const DISPLAY: &str = "displayPercent";
+const STATUS: &str = "outStatus";
 
 /// The sections that a scene has once, whose settings are the solver's attributes.
 pub fn flat_tables() -> impl Iterator<Item = &'static Table> {
@@ -36,16 +40,27 @@ pub fn is_extra(section: &Section) -> bool {
     section.table().repeats && section.table().name != Group::TABLE.name
 }
 
-pub fn attributes() -> Vec<Attribute> {
-    let mut inputs = vec![Attribute::new("startTime", Form::Time), Attribute::new("endTime", Form::Time)];
-    inputs.extend(flat_tables().flat_map(slots).flat_map(Slot::attributes));
-    inputs.extend([
-        Attribute::new(CONNECTED_GROUND, Form::Mesh),
-        Attribute::new(OBSTACLES, Form::Mesh).array(),
+/// The inputs that hold for a whole shot, but for its meshes and groups.
+pub fn settings() -> impl Iterator<Item = Attribute> {
+    let own = [
+        Attribute::new("startTime", Form::Time),
+        Attribute::new("endTime", Form::Time),
+        Attribute::new(DENSITY, Form::Number).within(1.0, 100.0).initially(&[100.0]),
         Attribute::new(EXTRA, Form::Text),
-        Attribute::new("inGroups", Form::Text).array(),
-    ]);
-    with_outputs(inputs)
+    ];
+    own.into_iter().chain(flat_tables().flat_map(slots).flat_map(Slot::attributes))
+}
+
+pub fn attributes() -> Vec<Attribute> {
+    with_outputs(settings().chain([
+        Attribute::new(CONNECTED_GROUND, Form::Mesh).affecting([MESH_KEY]),
+        Attribute::new(OBSTACLES, Form::Mesh).array().affecting([MESH_KEY]),
+        Attribute::new(MATRICES, Form::Matrix).array(),
+        Attribute::new(GROUPS, Form::Text).array(),
+        Attribute::new(samples::ATTRIBUTE, Form::Text).hidden().affecting([SAMPLE_KEY]),
+        Attribute::output(MESH_KEY, Form::Text).hidden(),
+        Attribute::output(SAMPLE_KEY, Form::Text).hidden(),
+    ]))
 }
 
 /// The attributes of a node that plays the shot which these inputs describe.
@@ -56,6 +71,7 @@ pub fn with_outputs(inputs: impl IntoIterator<Item = Attribute>) -> Vec<Attribut
     let of_space = |input: Attribute| input.affecting(frames().chain([KEY, PROTOTYPES]));
     let mut all = vec![
         timed(Attribute::new("time", Form::Time)),
+        timed(Attribute::new(DISPLAY, Form::Number).within(0.0, 100.0).initially(&[100.0])),
         of_space(Attribute::new("upAxis", Form::Choice).choices(0.0, ["y", "z"])),
         of_space(Attribute::new("sceneScale", Form::Number).within(SCALES[0], SCALES[1]).initially(&[1.0])),
     ];
@@ -80,20 +96,28 @@ fn read_space(read: &Read) -> Result<Space> {
     Ok(space(read("upAxis")?.number() != 0.0, read("sceneScale")?.number()))
 }
 
-fn read_timing(read: &Read) -> Result<Timing> {
-    let start = read("startTime")?;
-    Ok(Timing { start: start.number(), end: read("endTime")?.number(), rate: start.frame_rate() })
-}
-
-pub fn compute(output: &str, read: &Read, held: &Mutex<Option<Arc<Shot>>>) -> Result<Output> {
-    play(output, read, held, |space| Ok(Shot::open(read_scene(read, space), space, read_timing(read)?)))
+pub fn compute(output: &str, read: &Read, held: &Held) -> Result<Output> {
+    let text = match output {
+        MESH_KEY => held.meshes(read, None)?.0,
+        SAMPLE_KEY => held.samples(read, None)?.0,
+        _ => {
+            let mut result = play(output, read, held, |space| held.open(read, space))?;
+            // The instancer's output looks too, so that Maya comes to sample again with nobody reading the status.
+            if [STATUS, "outPoints"].contains(&output) {
+                let told = held.disagreements(read, read("time")?.number())?;
+                result.text.extend(told.iter().map(|line| format!("\nwarning: {line}")));
+            }
+            return Ok(result);
+        }
+    };
+    Ok(Output { text, ..Output::default() })
 }
 
 /// An output of a node whose inputs describe the shot that `open` gives.
 pub fn play(
     output: &str,
     read: &Read,
-    held: &Mutex<Option<Arc<Shot>>>,
+    held: &Held,
     open: impl FnOnce(Space) -> Result<Arc<Shot>>,
 ) -> Result<Output> {
     if output == PROTOTYPES {
@@ -101,12 +125,20 @@ pub fn play(
     }
     let known = if output == KEY { None } else { Shot::find(read(KEY)?.text()) };
     let shot = known.map_or_else(|| open(read_space(read)?), Ok)?;
-    *lock(held) = Some(shot.clone());
+    let before = lock(&held.shot).replace(shot.clone());
+    before.into_iter().for_each(|before| shot.follow(before));
     if output == KEY {
         return Ok(Output { text: shot.key.clone(), ..Output::default() });
     }
     let now = read("time")?;
-    Ok(outputs::compute(output, &shot.at_rate(now.frame_rate()), now.number() - shot.timing.start))
+    let mut result =
+        outputs::compute(output, &shot.at_rate(now.frame_rate()), now.number() - shot.timing.start);
+    let percent = read(DISPLAY)?.number();
+    density::thin(&mut result.channels, percent);
+    if output == STATUS && percent < 100.0 {
+        result.text += &format!("\nwarning: {DISPLAY} is {percent}, in renders too");
+    }
+    Ok(result)
 }
 
 /// The sections in the text of [`EXTRA`].
@@ -116,54 +148,4 @@ pub fn read_extra(text: &str) -> Result<Scene> {
         return Err(format!("{EXTRA} takes only sections such as [[order]]: set the rest as attributes"));
     }
     Ok(scene)
-}
-
-/// The scene, without its clock and the files that it names.
-fn read_scene(read: &Read, space: Space) -> Result<Scene> {
-    let mut scene = read_extra(read(EXTRA)?.text())?;
-    for table in flat_tables() {
-        scene.add(read_section(table, read, space)?);
-    }
-    for packed in read("inGroups")?.elements.iter().map(Datum::text).filter(|packed| !packed.is_empty()) {
-        scene.add(group::unpack(packed, space)?);
-    }
-    if scene.groups.is_empty() {
-        return Err(format!(
-            "no {} is connected to inGroups: add some with crowdSim -edit -mode or -group",
-            group::TYPE
-        ));
-    }
-    let ground = read(CONNECTED_GROUND)?;
-    if !ground.corners.is_empty() {
-        scene.world.set("ground", CONNECTED_GROUND).map_err(|error| error.message)?;
-        scene.world.unset("ground_scale");
-        scene.world.unset("ground_up");
-        scene.assets.meshes.insert(CONNECTED_GROUND.into(), Arc::new(mesh(&ground, space)));
-    }
-    for (index, datum) in
-        read(OBSTACLES)?.elements.iter().filter(|datum| !datum.corners.is_empty()).enumerate()
-    {
-        let (name, mut obstacle) = (format!("{OBSTACLES}[{index}]"), Obstacle::default());
-        obstacle.set("mesh", name.as_str()).map_err(|error| error.message)?;
-        scene.obstacles.push(obstacle);
-        scene.assets.meshes.insert(name, Arc::new(mesh(datum, space)));
-    }
-    Ok(scene)
-}
-
-fn mesh(datum: &Datum, space: Space) -> Mesh {
-    Mesh {
-        vertices: datum
-            .numbers
-            .chunks_exact(4)
-            .map(|point| space.to_scene(DVec3::from_slice(point)))
-            .collect(),
-        triangles: datum
-            .corners
-            .as_chunks::<3>()
-            .0
-            .iter()
-            .map(|corners| corners.map(|corner| corner as u32))
-            .collect(),
-    }
 }

@@ -35,6 +35,12 @@ impl Space {
         (if self.z_up { DVec3::new(v.x, v.z, -v.y) } else { v } / self.metre).map(settled)
     }
 
+    /// A rotation in Maya, as the scene's X, Y and Z angles in degrees.
+    pub fn degrees_in_scene(self, q: DQuat) -> DVec3 {
+        let q = if self.z_up { DQuat::from_xyzw(q.x, q.z, -q.y, q.w) } else { q };
+        DVec3::from(q.to_euler(EulerRot::XYZEx)).map(|angle| settled(angle.to_degrees()))
+    }
+
     /// Where a transform stands, and the degrees by which it is turned about the up axis.
     pub fn placement(self, matrix: &DMat4) -> (DVec3, f64) {
         let ahead = matrix.transform_vector3(self.turned(DVec3::Z));

@@ -42,11 +42,17 @@ fn following(live: &Live, space: Space, frame: &Frame, before: Option<&[Vec3]>) 
 }
 
 impl Winding {
-    fn at(&mut self, live: &Live, space: Space, step: u32) -> Result<Vec<Vec3>> {
+    pub fn up_to(&self, step: u32) -> Self {
+        let marks = self.marks.range(..=step).map(|(&step, angles)| (step, angles.clone())).collect();
+        Self { marks, interval: self.interval }
+    }
+
+    fn at(&mut self, live: &Live, space: Space, step: u32) -> Option<Vec<Vec3>> {
         let mark = self.marks.range(..=step).next_back().map(|(&step, angles)| (step + 1, angles.clone()));
         let (first, mut angles) = mark.map_or((0, None), |(next, angles)| (next, Some(angles)));
         for next in first..=step {
-            let frame = live.frame(live.clock.frame_of(next))?;
+            // A frame that a cache has lost does not spoil those after it.
+            let Ok(frame) = live.frame(live.clock.frame_of(next)) else { continue };
             let now: Vec<Vec3> =
                 following(live, space, &frame, angles.as_deref()).into_iter().map(DVec3::as_vec3).collect();
             if next == step || next.is_multiple_of(self.interval) {
@@ -58,15 +64,14 @@ impl Winding {
             }
             angles = Some(now);
         }
-        Ok(angles.unwrap_or_default())
+        angles
     }
 }
 
 /// Every agent's XYZ angles at a frame, in radians.
 pub fn angles(live: &Live, space: Space, number: f64) -> Result<Vec<DVec3>> {
     let may_lock = !space.z_up && live.cast.groups.iter().any(|group| !group.kind.walks());
-    let before =
-        may_lock.then(|| lock(&live.winding).at(live, space, live.clock.locate(number).0)).transpose()?;
+    let before = may_lock.then(|| lock(&live.winding).at(live, space, live.clock.locate(number).0)).flatten();
     Ok(following(live, space, &*live.frame(number)?, before.as_deref()))
 }
 

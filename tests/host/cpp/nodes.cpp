@@ -69,6 +69,7 @@ MFnAttribute::MFnAttribute(const MObject& attribute, MStatus* /*status*/)
 MStatus MFnAttribute::setArray(bool on) { return set(*this, "array", on); }
 MStatus MFnAttribute::setWritable(bool on) { return set(*this, "writable", on); }
 MStatus MFnAttribute::setStorable(bool on) { return set(*this, "storable", on); }
+MStatus MFnAttribute::setKeyable(bool on) { return set(*this, "keyable", on); }
 MStatus MFnAttribute::setHidden(bool on) { return set(*this, "hidden", on); }
 MStatus MFnAttribute::setUsedAsFilename(bool on) { return set(*this, "file", on); }
 MStatus MFnAttribute::setUsesArrayDataBuilder(bool on) { return set(*this, "builder", on); }

@@ -151,6 +151,16 @@ public:
     bool isElement(MStatus* status = nullptr) const;
     MPlug parent(MStatus* status = nullptr) const;
     unsigned logicalIndex(MStatus* status = nullptr) const;
+    MStatus setString(const MString& text);
+    host::Address plug_;
+};
+
+class MSelectionList {
+public:
+    MSelectionList();
+    ~MSelectionList();
+    MStatus add(const MString& name, bool childNamespaces = false);
+    MStatus getPlug(unsigned index, MPlug& plug) const;
     host::Address plug_;
 };
 
@@ -258,6 +268,7 @@ public:
     MStatus setWritable(bool on);
     MStatus setStorable(bool on);
     MStatus setHidden(bool on);
+    MStatus setKeyable(bool on);
     MStatus setUsedAsFilename(bool on);
     MStatus setUsesArrayDataBuilder(bool on);
     MStatus setDisconnectBehavior(DisconnectBehavior behavior);
@@ -430,6 +441,35 @@ public:
     bool isInterruptRequested();
     void endComputation();
     bool running_ = false;
+};
+
+using MCallbackId = std::uintptr_t;
+class MObjectArray;
+
+class MMessage {
+public:
+    using MBasicFunction = void (*)(void*);
+    using MObjArray = void (*)(MObjectArray&, void*);
+    static MStatus removeCallback(MCallbackId id);
+};
+
+class MEventMessage : public MMessage {
+public:
+    static MCallbackId addEventCallback(const MString& event, MBasicFunction function, void* data = nullptr,
+                                        MStatus* status = nullptr);
+};
+
+class MSceneMessage : public MMessage {
+public:
+    enum Message { kAfterOpen, kBeforeExport, kBeforeSave, kBeforeSoftwareRender };
+    static MCallbackId addCallback(Message message, MBasicFunction function, void* data = nullptr,
+                                   MStatus* status = nullptr);
+};
+
+class MAnimMessage : public MMessage {
+public:
+    static MCallbackId addAnimCurveEditedCallback(MObjArray function, void* data = nullptr,
+                                                  MStatus* status = nullptr);
 };
 
 class MFnPlugin {

@@ -98,6 +98,8 @@ pub mod ffi {
         fn set_result(kind: &str, result: Datum);
         fn display_error(message: &str);
         fn escape_is_pressed() -> bool;
+        fn find_plug(name: &str) -> PlugId;
+        fn store(plug: PlugId, text: &str) -> bool;
 
         type Modifier;
         fn new_modifier() -> Box<Modifier>;
@@ -123,6 +125,9 @@ pub mod ffi {
         fn run_command(command: usize, arguments: &Arguments) -> bool;
         fn is_undoable(command: usize) -> bool;
         fn replay_command(command: usize, forward: bool) -> bool;
+        fn notify(message: &str);
+        /// Of one message, or of all if it is empty.
+        fn callback_count(message: &str) -> usize;
     }
 }
 

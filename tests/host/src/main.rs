@@ -7,6 +7,7 @@ mod commands;
 mod graph;
 mod interface;
 mod mel;
+mod messages;
 mod plugin;
 mod serve;
 

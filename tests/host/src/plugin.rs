@@ -89,6 +89,9 @@ pub fn unload(wanted: &str) -> Result<String> {
     if !left.is_empty() {
         violation(&format!("still registered after unload: {left:?}"));
     }
+    if ffi::callback_count("") > 0 {
+        violation("a callback is still registered after unload");
+    }
     // The kernel lists a joined thread for a moment longer.
     let settled = (0..100).any(|wait| {
         std::thread::sleep(std::time::Duration::from_millis(wait.min(5)));

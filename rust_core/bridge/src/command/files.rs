@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crowdsim_formats::{AtomicFile, CacheWriter, Error, asset_path, extension};
 use crowdsim_geometry::Mesh;
-use crowdsim_sim::scene::{Section, Value};
+use crowdsim_sim::scene::{KeyCurve, Section, Type, Value, Vehicle};
 use crowdsim_sim::{Scene, Timeline};
 
 use super::mel::Mel;
@@ -14,7 +14,7 @@ use super::rig::set_section;
 use super::{cached, sections};
 use crate::Result;
 use crate::shot::{Shot, with_files_renamed, workers};
-use crate::solver::{CONNECTED_GROUND, OBSTACLES, is_extra};
+use crate::solver::{CONNECTED_GROUND, MATRICES, OBSTACLES, is_extra};
 use crate::timing::settled_frame;
 
 fn said(error: impl ToString) -> String {
@@ -69,14 +69,47 @@ fn retimed(mel: &Mel, scene: Scene, start: f64) -> Result<Scene> {
     let mut retimed = Scene::default();
     for mut section in scene.sections().cloned() {
         for setting in section.table().settings.iter().filter(|setting| setting.unit == "frame") {
-            if let Some(&Value::Number(frame)) = section.given(setting.name) {
-                section.set(setting.name, moved(frame)).map_err(said)?;
-            }
+            let is_whole = matches!(setting.value_type, Type::Integer | Type::List(Type::Integer));
+            let one = |value: &Value| match *value {
+                Value::Number(frame) => {
+                    Value::Number(if is_whole { moved(frame).round() + 0.0 } else { moved(frame) })
+                }
+                _ => value.clone(),
+            };
+            let value = match section.given(setting.name) {
+                Some(Value::List(frames)) if section.table().repeats => {
+                    Value::List(frames.iter().map(one).collect())
+                }
+                Some(frame) => one(frame),
+                None => continue,
+            };
+            section.set(setting.name, value).map_err(said)?;
         }
         retimed.add(section);
     }
+    for track in retimed.tracks.iter_mut().filter(|it| it.curve() == KeyCurve::Hermite && stretch != 1.0) {
+        let slopes: Vec<Value> = track.handles().iter().map(|slope| (slope / stretch).into()).collect();
+        if !slopes.is_empty() {
+            track.set("handles", Value::List(slopes)).map_err(said)?;
+        }
+    }
+    retimed.vehicles.iter_mut().filter(|_| stretch < 1.0).try_for_each(merge_keys)?;
     retimed.shot.set("frames", [start, moved(last).round()]).map_err(said)?;
     Ok(retimed)
+}
+
+/// Of a vehicle's keys that have come to share a frame, keeps the last.
+fn merge_keys(vehicle: &mut Vehicle) -> Result<()> {
+    let keys = vehicle.keys();
+    let stays = |index: usize| index + 1 >= keys.len() || keys[index] != keys[index + 1];
+    for name in ["keys", "path", "rotations"] {
+        if let Some(Value::List(items)) = vehicle.given(name) {
+            let kept = items.iter().enumerate().filter(|item| stays(item.0)).map(|item| item.1.clone());
+            let kept = Value::List(kept.collect());
+            vehicle.set(name, kept).map_err(said)?;
+        }
+    }
+    Ok(())
 }
 
 /// Gives a solver all of a scene but its groups.
@@ -88,6 +121,7 @@ pub fn set_shot(mel: &Mel, solver: &str, scene: &Scene) -> Result<()> {
     sections::set_extra(mel, solver, scene.sections().filter(|section| is_extra(section)))?;
     mel.disconnect(solver, CONNECTED_GROUND)?;
     mel.disconnect(solver, OBSTACLES)?;
+    mel.disconnect(solver, MATRICES)?;
 
     let [first, last] = scene.shot.frames().map(|frame| frame as f64);
     mel.set(solver, "startTime", &[first])?;
@@ -137,6 +171,7 @@ pub fn write(
         return Ok(());
     }
     let scene = timed_scene(solver, shot)?;
+    shot.notes().iter().try_for_each(|note| mel.warn(note))?;
     // The scene's files take their places only once the cache, which may be stopped, has.
     let cache = || cache_path.map_or(Ok(()), |path| write_cache(mel, &scene, path));
     scene_path.map_or_else(cache, |path| write_scene(&scene, path, cache))

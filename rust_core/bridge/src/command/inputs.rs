@@ -6,7 +6,7 @@ use glam::DVec3;
 use super::mel::{Mel, plug, quote};
 use super::words::Word;
 use crate::Result;
-use crate::solver::{CONNECTED_GROUND, OBSTACLES};
+use crate::solver::{CONNECTED_GROUND, MATRICES, OBSTACLES};
 
 /// A place in the scene's metres: `[x, y, z]`, or where the transform of that name now stands.
 pub fn place(mel: &Mel, solver: &str, setting: &str, word: &Word) -> Result<Value> {
@@ -54,8 +54,10 @@ pub fn connect_obstacles(mel: &Mel, solver: &str, name: &str) -> Result<()> {
         return Err(format!("{name:?} holds no mesh: give a polygon mesh, or a group of them"));
     }
     let known = mel.texts(&format!("listConnections -shapes true -destination false {}", quote(solver)))?;
-    let first = mel.connected(solver, OBSTACLES)?.last().map_or(0, |(index, _)| index + 1);
+    let used = [mel.connected(solver, OBSTACLES)?, mel.connected(solver, MATRICES)?].concat();
+    let first = used.iter().map(|(index, _)| index + 1).max().unwrap_or(0);
     (first..).zip(meshes.iter().filter(|mesh| !known.contains(mesh))).try_for_each(|(index, mesh)| {
-        mel.connect((mesh, "worldMesh[0]"), (solver, &format!("{OBSTACLES}[{index}]")))
+        mel.connect((mesh, "outMesh"), (solver, &format!("{OBSTACLES}[{index}]")))?;
+        mel.connect((mesh, "worldMatrix[0]"), (solver, &format!("{MATRICES}[{index}]")))
     })
 }

@@ -1,5 +1,6 @@
 //! Asking Maya and changing its scene, one MEL command at a time.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -35,6 +36,7 @@ pub struct Mel<'a> {
     pub centimetres: f64,
     /// The same of the angular unit.
     pub radians: f64,
+    changed: Cell<bool>,
 }
 
 fn failed(mel: &str) -> impl FnOnce(cxx::Exception) -> String {
@@ -43,7 +45,8 @@ fn failed(mel: &str) -> impl FnOnce(cxx::Exception) -> String {
 
 impl<'a> Mel<'a> {
     pub fn new(maya: &'a Maya) -> Result<Self> {
-        let mut mel = Self { maya, namespace: String::new(), centimetres: 1.0, radians: 1.0 };
+        let mut mel =
+            Self { maya, namespace: String::new(), centimetres: 1.0, radians: 1.0, changed: false.into() };
         if mel.text("currentUnit -query -angle")? != "rad" {
             mel.radians = 1f64.to_radians();
         }
@@ -66,7 +69,19 @@ impl<'a> Mel<'a> {
     }
 
     pub fn apply(&self, mel: &str) -> Result<()> {
+        self.changed.set(true);
         self.maya.apply(mel).map_err(failed(mel))
+    }
+
+    /// Whether the command has an undo step yet.
+    pub fn has_changed(&self) -> bool {
+        self.changed.get()
+    }
+
+    /// Sets a string outside the undo queue.
+    pub fn store(&self, node: &str, attribute: &str, text: &str) -> Result<()> {
+        let name = format!("{node}.{attribute}");
+        self.maya.store(&name, text).map_err(|_| format!("{name} cannot be set: unlock it"))
     }
 
     pub fn holds(&self, mel: &str) -> Result<bool> {
@@ -203,8 +218,14 @@ impl<'a> Mel<'a> {
 
     /// What a solver's inputs now describe.
     pub fn shot(&self, solver: &str) -> Result<Arc<Shot>> {
-        let key = self.text(&format!("getAttr {}", plug(solver, solver::KEY)))?;
-        Shot::find(&key)
+        let key = plug(solver, solver::KEY);
+        let find = || -> Result<_> { Ok(Shot::find(&self.text(&format!("getAttr {key}"))?)) };
+        // While a keyed input is not yet sampled, evaluating another frame lets go of this frame's shot.
+        let found = match find()? {
+            None => self.run(&format!("dgdirty {key}")).and_then(|()| find())?,
+            found => found,
+        };
+        found
             .map(|shot| shot.at_rate(self.maya.frame_rate()))
             .ok_or(format!("{solver} does not evaluate: unfreeze it and set its nodeState to normal"))
     }

@@ -7,10 +7,12 @@ mod inputs;
 mod keys;
 pub mod mel;
 mod query;
+mod resample;
 mod rig;
 mod route;
 mod sections;
 mod spline;
+mod upstream;
 mod words;
 
 use crowdsim_sim::Scene;
@@ -47,6 +49,7 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ),
     ("ss", "saveScene", Takes::Text, "FILE: writes a .toml scene for the crowdsim command"),
     ("wc", "writeCache", Takes::Text, "FILE: writes a .crowd cache from startTime to endTime"),
+    ("rs", "resample", Takes::Nothing, "reads keyed inputs again; alone, for every crowd"),
     ("c", "cache", Takes::Text, "FILE: makes a crowdCache node that plays it, or gives one another file"),
     ("b", "bake", Takes::Nothing, "keys all that is attached over the playback range, and lets it go"),
     ("tol", "tolerance", Takes::Number, "MM: how far baked curves may stray, 1 unless given"),
@@ -58,11 +61,12 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
         "\"kind=death from=1 to=99\": frame, kind, x, y, z and two ids of each",
     ),
     ("w", "warnings", Takes::Nothing, "missed outcomes and other warnings, up to endTime"),
+    ("st", "simulatedTo", Takes::Nothing, "the last frame that is simulated and kept"),
     ("mn", "modeNames", Takes::Nothing, "the name of each outMode number"),
     ("cl", "clips", Takes::Nothing, "the clip of each outMode number"),
     ("h", "help", Takes::Nothing, "gives this text"),
 ];
-const ONLY_QUERIES: [&str; 4] = ["events", "warnings", "modeNames", "clips"];
+const ONLY_QUERIES: [&str; 5] = ["events", "warnings", "simulatedTo", "modeNames", "clips"];
 const ALSO_QUERIES: [&str; 6] = ["agents", "mode", "seed", "attach", "ground", "obstacleMesh"];
 
 fn described_flags() -> impl Iterator<Item = (&'static str, &'static str, Takes, String)> {
@@ -134,6 +138,10 @@ impl Request {
         self.all(name).map(|flag| flag.text.as_str())
     }
 
+    fn is_only(&self, name: &'static str) -> bool {
+        !self.flags.is_empty() && self.all(name).count() == self.flags.len()
+    }
+
     fn count(&self, name: &'static str, least: usize, most: usize) -> Result<Option<usize>> {
         let checked = |flag: &Given| {
             let count = usize::try_from(flag.integer).ok().filter(|count| (least..=most).contains(count));
@@ -154,6 +162,7 @@ pub fn run(request: &Request, maya: &Maya) -> Result<Answer> {
     match (request.query, request.edit, request.objects.first()) {
         (true, true, _) => Err("give -query or -edit, not both".into()),
         (true, _, name) => query::query(&mel, request, &find_solver(&mel, name)?),
+        (_, _, None) if request.is_only("resample") => resample::all(&mel).map(|()| Answer::texts([])),
         (_, true, name) => change(&mel, request, Some(find_solver(&mel, name)?)),
         (_, _, Some(name)) => Err(format!("to change {name:?}, give -edit; a new crowd takes no name")),
         _ if request.text("route").is_some() => {
@@ -196,7 +205,7 @@ fn wanted_scene(
         (_, mode, _) => mode.unwrap_or("flock"),
     };
     let present = solver.map(|solver| mel.shot(solver)).transpose()?;
-    let present = present.and_then(|shot| shot.scene().map(Scene::agents).ok()).filter(|&count| count > 0);
+    let present = present.and_then(|shot| shot.whole().map(Scene::agents).ok()).filter(|&count| count > 0);
     let agents = agents.or(present).unwrap_or(DEFAULT_AGENTS).min(MAX_AGENTS);
     Scene::preset(mode, agents).map(Some).map_err(|error| error.message)
 }
@@ -222,6 +231,10 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
         None => rig::new_solver(mel).map(|(solver, top)| (solver, Some(top)))?,
     };
     change_groups(mel, request, &solver, scene.as_ref(), top)?;
+    // A new group must not meet the samples of the one whose place it takes.
+    if existing.is_some() && (scene.is_some() || request.text("remove").or(request.text("group")).is_some()) {
+        resample::resample(mel, &solver)?;
+    }
     if let Some(seed) = seed {
         mel.set(&solver, "seed", &[seed as f64])?;
     }
@@ -230,6 +243,12 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
     }
     sections::add_others(mel, request, &solver)?;
     let route = connect_inputs(mel, request, &solver)?;
+    if !request.is_only("attach") {
+        resample::resample(mel, &solver)?;
+    }
+    if request.is_only("resample") {
+        return Ok(Answer::text(solver));
+    }
 
     let shot = mel.shot(&solver)?;
     shot.live().map_err(|fault| with_way_out(request, fault))?;
@@ -301,7 +320,7 @@ fn with_way_out(request: &Request, fault: String) -> String {
 }
 
 fn set_agents(mel: &Mel, solver: &str, agents: usize) -> Result<()> {
-    let mut scene = mel.shot(solver)?.scene()?.clone();
+    let mut scene = mel.shot(solver)?.whole()?.clone();
     if scene.agents() == agents {
         return Ok(());
     }

@@ -8,7 +8,7 @@ use super::mel::{Mel, plug};
 use super::words::{self, Word};
 use super::{about, queries, sections};
 use crate::Result;
-use crate::ffi::{Answer, Request};
+use crate::ffi::{Answer, Request, Takes};
 use crate::shot::Shot;
 use crate::solver::{CONNECTED_GROUND, OBSTACLES};
 
@@ -25,7 +25,7 @@ pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
     }
     let shot = mel.shot(solver)?;
     Ok(match asked {
-        "agents" => Answer::whole(shot.scene()?.agents() as u64),
+        "agents" => Answer::whole(shot.whole()?.agents() as u64),
         "seed" => Answer::whole(shot.scene()?.shot.seed()),
         "mode" => {
             let groups = &shot.scene()?.groups;
@@ -39,12 +39,17 @@ pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
             Answer::text(nodes.pop().unwrap_or_default())
         }
         "obstacleMesh" => Answer::texts(mel.texts(&format!("listConnections {}", plug(solver, OBSTACLES)))?),
+        "simulatedTo" => {
+            let live = shot.live()?;
+            let frame = shot.timing.frame_at(f64::from(live.reached()) / live.clock.step_rate);
+            Answer { form: Takes::Integer, integer: frame as i32, texts: Vec::new() }
+        }
         "modeNames" => Answer::texts(shot.live()?.cast.modes.clone()),
         "clips" => Answer::texts(clips(&shot)?),
         "events" => Answer::texts(events(mel, &shot, line).map_err(about("events"))?),
         "warnings" => {
             let last = run_to(mel, &shot, shot.timing.last_frame())?;
-            Answer::texts(shot.live()?.warnings(last)?)
+            Answer::texts([shot.notes(), shot.live()?.warnings(last)?].concat())
         }
         _ => {
             let flags: Vec<&str> = queries().collect();
@@ -67,7 +72,7 @@ pub fn run_to(mel: &Mel, shot: &Shot, frame: f64) -> Result<f64> {
     let live = shot.live()?;
     let number = live.frame_number(shot.timing.seconds_to(frame));
     let last = live.clock.steps_for(number);
-    while live.reached() < last {
+    while live.reached() < last && !shot.is_cache() {
         let done = live.reached();
         mel.proceed(done as usize, last as usize)?;
         live.frame(live.clock.frame_of(last.min(done + STRIDE)))?;

@@ -139,7 +139,7 @@ fn present(mel: &Mel, solver: &str, table: &Table) -> Result<Vec<Section>> {
         return Ok(extra.sections().filter(|section| section.table().name == table.name).cloned().collect());
     }
     let shot = mel.shot(solver)?;
-    let scene = shot.scene()?;
+    let scene = shot.whole()?;
     if !is_group(table) {
         return Ok(scene.sections().filter(|section| section.table().name == table.name).cloned().collect());
     }

@@ -4,8 +4,8 @@ use crowdsim_sim::scene::{Section, Type, Value};
 
 use crate::Result;
 
-/// No setting nests deeper than a list of points.
-const DEEPEST_LIST: usize = 2;
+/// No setting nests deeper than a list of paths.
+const DEEPEST_LIST: usize = 3;
 
 /// A value before its setting says what it means.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +67,9 @@ impl Reader<'_> {
             return self.bare("a value").map(Word::Text);
         }
         if depth == DEEPEST_LIST {
-            return Err("brackets nest too deep: the most is [[x, y, z], [x, y, z]]".into());
+            return Err(
+                "brackets nest too deep: the most is a list of paths, [[[x, y, z], [x, y, z]]]".into()
+            );
         }
         let mut items = Vec::new();
         loop {

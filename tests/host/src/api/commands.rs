@@ -1,10 +1,12 @@
 //! What a plug-in's command asks of the host: MEL, modifiers and results.
 
-use super::ffi::Datum;
+use super::ffi::{Datum, PlugId};
 use crate::{
     graph::{
+        Data,
         changes::{Step, journalled, revert},
         evaluate::COMPUTING,
+        scene,
     },
     mel::{self, value::Type, value::Value},
     plugin::OUTCOME,
@@ -54,6 +56,20 @@ pub fn escape_is_pressed() -> bool {
     let looks: u32 = mel::files::variable(NAME).parse().unwrap_or(0);
     let _ = mel::files::call("putenv", &[NAME.into(), looks.saturating_sub(1).to_string().into()]);
     looks == 1
+}
+
+pub fn find_plug(name: &str) -> PlugId {
+    scene(|s| s.plug(name)).unwrap_or_else(|fault| violation(&fault)).into()
+}
+
+/// Sets a string, with no way to undo that.
+pub fn store(plug: PlugId, text: &str) -> bool {
+    require(COMPUTING.with_borrow(Vec::is_empty), || "compute sets a plug".into());
+    let is_free = scene(|s| !s.is_locked(plug.into()));
+    if is_free {
+        journalled(|| scene(|s| s.set(plug.into(), Data::Text(text.into()))));
+    }
+    is_free
 }
 
 /// An `MDGModifier` that holds only MEL commands.

@@ -139,12 +139,14 @@ fn get_one(call: &Call, name: &str) -> Result<Value> {
         _ => {}
     }
     let (now, time) = (scene(|s| s.seconds), call.number("time")?);
+    let overridden = scene(|s| s.overridden.clone());
     if let Some(time) = time {
         set_clock(scene(|s| s.settings.internal(Kind::Time, time)));
     }
     let data = get(plug);
     if time.is_some() {
         set_clock(now);
+        scene(|s| s.overridden = overridden);
     }
     let field = about.fields.iter().find(|field| call.has("asString") && f64::from(field.1) == data.number());
     Ok(field.map_or_else(|| scene(|s| shown(s, plug, &data)), |field| field.0.as_str().into()))

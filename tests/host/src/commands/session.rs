@@ -12,7 +12,7 @@ use crate::{
         types::Kind,
     },
     mel::value::Value,
-    plugin,
+    messages, plugin,
 };
 
 pub const COMMANDS: &[Entry] = &[
@@ -45,6 +45,7 @@ pub const COMMANDS: &[Entry] = &[
     }),
     ("undo", "", |_| travel(true)),
     ("redo", "", |_| travel(false)),
+    ("flushIdleQueue", "", |_| messages::idle()),
     ("flushUndo", "", |_| {
         flush();
         Ok(Value::Nothing)
@@ -107,6 +108,7 @@ fn current_time(call: &Call) -> Result<Value> {
     if !call.has("query") {
         let frame = call.args.first().ok_or("currentTime needs a time")?.number()?;
         set_time(scene(|s| s.settings.internal(Kind::Time, frame)));
+        messages::event("timeChanged");
     }
     Ok(scene(|s| s.settings.shown(Kind::Time, s.seconds)).into())
 }
@@ -176,6 +178,9 @@ fn convert_unit(call: &Call) -> Result<Value> {
 }
 
 fn current_unit(call: &Call) -> Result<Value> {
+    if call.text("time").is_some() {
+        messages::event("timeUnitChanged");
+    }
     scene(|s| {
         let settings = &mut s.settings;
         if let Some(name) = call.text("linear") {
@@ -207,6 +212,7 @@ fn travel(back: bool) -> Result<Value> {
         steps.ok_or(format!("There are no more commands to {}.", if back { "undo" } else { "redo" }))?;
     let inverse = revert(steps);
     QUEUE.with_borrow_mut(|queue| if back { queue.redo.push(inverse) } else { queue.undo.push(inverse) });
+    messages::event(if back { "Undo" } else { "Redo" });
     Ok(Value::Nothing)
 }
 

@@ -3,6 +3,7 @@
 use super::{Call, Entry, attributes::shown, copies::declaration};
 use crate::{
     Result,
+    api::ffi,
     graph::{
         Data, Plug, Scene,
         changes::{DEFAULT_NODES, flush, journalled, new_scene},
@@ -39,12 +40,14 @@ fn file(call: &Call) -> Result<Value> {
         journalled(|| mel::source(&path)).0?;
         flush();
         scene(|s| s.settings.file = path);
+        ffi::notify("afterOpen");
     }
     if let Some(path) = call.text("rename") {
         scene(|s| s.settings.file = path);
     }
     let path = scene(|s| s.settings.file.clone());
     if call.has("save") {
+        ffi::notify("beforeSave");
         let requires =
             plugin::name().map(|name| format!("loadPlugin -quiet \"{name}\";\n")).unwrap_or_default();
         let text = requires + &scene(|s| saved(s));

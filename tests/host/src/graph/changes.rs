@@ -34,6 +34,9 @@ impl Scene {
     fn apply(&mut self, change: Change) -> Change {
         match change {
             Change::Value(plug, data) => {
+                if self.about(plug).long == "keys" {
+                    crate::messages::CURVE_EDITED.set(true);
+                }
                 self.dirty(plug);
                 let (values, key) = (&mut self.nodes[plug.node].values, (plug.attribute, plug.index));
                 Change::Value(

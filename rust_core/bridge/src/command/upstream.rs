@@ -1,0 +1,54 @@
+//! Whether a node may change with time, which spares sampling those that cannot.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::mel::{Mel, quote};
+use crate::Result;
+
+/// Types that change with time through no connection: a joint may be moved by an IK solver.
+const RESTLESS: [&str; 3] = ["time", "expression", "joint"];
+
+/// What has been learned of each node: its own last key, and the nodes that it depends on.
+#[derive(Default)]
+pub struct Upstream(BTreeMap<String, (Option<f64>, Vec<String>)>);
+
+impl Upstream {
+    /// The frame of the last key that any of the nodes depends on, or minus infinity if time reaches them with no key.
+    /// None if it does not reach them.
+    pub fn last_key(&mut self, mel: &Mel, mut pending: Vec<String>) -> Result<Option<f64>> {
+        let (mut seen, mut last) = (BTreeSet::new(), None);
+        while let Some(node) = pending.pop() {
+            if !seen.insert(node.clone()) {
+                continue;
+            }
+            if !self.0.contains_key(&node) {
+                self.0.insert(node.clone(), learn(mel, &node)?);
+            }
+            let (own, sources) = &self.0[&node];
+            last = [last, *own].into_iter().flatten().reduce(f64::max);
+            pending.extend_from_slice(sources);
+        }
+        Ok(last)
+    }
+}
+
+/// The nodes that are connected into a node or a plug.
+pub fn sources(mel: &Mel, name: &str) -> Result<Vec<String>> {
+    mel.texts(&format!("listConnections -destination false -shapes true {}", quote(name)))
+}
+
+fn learn(mel: &Mel, node: &str) -> Result<(Option<f64>, Vec<String>)> {
+    let (name, mut sources) = (quote(node), sources(mel, node)?);
+    if !mel.texts(&format!("ls -type dagNode {name}"))?.is_empty() {
+        sources.extend(mel.parent(node)?);
+    }
+    let own = match mel.text(&format!("nodeType {name}"))? {
+        kind if kind.starts_with("animCurveT") => {
+            // A curve with no keys gives no array.
+            let frames = mel.numbers(&format!("keyframe -query -timeChange {name}")).unwrap_or_default();
+            frames.into_iter().reduce(f64::max)
+        }
+        kind => RESTLESS.contains(&kind.as_str()).then_some(f64::NEG_INFINITY),
+    };
+    Ok((own, sources))
+}

@@ -1,0 +1,111 @@
+//! Maya's meshes as a scene's ground, obstacles and vehicles.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use crowdsim_geometry::Mesh;
+use crowdsim_sim::scene::{Obstacle, Value, Vehicle};
+use crowdsim_sim::{Scene, SceneError};
+use glam::{DMat3, DMat4, DQuat, DVec3};
+
+use crate::Result;
+use crate::attribute::Read;
+use crate::ffi::Datum;
+use crate::samples::{Sampled, agree};
+use crate::solver::{CONNECTED_GROUND, MATRICES, OBSTACLES};
+use crate::tracks::Keying;
+
+/// The ground in world space, and each obstacle in its own, where its keys do not dirty it.
+pub struct Meshes {
+    ground: Datum,
+    obstacles: Vec<Datum>,
+}
+
+impl Hash for Meshes {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for mesh in self.obstacles.iter().chain([&self.ground]) {
+            mesh.numbers.iter().for_each(|number| number.to_bits().hash(state));
+            (mesh.index, &mesh.corners).hash(state);
+        }
+    }
+}
+
+impl Meshes {
+    pub fn read(read: &Read) -> Result<Self> {
+        Ok(Self { ground: read(CONNECTED_GROUND)?, obstacles: read(OBSTACLES)?.elements })
+    }
+
+    /// `matrices` are the elements of [`MATRICES`].
+    pub fn add_to(
+        &self,
+        scene: &mut Scene,
+        matrices: &[Datum],
+        keying: Keying,
+        notes: &mut Vec<String>,
+    ) -> std::result::Result<(), SceneError> {
+        if !self.ground.corners.is_empty() {
+            scene.world.set("ground", CONNECTED_GROUND)?;
+            scene.world.unset("ground_scale");
+            scene.world.unset("ground_up");
+            scene.assets.meshes.insert(CONNECTED_GROUND.into(), mesh(&self.ground, DMat4::IDENTITY, keying));
+        }
+        for (number, datum) in self.obstacles.iter().filter(|datum| !datum.corners.is_empty()).enumerate() {
+            let name = format!("{OBSTACLES}[{number}]");
+            let given = matrices.iter().find(|matrix| matrix.index == datum.index);
+            let mut matrix = given.map_or(DMat4::IDENTITY, |given| DMat4::from_cols_slice(&given.numbers));
+            if let Some(input) = given.and(keying.samples.find(datum.index, MATRICES)) {
+                scene.vehicles.push(vehicle(&name, input, keying, notes)?);
+                matrix = parted(input.at(0)).1;
+            } else {
+                let mut obstacle = Obstacle::default();
+                obstacle.set("mesh", name.as_str())?;
+                scene.obstacles.push(obstacle);
+            }
+            scene.assets.meshes.insert(name, mesh(datum, matrix, keying));
+        }
+        Ok(())
+    }
+}
+
+/// A matrix's rotation, and the scale and shear that come before it.
+fn parted(numbers: &[f64]) -> (DQuat, DMat4) {
+    let linear = DMat3::from_mat4(DMat4::from_cols_slice(numbers));
+    let x = linear.x_axis.normalize_or(DVec3::X);
+    let z = x.cross(linear.y_axis).normalize_or(x.any_orthonormal_vector());
+    let turn = DMat3::from_cols(x, z.cross(x), z);
+    (DQuat::from_mat3(&turn), DMat4::from_mat3(turn.transpose() * linear))
+}
+
+fn vehicle(
+    mesh: &str,
+    input: &Sampled,
+    keying: Keying,
+    notes: &mut Vec<String>,
+) -> std::result::Result<Vehicle, SceneError> {
+    let mut keys = input.keys();
+    // A vehicle's keys are on whole frames, which samples at another rate are not.
+    keys.dedup_by_key(|key| keying.frame(key.0).round());
+    let size = |numbers| parted(numbers).1.to_cols_array();
+    if !keys.iter().all(|key| agree(&size(key.1), &size(keys[0].1), 1e-4)) {
+        notes.push(format!("{OBSTACLES}[{}] cannot change its size, so it keeps its first", input.index));
+    }
+    let each = |value: &dyn Fn(&(u32, &[f64])) -> Value| Value::List(keys.iter().map(value).collect());
+    let mut vehicle = Vehicle::default();
+    vehicle.set("mesh", mesh)?;
+    vehicle.set("keys", each(&|key| (keying.frame(key.0).round() + 0.0).into()))?;
+    vehicle
+        .set("path", each(&|key| keying.space.to_scene(DVec3::from_slice(&key.1[12..])).to_array().into()))?;
+    vehicle
+        .set("rotations", each(&|key| keying.space.degrees_in_scene(parted(key.1).0).to_array().into()))?;
+    Ok(vehicle)
+}
+
+fn mesh(datum: &Datum, matrix: DMat4, keying: Keying) -> Arc<Mesh> {
+    let vertex = |point| keying.space.to_scene(matrix.transform_point3(DVec3::from_slice(point)));
+    // A mirror would turn the faces inward.
+    let order = if matrix.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+    Arc::new(Mesh {
+        vertices: datum.numbers.chunks_exact(4).map(vertex).collect(),
+        triangles: datum.corners.chunks_exact(3).map(|corners| order.map(|i| corners[i] as u32)).collect(),
+    })
+}
