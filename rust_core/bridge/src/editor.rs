@@ -36,12 +36,20 @@ const REST: &str = "More";
 const OWN: &[(&str, &str)] = &[
     ("time", "The time shown. It comes from the time slider."),
     ("startTime", "The frame on which agents stand at their start positions."),
-    ("endTime", "The last frame of a cache or a scene file."),
+    ("endTime", "The last frame of a cache or a scene file, and the least to which keys are read."),
     ("upAxis", "Maya's up axis when the crowd was made."),
     ("sceneScale", "At 1 the crowd is life size: a metre is 100 cm."),
     (solver::EXTRA, "Orders, outcomes, obstacles and modes, spelled as in a scene file."),
     (cache::FILE, "The .crowd file that is played."),
     (cache::OFFSET, "How much later than written it plays."),
+    (
+        solver::DENSITY,
+        "The percentage of each group that is simulated, over the same ground. 10 suits blocking.",
+    ),
+    (solver::DISPLAY, "The percentage of the agents that are shown and rendered. It changes no motion."),
+    (group::ORDER, "For soldiers. Key it: the army is given the order on each frame where it changes."),
+    (group::USE_ORDER_TO, "Order To counts only while this is on."),
+    (group::ORDER_TO, "Where the order sends the army, or where its volley falls."),
     ("outStatus", "What the agents are doing now, or what is wrong."),
 ];
 

@@ -6,9 +6,10 @@
 mod attribute;
 mod cache;
 mod command;
-mod editor;
 mod density;
+mod editor;
 mod group;
+mod guides;
 mod inputs;
 mod live;
 mod meshes;

@@ -89,14 +89,15 @@ fn vehicle(
     if !keys.iter().all(|key| agree(&size(key.1), &size(keys[0].1), 1e-4)) {
         notes.push(format!("{OBSTACLES}[{}] cannot change its size, so it keeps its first", input.index));
     }
-    let each = |value: &dyn Fn(&(u32, &[f64])) -> Value| Value::List(keys.iter().map(value).collect());
+    let frames = keys.iter().map(|key| (keying.frame(key.0).round() + 0.0).into());
+    let each = |of: &dyn Fn(&[f64]) -> DVec3| {
+        Value::List(keys.iter().map(|key| of(key.1).to_array().into()).collect())
+    };
     let mut vehicle = Vehicle::default();
     vehicle.set("mesh", mesh)?;
-    vehicle.set("keys", each(&|key| (keying.frame(key.0).round() + 0.0).into()))?;
-    vehicle
-        .set("path", each(&|key| keying.space.to_scene(DVec3::from_slice(&key.1[12..])).to_array().into()))?;
-    vehicle
-        .set("rotations", each(&|key| keying.space.degrees_in_scene(parted(key.1).0).to_array().into()))?;
+    vehicle.set("keys", Value::List(frames.collect()))?;
+    vehicle.set("path", each(&|matrix| keying.space.to_scene(DVec3::from_slice(&matrix[12..]))))?;
+    vehicle.set("rotations", each(&|matrix| keying.space.degrees_in_scene(parted(matrix).0)))?;
     Ok(vehicle)
 }
 

@@ -6,7 +6,7 @@ use glam::{DMat4, DVec3};
 use crate::ffi::{Attribute, Channel, Form, Output};
 use crate::shot::{Live, Shot};
 use crate::space::Space;
-use crate::{Result, prototypes, winding};
+use crate::{Result, guides, prototypes, winding};
 
 const NO_MODE: f64 = -1.0;
 
@@ -18,6 +18,8 @@ pub fn attributes() -> Vec<Attribute> {
         Attribute::output("outMode", Form::Integer).initially(&[NO_MODE]).array(),
         Attribute::output("outVisibility", Form::Bool).array(),
         Attribute::output("outPoints", Form::Points),
+        Attribute::output(guides::MODES, Form::Points),
+        Attribute::output(guides::ROUTES, Form::Mesh),
         Attribute::output("outStatus", Form::Text),
     ]
 }
@@ -63,6 +65,8 @@ fn of_crowd(name: &str, shot: &Shot, live: &Live, number: f64) -> Result<Output>
         }
         "outMode" => output.numbers = agents.map(|agent| agent.mode.0.into()).collect(),
         "outVisibility" => output.numbers = agents.map(|agent| agent.present.into()).collect(),
+        guides::MODES => output.channels = guides::modes(live, space, &frame),
+        guides::ROUTES => output = guides::routes(live, space, number)?,
         "outPoints" => output.channels = points(live, space, &frame),
         _ => {
             output.text = [vec![census(live, &frame)], shot.notes(), live.warnings(number)?]
@@ -73,11 +77,11 @@ fn of_crowd(name: &str, shot: &Shot, live: &Live, number: f64) -> Result<Output>
     Ok(output)
 }
 
-fn vectors(name: &str, values: impl Iterator<Item = DVec3>) -> Channel {
+pub fn vectors(name: &str, values: impl Iterator<Item = DVec3>) -> Channel {
     Channel { name: name.into(), vectors: true, values: values.flat_map(|value| value.to_array()).collect() }
 }
 
-fn doubles(name: &str, values: impl Iterator<Item = f64>) -> Channel {
+pub fn doubles(name: &str, values: impl Iterator<Item = f64>) -> Channel {
     Channel { name: name.into(), vectors: false, values: values.collect() }
 }
 

@@ -68,7 +68,9 @@ pub struct Shot {
     pub blocking: Blocking,
     /// With its files loaded, but perhaps failing the checks of settings against each other.
     pub scene: Result<Scene>,
-    /// The same at full density.
+    /// Its faces, made when first shown.
+    pub walkable: OnceLock<Vec<Vec<glam::DVec3>>>,
+    /// The scene at full density.
     whole: Result<Scene>,
     /// The files that it was made from, as they were then.
     files: Vec<(String, Stamp)>,
@@ -143,7 +145,7 @@ impl Shot {
     }
 
     fn new(key: String, scene: Result<Scene>, space: Space, timing: Timing) -> Shot {
-        let (blocking, files, live, earlier, retimed, cache) = Default::default();
+        let (blocking, files, live, earlier, retimed, cache, walkable) = Default::default();
         Shot {
             key,
             space,
@@ -156,6 +158,7 @@ impl Shot {
             earlier,
             retimed,
             cache,
+            walkable,
         }
     }
 

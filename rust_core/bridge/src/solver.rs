@@ -7,6 +7,7 @@ use crowdsim_sim::scene::{Group, Section, TABLES, Table};
 
 use crate::attribute::Read;
 use crate::ffi::{Attribute, Form, Output};
+use crate::guides::{self, MARKER, WALKABLE};
 use crate::inputs::{Held, MESH_KEY, SAMPLE_KEY};
 use crate::settings::{Slot, slots};
 use crate::shot::{Shot, lock};
@@ -68,19 +69,19 @@ pub fn with_outputs(inputs: impl IntoIterator<Item = Attribute>) -> Vec<Attribut
     let outputs = outputs::attributes();
     let frames = || outputs.iter().map(|output| output.name.as_str());
     let timed = |input: Attribute| input.affecting(frames());
-    let of_space = |input: Attribute| input.affecting(frames().chain([KEY, PROTOTYPES]));
+    let of_space = |input: Attribute| input.affecting(frames().chain([KEY, PROTOTYPES, WALKABLE, MARKER]));
     let mut all = vec![
         timed(Attribute::new("time", Form::Time)),
         timed(Attribute::new(DISPLAY, Form::Number).within(0.0, 100.0).initially(&[100.0])),
         of_space(Attribute::new("upAxis", Form::Choice).choices(0.0, ["y", "z"])),
         of_space(Attribute::new("sceneScale", Form::Number).within(SCALES[0], SCALES[1]).initially(&[1.0])),
     ];
-    all.extend(inputs.into_iter().map(|input| input.affecting(frames().chain([KEY]))));
+    all.extend(inputs.into_iter().map(|input| input.affecting(frames().chain([KEY, WALKABLE, MARKER]))));
     all.extend([
-        timed(Attribute::output(KEY, Form::Text).hidden()),
+        timed(Attribute::output(KEY, Form::Text).hidden()).affecting([WALKABLE, MARKER]),
         Attribute::output(PROTOTYPES, Form::Mesh).array(),
     ]);
-    all.extend(outputs);
+    all.extend(outputs.into_iter().chain(guides::still_attributes()));
     all
 }
 
@@ -129,6 +130,9 @@ pub fn play(
     before.into_iter().for_each(|before| shot.follow(before));
     if output == KEY {
         return Ok(Output { text: shot.key.clone(), ..Output::default() });
+    }
+    if [WALKABLE, MARKER].contains(&output) {
+        return Ok(guides::still(output, &shot));
     }
     let now = read("time")?;
     let mut result =

@@ -32,6 +32,7 @@ mod planning;
 mod point_tree;
 mod random;
 mod revision;
+mod route_ahead;
 pub mod scene;
 mod simulation;
 mod state;

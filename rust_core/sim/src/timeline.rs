@@ -72,6 +72,15 @@ impl Timeline {
         (id < plan.bodies.len()).then(|| crate::explanation::explain(plan, state, id))
     }
 
+    /// The way that each of these agents means to go from a frame on, as points in the world.
+    pub fn routes(&mut self, frame: f64, ids: impl Iterator<Item = usize>) -> Vec<Vec<glam::DVec3>> {
+        let whole = self.clock().frame_of(self.clock().steps_for(frame));
+        while !self.approach(whole) {}
+        let Simulation { plan, state, .. } = &mut self.simulation;
+        plan.key(state.step);
+        ids.map(|id| crate::route_ahead::route_ahead(plan, state, id)).collect()
+    }
+
     /// Limits the memory of checkpoints. The start is always kept, so 0 suits a run that only goes forward.
     pub fn set_budget(&mut self, bytes: usize) {
         self.budget = bytes;

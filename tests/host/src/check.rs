@@ -17,7 +17,8 @@ const NO_FAULTS: &[&str] = &[
     "Array(Matrix) but initializer is Vector",
 ];
 /// Procedures that come with Maya and that maya-mel's list of commands lacks.
-const UNLISTED: &[&str] = &["currentTimeUnitToFPS", "sind", "cosd", "asin", "atan2", "atan2d"];
+const UNLISTED: &[&str] =
+    &["currentTimeUnitToFPS", "sind", "cosd", "asin", "atan2", "atan2d", "flushIdleQueue"];
 
 struct Registry {
     maya: MayaCommandRegistry,

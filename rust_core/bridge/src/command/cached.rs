@@ -9,7 +9,7 @@ use crate::cache::{FILE, OFFSET, TYPE};
 use crate::ffi::{Answer, Request};
 
 /// What can be done to a crowd that is no longer simulated.
-const FLAGS: [&str; 4] = ["-cache", "-attach", "-bake", "-tolerance"];
+const FLAGS: [&str; 5] = ["-cache", "-attach", "-bake", "-tolerance", "-show"];
 
 pub fn is_cache(mel: &Mel, node: &str) -> Result<bool> {
     Ok(mel.text(&format!("nodeType {}", quote(node)))? == TYPE)
@@ -41,8 +41,8 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
             clock.fps
         ))?;
     }
-    finish(mel, request, &node, &*mel.shot(&node)?, existing.is_none())?;
-    Ok(Answer::text(node))
+    let shown = finish(mel, request, &node, &*mel.shot(&node)?, existing.is_none())?;
+    Ok(Answer::text(shown.unwrap_or(node)))
 }
 
 /// Has every cache node look at its file again.

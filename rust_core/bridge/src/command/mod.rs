@@ -13,6 +13,7 @@ mod route;
 mod sections;
 mod spline;
 mod upstream;
+mod why;
 mod words;
 
 use crowdsim_sim::Scene;
@@ -60,13 +61,15 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
         Takes::Question,
         "\"kind=death from=1 to=99\": frame, kind, x, y, z and two ids of each",
     ),
+    ("ex", "explain", Takes::Question, "\"id=7 frame=99\" or \"near=locator1\": what an agent does, and why"),
+    ("sh", "show", Takes::Text, "NAME: makes geometry of walkable, routes or modes, and returns it"),
     ("w", "warnings", Takes::Nothing, "missed outcomes and other warnings, up to endTime"),
     ("st", "simulatedTo", Takes::Nothing, "the last frame that is simulated and kept"),
     ("mn", "modeNames", Takes::Nothing, "the name of each outMode number"),
     ("cl", "clips", Takes::Nothing, "the clip of each outMode number"),
     ("h", "help", Takes::Nothing, "gives this text"),
 ];
-const ONLY_QUERIES: [&str; 5] = ["events", "warnings", "simulatedTo", "modeNames", "clips"];
+const ONLY_QUERIES: [&str; 6] = ["events", "explain", "warnings", "simulatedTo", "modeNames", "clips"];
 const ALSO_QUERIES: [&str; 6] = ["agents", "mode", "seed", "attach", "ground", "obstacleMesh"];
 
 fn described_flags() -> impl Iterator<Item = (&'static str, &'static str, Takes, String)> {
@@ -252,23 +255,26 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
 
     let shot = mel.shot(&solver)?;
     shot.live().map_err(|fault| with_way_out(request, fault))?;
-    finish(mel, request, &solver, &shot, existing.is_none())?;
+    let shown = finish(mel, request, &solver, &shot, existing.is_none())?;
     // Files come last, since undo cannot take them back.
     files::write(mel, &solver, &shot, request.text("saveScene"), request.text("writeCache"))?;
-    Ok(Answer::text(route.unwrap_or(solver)))
+    Ok(Answer::text(route.or(shown).unwrap_or(solver)))
 }
 
-/// What is done alike to a solver and a cache node, once its shot is settled.
-fn finish(mel: &Mel, request: &Request, node: &str, shot: &Shot, is_new: bool) -> Result<()> {
+/// What is done alike to a solver and a cache node, once its shot is settled. Gives what an edit shows.
+fn finish(mel: &Mel, request: &Request, node: &str, shot: &Shot, is_new: bool) -> Result<Option<String>> {
     rig::attach(mel, node, &request.texts("attach").collect::<Vec<_>>(), shot.live()?.cast.agents())?;
     if is_new && !mel.holds("about -batch")? {
         rig::frame_camera(mel, shot)?;
     }
     match (request.text("bake"), request.text("tolerance")) {
-        (Some(_), _) => bake::bake(mel, node, shot, bake::tolerance(request)?).map_err(about("bake")),
-        (None, Some(_)) => Err("-tolerance is for baking: give -bake too".into()),
-        (None, None) => Ok(()),
+        (Some(_), _) => bake::bake(mel, node, shot, bake::tolerance(request)?).map_err(about("bake"))?,
+        (None, Some(_)) => return Err("-tolerance is for baking: give -bake too".into()),
+        (None, None) => {}
     }
+    let shown =
+        request.text("show").map(|what| why::show(mel, node, what)).transpose().map_err(about("show"))?;
+    Ok(shown.filter(|_| !is_new))
 }
 
 /// Removes, replaces and adds, in that order. Only a new solver comes with its `top`.

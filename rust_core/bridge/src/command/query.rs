@@ -6,7 +6,7 @@ use crowdsim_sim::{Event, EventKind, Kind, Mode};
 
 use super::mel::{Mel, plug};
 use super::words::{self, Word};
-use super::{about, queries, sections};
+use super::{about, queries, sections, why};
 use crate::Result;
 use crate::ffi::{Answer, Request, Takes};
 use crate::shot::Shot;
@@ -47,6 +47,7 @@ pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
         "modeNames" => Answer::texts(shot.live()?.cast.modes.clone()),
         "clips" => Answer::texts(clips(&shot)?),
         "events" => Answer::texts(events(mel, &shot, line).map_err(about("events"))?),
+        "explain" => Answer::text(why::explain(mel, solver, &shot, line).map_err(about("explain"))?),
         "warnings" => {
             let last = run_to(mel, &shot, shot.timing.last_frame())?;
             Answer::texts([shot.notes(), shot.live()?.warnings(last)?].concat())
@@ -80,7 +81,7 @@ pub fn run_to(mel: &Mel, shot: &Shot, frame: f64) -> Result<f64> {
     Ok(number)
 }
 
-fn frame_in(name: &str, word: &Word) -> Result<f64> {
+pub fn frame_in(name: &str, word: &Word) -> Result<f64> {
     match word.value(Type::Number) {
         Value::Number(frame) if frame.abs() <= MAX_FRAME_NUMBER as f64 => Ok(frame),
         other => Err(format!("`{name}` cannot be {other}: give a frame")),

@@ -28,40 +28,58 @@ pub fn new_player(mel: &Mel, node_type: &str) -> Result<(String, String)> {
     mel.set(&solver, "upAxis", &[(mel.text("upAxis -query -axis")? == "z").into()])?;
 
     let top = mel.create("transform", "crowd", None)?;
-    let instancer = mel.create("instancer", "crowdInstancer", Some(&top))?;
-    // Points are in world space, and already follow the groups when `top` is moved.
-    mel.set(&instancer, "inheritsTransform", &[0.0])?;
-    let hidden = mel.create("transform", "crowdPrototypes", Some(&top))?;
-    mel.set(&hidden, "visibility", &[0.0])?;
-    for (index, prototype) in PROTOTYPES.iter().enumerate() {
-        let body = mel.create("transform", &format!("crowdBody_{}", prototype.name), Some(&hidden))?;
-        let shape = mel.create("mesh", &format!("crowdBody_{}Shape", prototype.name), Some(&body))?;
-        mel.connect(
-            (&solver, &format!("{}[{}]", solver::PROTOTYPES, prototype.kind as usize)),
-            (&shape, "inMesh"),
-        )?;
-        mel.apply(&format!(
-            "sets -edit -forceElement {} {}",
-            quote(&material(mel, prototype)?),
-            quote(&shape)
-        ))?;
-        mel.connect((&body, "matrix"), (&instancer, &format!("inputHierarchy[{index}]")))?;
-    }
-    mel.connect((&solver, "outPoints"), (&instancer, "inputPoints"))?;
+    let mesh = |prototype: &Prototype| format!("{}[{}]", solver::PROTOTYPES, prototype.kind as usize);
+    let bodies = PROTOTYPES.each_ref().map(|prototype| (prototype.name, prototype.colour, mesh(prototype)));
+    instancer(mel, (&solver, "outPoints"), &top, &bodies)?;
     Ok((solver, top))
 }
 
-/// A prototype's shading group, which all crowds share.
-fn material(mel: &Mel, prototype: &Prototype) -> Result<String> {
-    let stem = format!("crowd_{}SG", prototype.name);
+/// An instancer of a node's points under `top`. Each body is a name, a colour and the node's output of its mesh.
+pub fn instancer(
+    mel: &Mel,
+    points: (&str, &str),
+    top: &str,
+    bodies: &[(&str, [f64; 3], String)],
+) -> Result<()> {
+    let instancer = mel.create("instancer", "crowdInstancer", Some(top))?;
+    // Points are in world space, and already follow the groups when `top` is moved.
+    mel.set(&instancer, "inheritsTransform", &[0.0])?;
+    let hidden = mel.create("transform", "crowdPrototypes", Some(top))?;
+    mel.set(&hidden, "visibility", &[0.0])?;
+    for (index, (name, colour, mesh)) in bodies.iter().enumerate() {
+        let (stem, material) = (format!("crowdBody_{name}"), material(mel, name, *colour)?);
+        let body = shaded(mel, (points.0, mesh), &stem, Some(&hidden), &material)?;
+        mel.connect((&body, "matrix"), (&instancer, &format!("inputHierarchy[{index}]")))?;
+    }
+    mel.connect(points, (&instancer, "inputPoints"))
+}
+
+/// Makes a mesh of an output, and gives its transform.
+pub fn shaded(
+    mel: &Mel,
+    mesh: (&str, &str),
+    stem: &str,
+    parent: Option<&str>,
+    material: &str,
+) -> Result<String> {
+    let transform = mel.create("transform", stem, parent)?;
+    let shape = mel.create("mesh", &format!("{stem}Shape"), Some(&transform))?;
+    mel.connect(mesh, (&shape, "inMesh"))?;
+    mel.apply(&format!("sets -edit -forceElement {} {}", quote(material), quote(&shape)))?;
+    Ok(transform)
+}
+
+/// The shading group of that name, which all crowds share.
+pub fn material(mel: &Mel, name: &str, colour: [f64; 3]) -> Result<String> {
+    let stem = format!("crowd_{name}SG");
     if let Some(made) = mel.matching("shadingEngine", &mel.in_namespace(&format!("{stem}1")))?.pop() {
         return Ok(made);
     }
-    let (shader, set) = (mel.free_name(&format!("crowd_{}", prototype.name))?, mel.free_name(&stem)?);
+    let (shader, set) = (mel.free_name(&format!("crowd_{name}"))?, mel.free_name(&stem)?);
     mel.apply(&format!("shadingNode -asShader -skipSelect -name {} lambert", quote(&shader)))?;
     mel.apply(&format!("sets -renderable true -noSurfaceShader true -empty -name {}", quote(&set)))?;
     let (shader, set) = (mel.in_namespace(&shader), mel.in_namespace(&set));
-    mel.set(&shader, "color", &prototype.colour)?;
+    mel.set(&shader, "color", &colour)?;
     mel.connect((&shader, "outColor"), (&set, "surfaceShader"))?;
     Ok(set)
 }

@@ -38,7 +38,7 @@ impl Army {
         self.stance == Mode::MARCH && self.enemy.is_some_and(|enemy| arms.halts_at(enemy.1))
     }
 
-    fn path<'a>(&self, plan: &'a Plan) -> Option<&'a Curve> {
+    pub fn path<'a>(&self, plan: &'a Plan) -> Option<&'a Curve> {
         match self.route.cue.map(|cue| &plan.cues[cue].deed) {
             Some(Deed::Command(command)) => command.path.as_ref(),
             _ => plan.profiles[self.group].path.as_ref(),

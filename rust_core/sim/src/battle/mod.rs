@@ -76,6 +76,8 @@ struct Field<'a> {
     now: u32,
 }
 
+type March<'a> = (glam::Vec3, Option<(&'a crowdsim_geometry::Curve, f32)>, Option<glam::Vec3>);
+
 impl Battle {
     /// Draws up the armies where their soldiers stand. `facings` is each group's yaw.
     pub fn new(plan: &Plan, poses: &mut Poses, facings: &[f32]) -> Self {
@@ -105,6 +107,16 @@ impl Battle {
 
     fn army_of(&self, plan: &Plan, id: usize) -> Option<&Army> {
         (plan.profile(id).kind == Kind::Soldier).then(|| &self.armies[usize::from(self.soldiers[id].army)])
+    }
+
+    /// Where a soldier's army is, its path and how far along that, and its goal.
+    pub fn march_of<'a>(&self, plan: &'a Plan, id: usize) -> Option<March<'a>> {
+        let army = self.army_of(plan, id)?;
+        Some((
+            crate::math::level(army.carrier.centre()),
+            army.path(plan).zip(army.route.along),
+            army.route.goal,
+        ))
     }
 
     /// Whether an agent is free to take up a mode: not in a duel, and not running for his life.
