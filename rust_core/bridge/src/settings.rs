@@ -155,7 +155,7 @@ impl Slot {
                 Datum::of_numbers([names.iter().position(|name| name == text).unwrap_or(0) as f64])
             }
             (Some(Value::Text(text)), ..) => Datum::of_text(text),
-            (Some(value), _, Form::Text) => Datum::of_text(value.to_string()),
+            (Some(value), _, Form::Text) => Datum::of_text(self.setting.spell(value)),
             (Some(value), _, Form::Distance) => {
                 Datum::of_numbers(space.to_maya(DVec3::from_slice(&numbers_in(value))).to_array())
             }
@@ -213,6 +213,7 @@ mod tests {
         container = [0, 0, 0]
         path = [[0, 1, 2], [3.5, 4, 5]]
         path_loop = true
+        clips = { swim = "a b.fbx#Take", "odd key" = ["x", "y"] }
     "#;
 
     #[test]

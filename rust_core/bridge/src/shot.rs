@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::SystemTime;
 
 use crowdsim_formats::load_assets;
-use crowdsim_sim::scene::{FileUse, Section, Type, Value};
+use crowdsim_sim::scene::{FileUse, Section, Type, Value, split_clip};
 use crowdsim_sim::{Scene, Workers};
 
 use crate::density::thinned;
@@ -121,6 +121,17 @@ pub fn with_files_renamed<'a>(
                     Some(name) => copy.set(setting.name, name.as_str()).map_err(|error| error.message)?,
                     None => copy.unset(setting.name),
                 }
+            } else if let (Type::Clips, Some(mut clips)) =
+                (setting.value_type, section.given(setting.name).cloned())
+            {
+                for entry in clips.entries_mut() {
+                    if let Some((length, name)) =
+                        split_clip(entry).0.and_then(|file| Some((file.len(), rename(file)?)))
+                    {
+                        entry.replace_range(..length, &name);
+                    }
+                }
+                copy.set(setting.name, clips).map_err(|error| error.message)?;
             }
         }
         scene.add(copy);

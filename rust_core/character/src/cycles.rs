@@ -86,10 +86,13 @@ impl Clip {
         let size = paths.iter().map(|path| path[0].distance(paths[0][0])).fold(0.0, f32::max);
         let feet = moving().filter(|path| heights(path)[0] < floor + 0.1 * (top - floor));
         let speeds = feet.flat_map(|path| {
-            let [low, high] = heights(path);
-            let down =
-                path.windows(2).filter(move |pair| pair[0].y.max(pair[1].y) < low + 0.2 * (high - low));
-            down.map(|pair| (pair[0].z - pair[1].z) / self.interval())
+            // A paw is taken to be down for the third of the time that it is lowest.
+            let mut moves: Vec<&[Vec3]> = path.windows(2).collect();
+            moves.sort_by(|a, b| (a[0].y + a[1].y).total_cmp(&(b[0].y + b[1].y)));
+            moves
+                .into_iter()
+                .take(path.len().div_ceil(3))
+                .map(|pair| (pair[0].z - pair[1].z) / self.interval())
         });
         let speed = median(speeds.collect()).filter(|speed| speed * self.duration > 0.4 * size)?;
         clip.cycle = Some(Cycle { speed, contacts: None });

@@ -1,4 +1,4 @@
-//! Scene files, and the meshes and points that they name.
+//! Scene files, and the meshes, characters and points that they name.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use crowdsim_sim::scene::FileKind;
 use crowdsim_sim::{Scene, SceneError};
 
 use crate::input::{extension, read_text};
-use crate::{Error, Result, read_mesh, read_points};
+use crate::{Error, Result, pack_character, read_character, read_mesh, read_points};
 
 /// Reads a scene file and every file that it names, and checks the whole.
 pub fn read_scene(path: &Path) -> Result<Scene> {
@@ -46,6 +46,12 @@ pub fn load_assets(scene: &mut Scene, path: &Path) -> Result<()> {
         }
         match file.kind {
             FileKind::Mesh => drop(scene.assets.meshes.insert(file.name, Arc::new(read_mesh(&source)?))),
+            FileKind::Character => {
+                scene
+                    .assets
+                    .characters
+                    .insert(file.name, Arc::new(pack_character(&read_character(&source)?)));
+            }
             FileKind::Points => drop(scene.assets.points.insert(file.name, Arc::new(read_points(&source)?))),
         }
     }

@@ -83,6 +83,13 @@ impl Cast {
     }
 }
 
+impl Troupe {
+    /// The draws that pick each agent's death, by its index in the group.
+    pub fn death_key(&self, scene: &Scene) -> Key {
+        group_key(scene, &self.name).named("death")
+    }
+}
+
 /// The root of a group's random draws.
 pub(crate) fn group_key(scene: &Scene, name: &str) -> Key {
     Key::new(scene.shot.seed()).named(name)

@@ -42,6 +42,11 @@ impl Clock {
         self.first_frame + f64::from(step) * self.fps / self.step_rate
     }
 
+    /// The first whole frame at or after a step.
+    pub fn first_showing(&self, step: u32) -> i64 {
+        (self.frame_of(step) - 1e-6).ceil() as i64
+    }
+
     /// The length of a step in seconds.
     pub(crate) fn dt(&self) -> f32 {
         (1.0 / self.step_rate) as f32

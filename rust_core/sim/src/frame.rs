@@ -34,6 +34,9 @@ pub struct Agent {
     pub mode: Mode,
     /// The step at which it took that mode.
     pub since: u32,
+    /// How far it has travelled, in units of [`Agent::WALKED_UNIT`]. Slopes count for more, and a radian
+    /// of turning as a metre, since both take more steps. It wraps round every 64 m.
+    pub walked: u16,
     /// The id that it fights or chases, or -1.
     pub target: i32,
     /// False once it has left the shot. It keeps its last place.
@@ -41,6 +44,11 @@ pub struct Agent {
 }
 
 impl Agent {
+    /// The metres in one unit of [`Agent::walked`].
+    pub const WALKED_UNIT: f32 = 1.0 / 1024.0;
+    /// What a metre along each axis counts for in [`Agent::walked`].
+    pub const EFFORT: Vec3 = Vec3::new(1.0, 2.5, 1.0);
+
     /// Its three angles as one rotation.
     pub fn rotation(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, self.roll)
@@ -58,7 +66,9 @@ impl Frame {
         let agent = |id: usize| {
             let (mut position, mut velocity, mut angles) =
                 (from.position[id], from.velocity[id], from.angles[id]);
+            let mut walked = from.walked[id];
             if part > 0.0 {
+                walked = walked.wrapping_add((f32::from(to.walked[id].wrapping_sub(walked)) * part) as u16);
                 position = world.wrapped(position + world.offset(position, to.position[id]) * part);
                 velocity += (to.velocity[id] - velocity) * part;
                 angles += (to.angles[id] - angles) * part;
@@ -70,6 +80,7 @@ impl Frame {
                 pitch: angles.x,
                 roll: angles.z,
                 mode: from.mode[id],
+                walked,
                 since: from.since[id],
                 target: from.target[id],
                 present: from.present[id],

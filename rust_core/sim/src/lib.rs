@@ -50,6 +50,7 @@ pub use event::{Event, EventKind, Warning};
 pub use frame::{Agent, Frame};
 pub use mode::Mode;
 pub use planning::PlannedRoute;
+pub use random::Key;
 pub use scene::{Kind, Scene, SceneError};
 pub use simulation::{PHASES, Simulation};
 pub use timeline::Timeline;

@@ -40,6 +40,11 @@ impl Key {
         (self.0 >> 40) as f32 / (1 << 24) as f32
     }
 
+    /// One of `count` choices, which is at least 1.
+    pub fn below(self, count: usize) -> usize {
+        (((self.0 >> 32) * count as u64) >> 32) as usize
+    }
+
     /// Uniform from -1 up to 1.
     pub fn signed(self) -> f32 {
         2.0 * self.unit() - 1.0

@@ -21,6 +21,8 @@ pub struct Poses {
     pub angles: Vec<Vec3>,
     pub mode: Vec<Mode>,
     pub since: Vec<u32>,
+    /// See [`crate::Agent::walked`].
+    pub walked: Vec<u16>,
     pub target: Vec<i32>,
     pub present: Vec<bool>,
 }
@@ -52,7 +54,7 @@ impl Poses {
     }
 
     fn bytes(&self) -> usize {
-        self.position.len() * (3 * size_of::<Vec3>() + 10)
+        self.position.len() * (3 * size_of::<Vec3>() + 12)
     }
 }
 

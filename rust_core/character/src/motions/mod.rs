@@ -17,6 +17,8 @@ use crate::{Clip, Cycle, Skeleton, Transform};
 pub const EXCHANGE: f32 = 0.9;
 /// Seconds into an exchange at which the blow lands.
 pub const BLOW: f32 = 0.45;
+/// Seconds into `shoot` at which the arrow flies.
+pub const LOOSE: f32 = 1.32;
 /// Seconds that a death lasts.
 pub const DEATH: f32 = 1.5;
 

@@ -35,6 +35,7 @@ fn facts(cache: &mut Cache) -> Outcome<Value> {
         EventKind::NAMES.iter().zip(counts).map(|(&name, count)| (name.into(), count.into())).collect();
     let scene = cache.scene().ok();
     let assets = scene.iter().flat_map(|scene| scene.assets.meshes.keys().chain(scene.assets.points.keys()));
+    let assets = assets.chain(scene.iter().flat_map(|scene| scene.assets.characters.keys()));
     let (state, warnings) = cache.outcome()?.unzip();
     let warnings = warnings.iter().flatten().map(|warning| source::describe(warning, cache.clock()));
 

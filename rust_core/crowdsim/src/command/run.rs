@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crowdsim_formats::{AtomicFile, Cache, CacheWriter};
-use crowdsim_sim::{Timeline, Workers};
+use crowdsim_sim::{Timeline, Warning, Workers};
 
 use super::source::{self, Source};
 use super::{Outcome, preview, terminal, values};
@@ -33,11 +33,15 @@ pub fn run(args: &Args) -> Outcome {
     }
     let mut timeline =
         Timeline::new(&scene, Workers::new(source.threads.into())).map_err(|e| source.fault(e))?;
+    let remarks = crowdsim_animate::review(&scene).map_err(|e| source.fault(e))?;
+    remarks.iter().for_each(terminal::warn);
     let mut writer = CacheWriter::create(output, &scene, [first, last])?;
     simulate(&mut timeline, [first, last], &mut writer)?;
 
     let state = timeline.simulation().state_hash();
-    let size = terminal::size(writer.finish(state, timeline.warnings())?);
+    let remarks = remarks.into_iter().map(|message| Warning { step: 0, message });
+    let warnings: Vec<Warning> = remarks.chain(timeline.warnings().iter().cloned()).collect();
+    let size = terminal::size(writer.finish(state, &warnings)?);
     terminal::say(format!(
         "wrote {}: {} agents, frames {first} to {last}, {size}",
         output.display(),

@@ -95,8 +95,26 @@ impl Canvas {
         };
         let facing = (corners[0].normal + corners[1].normal + corners[2].normal)
             .dot(self.camera.eye() - corners[0].position);
+        self.light(corners, facing.signum(), sample);
+    }
+
+    /// Draws a triangle of a body, anticlockwise from outside. The far side of a closed one is never seen.
+    pub fn skin(&mut self, corners: [Vertex; 3], colour: Colour, is_closed: bool) {
+        let [a, b, c] = corners.map(|corner| corner.position);
+        let outward = (b - a).cross(c - a);
+        if !is_closed || outward.dot(self.sun) > 0.0 {
+            self.shadows.cast([a, b, c]);
+        }
+        let facing = outward.dot(self.camera.eye() - a);
+        if !is_closed || facing > 0.0 {
+            self.light(corners, facing.signum(), Sample { colour, ..Sample::default() });
+        }
+    }
+
+    /// Lights and fills the front (1) or the back (-1) of a triangle.
+    fn light(&mut self, corners: [Vertex; 3], side: f32, sample: Sample) {
         let lit = corners.map(|corner| {
-            let normal = corner.normal * facing.signum();
+            let normal = corner.normal * side;
             (self.camera.view(corner.position), Vec2::new(0.5 + 0.1 * normal.y, 0.56 * normal.dot(self.sun)))
         });
         let (polygon, count) = clip(lit, self.near());

@@ -48,6 +48,15 @@ pub fn of_setting(colour: DVec3) -> Colour {
     colour.to_array().map(|share| (255.0 * share + 0.5) as u8)
 }
 
+/// The colour of linear red, green and blue.
+pub fn of_linear(linear: [f32; 3]) -> Colour {
+    linear.map(|share| (255.0 * libm::powf(share, 1.0 / 2.2) + 0.5) as u8)
+}
+
+pub fn to_linear(colour: Colour) -> [f32; 3] {
+    colour.map(|part| libm::powf(f32::from(part) / 255.0, 2.2))
+}
+
 /// A colour `amount` of the way from one to another.
 pub fn mix(from: Colour, to: Colour, amount: f32) -> Colour {
     [0, 1, 2].map(|i| (f32::from(from[i]) + (f32::from(to[i]) - f32::from(from[i])) * amount + 0.5) as u8)

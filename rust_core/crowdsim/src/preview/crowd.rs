@@ -1,21 +1,31 @@
 //! The agents of a frame as figures, and the legend that explains their colours.
 
-use crowdsim_sim::{Agent, Cast, Frame, Kind, Mode};
-use glam::DVec3;
+use crowdsim_animate::{Animator, Moment, Window};
+use crowdsim_sim::{Cast, Frame, Kind, Mode, Scene, Troupe};
+use glam::{Affine3A, DVec3, Vec3};
 
 use super::canvas::Canvas;
 use super::colours::{self, Colour};
-use super::figures::Figure;
+use super::figures::{Dress, Easel, marker};
 use super::picture::Line;
 
 /// The legend names no more teams than this, and no more letters of each.
 const MAX_TEAMS: usize = 8;
 const MAX_LETTERS: usize = 20;
+/// An agent that spans fewer pixels than this is a marker, since its limbs would not show.
+const PLAIN_BELOW: f32 = 8.0;
+/// The most agents that are posed, at about 3 kB each, and the most of a flock that are enlarged as bodies.
+const MAX_POSED: usize = 250_000;
+const MAX_FLYERS: usize = 10_000;
 
 /// The cast, and the colour of each team.
 pub struct Crowd {
     cast: Cast,
     colours: Vec<Colour>,
+    /// None for a huge crowd, or if damage has taken the scene or a character.
+    animator: Option<Animator>,
+    /// Whether the picture is a close-up, in which only soldiers wear their teams' colours.
+    is_close: bool,
 }
 
 /// Where the agents are that are present.
@@ -24,9 +34,11 @@ pub fn positions(frame: &Frame) -> Vec<DVec3> {
 }
 
 impl Crowd {
-    pub fn of(cast: &Cast) -> Self {
+    pub fn of(cast: &Cast, scene: &Scene, is_close: bool) -> Self {
+        let poses = cast.agents() <= MAX_POSED && scene.agents() == cast.agents();
+        let animator = poses.then(|| Animator::new(scene).ok()).flatten();
         let names: Vec<_> = cast.teams.iter().map(String::as_str).collect();
-        let crowd = Self { cast: cast.clone(), colours: Vec::new() };
+        let crowd = Self { cast: cast.clone(), colours: Vec::new(), animator, is_close };
         Self { colours: colours::for_teams(&names, crowd.swims()), ..crowd }
     }
 
@@ -40,34 +52,70 @@ impl Crowd {
         self.cast.groups.iter().all(|group| group.kind == Kind::Fish)
     }
 
+    /// The frames that posing needs, unless nobody is posed.
+    pub fn window(&self) -> Option<Window> {
+        self.animator.as_ref().map(Animator::window)
+    }
+
+    /// An agent's height on foot, or else its length, in metres.
+    fn size(&self, id: usize, walks: bool) -> f32 {
+        let by_radius = self.cast.radii[id] * if walks { 6.0 } else { 3.0 };
+        self.animator.as_ref().map_or(by_radius, |animator| animator.variant(id).size())
+    }
+
     /// The middle of an agent, and the distance from which it is seen well.
     pub fn close_up(&self, frame: &Frame, id: usize) -> Option<(DVec3, f32)> {
         let place = frame.world_position(frame.agents.get(id)?);
-        let size = self.cast.radii[id] / 0.3;
-        if self.cast.groups[self.cast.group_of(id)].kind.walks() {
-            return Some((place + DVec3::Y * f64::from(0.9 * size), 9.0 * size));
-        }
-        Some((place, 6.0 * size))
+        let walks = self.cast.groups[self.cast.group_of(id)].kind.walks();
+        let size = self.size(id, walks);
+        Some(if walks { (place + DVec3::Y * f64::from(0.5 * size), 3.2 * size) } else { (place, 6.0 * size) })
     }
 
-    /// Draws everyone present, with their limbs as they are at `seconds`.
-    pub fn draw(&self, canvas: &mut Canvas, frame: &Frame, seconds: f64) {
+    /// Draws everyone present. One too small to make out is enlarged.
+    pub fn draw(&self, canvas: &mut Canvas, frame: &Frame, moment: Option<&Moment>) {
+        let mut easel = Easel::default();
         for group in &self.cast.groups {
+            let walks = group.kind.walks();
             for id in group.ids.clone().filter(|&id| frame.agents[id].present) {
-                let agent = &frame.agents[id];
-                let figure = Figure {
-                    kind: group.kind,
-                    position: canvas.camera.relative(frame.world_position(agent)),
-                    rotation: agent.rotation(),
-                    radius: self.cast.radii[id],
-                    colour: colours::for_mode(self.colours[group.team], agent.mode),
-                    mode: agent.mode,
-                    speed: agent.velocity.length(),
-                    time: own_time(id, agent, seconds),
+                let (agent, size) = (&frame.agents[id], self.size(id, walks));
+                let position = canvas.camera.relative(frame.world_position(agent));
+                // Shadows fall into the picture from outside it.
+                let reach = 3.0 * size + 0.1 * canvas.camera.distance;
+                let Some(pixels) = canvas.pixels_per_metre(position, reach).map(|each| each * size) else {
+                    continue;
                 };
-                figure.draw(canvas);
+                let scale = (if walks { 4.0 } else { 9.0 } / pixels).clamp(1.0, 4.0);
+                let colour = colours::for_mode(self.colours[group.team], agent.mode);
+                let shows =
+                    pixels * scale >= PLAIN_BELOW && (walks || group.ids.len() <= MAX_FLYERS || scale == 1.0);
+                match self.animator.as_ref().zip(moment).filter(|_| shows) {
+                    Some((animator, moment)) => {
+                        animator.pose(moment, id, &mut easel.pose);
+                        let at = canvas.camera.relative(frame.origin + easel.pose.position.as_dvec3());
+                        let placement = Affine3A::from_scale_rotation_translation(
+                            Vec3::splat(scale),
+                            easel.pose.rotation,
+                            at,
+                        );
+                        let dress = self.dress(animator, id, group, colour, pixels);
+                        easel.draw(canvas, animator.variant(id), placement, pixels, &dress);
+                    }
+                    None => {
+                        let along = agent.rotation() * if walks { Vec3::Y } else { Vec3::Z } * (size * scale);
+                        let from = if walks { position } else { position - along / 2.0 };
+                        marker(canvas, [from, from + along], 0.26 * size * scale, colour);
+                    }
+                }
             }
         }
+    }
+
+    /// A body takes on its team's colour as it gets smaller, and a file's always has a little if teams fight.
+    fn dress(&self, animator: &Animator, id: usize, group: &Troupe, colour: Colour, pixels: f32) -> Dress {
+        let is_uniform = group.kind == Kind::Soldier || self.cast.teams.len() > 1 && !self.is_close;
+        let look = animator.look(id, is_uniform.then(|| colours::to_linear(self.colours[group.team])));
+        let least = if look.is_none() && is_uniform { 0.15 } else { 0.0 };
+        Dress { look, tint: (colour, (1.0 - pixels / 60.0).clamp(least, 0.8)) }
     }
 
     /// A line for each team, with how many stand, fight and have fallen.
@@ -94,12 +142,4 @@ impl Crowd {
         };
         teams.map(line).collect()
     }
-}
-
-/// Agents move out of step with each other, except that two in a duel strike in turn.
-fn own_time(id: usize, agent: &Agent, seconds: f64) -> f32 {
-    let other = usize::try_from(agent.target).ok().filter(|_| agent.mode == Mode::DUEL).unwrap_or(id);
-    let turn = if other < id { 0.55 } else { 0.0 };
-    // Steps of the golden ratio spread the agents evenly.
-    (seconds.rem_euclid(1000.0) + (id.min(other) as f64 * 0.618_034).fract() * 4.0 + turn) as f32
 }

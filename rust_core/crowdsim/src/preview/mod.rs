@@ -13,12 +13,11 @@ mod raster;
 mod route;
 mod set;
 mod shadow;
-mod shapes;
 mod stage;
 mod traffic;
 
 use crowdsim_formats::{AtomicFile, Cache, Error, Result};
-use crowdsim_sim::{Frame, PlannedRoute, Scene};
+use crowdsim_sim::{PlannedRoute, Scene};
 use glam::DVec3;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -60,7 +59,7 @@ pub struct View {
 pub fn write_png(cache: &mut Cache, frame: i64, view: &View, file: &mut AtomicFile) -> Result<()> {
     let (stage, moments) = Stage::plan(cache, &[frame], view, 1.0)?;
     let fineness = if view.size[0] * view.size[1] <= 1920 * 1080 { 3 } else { 2 };
-    encode_png(&stage.draw(&moments[0], &cache.frame(frame)?, fineness), file)
+    encode_png(&stage.draw(&moments[0], &stage.reader()(cache, &moments[0])?, fineness), file)
 }
 
 /// Draws a planned route, for those who walk or else for flyers.
@@ -98,9 +97,9 @@ pub fn write_gif(
     let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|cause| Error::writing(&path, cause))?;
+    let mut read = stage.reader();
     let mut draw = |moments: &[Moment]| -> Result<Vec<Picture>> {
-        let frames =
-            moments.iter().map(|moment| cache.frame(moment.frame)).collect::<Result<Vec<Frame>>>()?;
+        let frames = moments.iter().map(|moment| read(cache, moment)).collect::<Result<Vec<_>>>()?;
         Ok(pool.install(|| {
             moments.par_iter().zip(&frames).map(|(at, frame)| stage.draw(at, frame, 2)).collect()
         }))

@@ -23,6 +23,12 @@ pub struct Moment {
     camera: Camera,
 }
 
+/// A picture's frame, and those round about it that the poses depend on.
+pub struct Still {
+    frame: Frame,
+    around: Option<crowdsim_animate::Moment>,
+}
+
 /// What all the pictures of a preview share.
 pub struct Stage {
     set: Set,
@@ -32,8 +38,6 @@ pub struct Stage {
     size: [usize; 2],
     /// The width of the ground's squares, in metres.
     square: f32,
-    /// Frames of the shot in a second of playback.
-    pace: f64,
     /// How many times faster than life it plays.
     speed: f64,
 }
@@ -41,7 +45,9 @@ pub struct Stage {
 impl Stage {
     /// Looks through `frames`, of which there is at least one, and gives each its camera.
     pub fn plan(cache: &mut Cache, frames: &[i64], view: &View, speed: f64) -> Result<(Self, Vec<Moment>)> {
-        let crowd = Crowd::of(cache.cast());
+        // Damage may have taken the scene.
+        let scene = cache.scene().unwrap_or_default();
+        let crowd = Crowd::of(cache.cast(), &scene, !matches!(view.subject, Subject::Crowd));
         let axes = axes(cache, &crowd, view, frames[0])?;
         let (mut best, mut lowest) = (Vec::new(), 0.0_f64);
         for &number in frames {
@@ -66,9 +72,8 @@ impl Stage {
         let moments: Vec<_> = frames.iter().zip(cameras).map(moment).collect();
 
         let distance = moments[moments.len() / 2].camera.distance;
-        // Nothing stops a bird or a fish at height 0, so the floor gives way. Damage may have taken the scene.
+        // Nothing stops a bird or a fish at height 0, so the floor gives way.
         let floor = if crowd.walks() || lowest >= 0.0 { 0.0 } else { lowest - 2.0 };
-        let scene = cache.scene().unwrap_or_default();
         let stage = Self {
             set: Set::of(&scene, floor),
             vehicles: Vehicles::of(&scene),
@@ -76,19 +81,26 @@ impl Stage {
             crowd,
             size: view.size,
             square: [1.0, 5.0, 10.0, 50.0].into_iter().find(|side| side * 20.0 > distance).unwrap_or(100.0),
-            pace,
             speed,
         };
         Ok((stage, moments))
     }
 
+    /// Gives what reads each picture's frames. It is quickest in order.
+    pub fn reader(&self) -> impl FnMut(&mut Cache, &Moment) -> Result<Still> + use<> {
+        let mut window = self.crowd.window();
+        move |cache, moment| {
+            let around = window.as_mut().map(|window| window.at(cache, moment.frame as f64)).transpose()?;
+            Ok(Still { frame: cache.frame(moment.frame)?, around })
+        }
+    }
+
     /// Draws a picture, with `fineness` by `fineness` samples in each pixel.
-    pub fn draw(&self, moment: &Moment, frame: &Frame, fineness: usize) -> Picture {
+    pub fn draw(&self, moment: &Moment, Still { frame, around }: &Still, fineness: usize) -> Picture {
         let mut canvas = Canvas::new(moment.camera, self.size, fineness);
         self.set.draw(&mut canvas);
         self.vehicles.draw(&mut canvas, moment.frame as f64);
-        // Limbs keep playback's time, so that they do not flicker when the shot is sped up.
-        self.crowd.draw(&mut canvas, frame, moment.frame as f64 / self.pace);
+        self.crowd.draw(&mut canvas, frame, around.as_ref());
         let mut picture = canvas.finish(&self.weather, &self.set.paint, self.square);
         if self.size[0] >= 320 {
             picture.panel(Corner::TopLeft, &self.crowd.legend(frame));
@@ -109,7 +121,8 @@ fn axes(cache: &mut Cache, crowd: &Crowd, view: &View, fallback: i64) -> Result<
     let degrees: f32 = match view.subject {
         _ if !crowd.walks() => 11.0,
         Subject::Crowd => 32.0,
-        Subject::Agent(_) | Subject::Place(_) => 40.0,
+        Subject::Agent(_) => 28.0,
+        Subject::Place(_) => 40.0,
     };
     Ok(Camera::axes(azimuth, degrees.to_radians()))
 }

@@ -45,3 +45,46 @@ fn a_rig_is_listed_posed_and_written() {
     desk.refuses(1, "character a.glb -o a.glb", "is the input");
     desk.refuses(2, "character a.glb --time nan", "seconds");
 }
+
+#[test]
+fn a_cache_carries_its_character_and_a_death_lasts_as_long_as_its_clip() {
+    let desk = desk_with_rig();
+    desk.write("fight.toml", crate::FIGHT.replace("count", "character = 'a.glb'\ncount"));
+    let [_, warnings] = desk.exits(0, "run fight.toml");
+    assert!(warnings.contains("no clip for `walk`, so a built-in one plays"), "{warnings}");
+    desk.ok("preview fight.crowd -o with.png --agent 0 --size 200x200");
+    std::fs::remove_file(desk.path("a.glb")).unwrap();
+    desk.ok("preview fight.crowd -o without.png --agent 0 --size 200x200");
+    assert!(desk.bytes("with.png") == desk.bytes("without.png"));
+    assert_eq!(desk.info("fight.crowd")["assets"][0], "a.glb");
+
+    desk.ok("export fight.crowd -o a.csv");
+    let table = desk.text("a.csv");
+    let dying: Vec<_> =
+        table.lines().filter(|row| row.contains(",dying,")).map(|row| row.split(',').nth(1)).collect();
+    assert_eq!(dying.iter().filter(|id| **id == dying[0]).count(), 3 * 24);
+}
+
+#[test]
+fn a_slip_in_a_character_s_settings_is_named_with_its_line() {
+    let desk = desk_with_rig();
+    for (setting, cause) in [
+        (
+            "clips = { wlak = 'death' }",
+            "a.toml:5: group: `clips` names \"wlak\", which is not there: did you mean `walk`?",
+        ),
+        ("clips = 'death'", "write clips = {"),
+        ("clips = { walk = 3 }", "where it needs a name"),
+        ("clips = { walk = 'b.bvh' }", "there is no file"),
+        ("hidden_parts = ['flog']", "did you mean `flag`?"),
+        ("joint_map = { head = 'hed' }", "did you mean `head`?"),
+        ("joint_map = { left_fot = 'head' }", "did you mean `left_foot`?"),
+        ("joint_map = { left_foot = 'head' }", "does not hang from"),
+    ] {
+        desk.write(
+            "a.toml",
+            format!("[[group]]\nkind = 'walker'\ncount = 1\ncharacter = 'a.glb'\n{setting}"),
+        );
+        desk.refuses(1, "run a.toml", cause);
+    }
+}

@@ -2,7 +2,7 @@
 
 use crowdsim_geometry::Mesh;
 use crowdsim_sim::limits::{MAX_FRAME_NUMBER, MAX_FRAMES};
-use crowdsim_sim::scene::Point;
+use crowdsim_sim::scene::{CharacterFile, Point};
 use crowdsim_sim::{Agent, Cast, Clock, Event, EventKind, Frame, Kind, Mode, Troupe, Warning};
 use glam::DVec3;
 
@@ -13,6 +13,7 @@ pub(super) const SHOT: Tag = *b"SHOT";
 pub(super) const SCENE: Tag = *b"SCEN";
 pub(super) const MESH: Tag = *b"MESH";
 pub(super) const POINTS: Tag = *b"PNTS";
+pub(super) const CHARACTER: Tag = *b"CHAR";
 pub(super) const FRAME: Tag = *b"FRAM";
 pub(super) const EVENTS: Tag = *b"EVNT";
 pub(super) const OUTCOME: Tag = *b"DONE";
@@ -93,6 +94,7 @@ pub(super) fn encode_frame(frame: &Frame) -> FieldWriter {
     fields
         .array("mode", agents().map(|agent| agent.mode.0))
         .array("since", agents().map(|agent| agent.since))
+        .array("walked", agents().map(|agent| agent.walked))
         .array("target", agents().map(|agent| agent.target))
         .array("present", agents().map(|agent| u8::from(agent.present)));
     fields
@@ -101,7 +103,9 @@ pub(super) fn encode_frame(frame: &Frame) -> FieldWriter {
 pub(super) fn decode_frame(fields: &Fields, number: i64, count: usize) -> Option<Frame> {
     let (mode, since) = (fields.column("mode", count)?, fields.column("since", count)?);
     let (target, present) = (fields.column("target", count)?, fields.column::<u8>("present", count)?);
+    let walked = fields.column("walked", count).unwrap_or_else(|| vec![0; count]);
     let agent = |id: usize| Agent {
+        walked: walked[id],
         mode: Mode(mode[id]),
         since: since[id],
         target: target[id],
@@ -135,6 +139,16 @@ pub(super) fn decode_mesh(fields: &Fields) -> Option<(String, Mesh)> {
     let corners = fields.array::<u32>("triangles")?;
     let whole = corners.iter().all(|&corner| (corner as usize) < vertices.len());
     whole.then_some((fields.text("name")?, Mesh { vertices, triangles: corners.as_chunks().0.to_vec() }))
+}
+
+pub(super) fn encode_character(name: &str, file: &CharacterFile) -> FieldWriter {
+    let mut fields = FieldWriter::default();
+    fields.text("name", name).array("packed", file.packed.iter().copied());
+    fields
+}
+
+pub(super) fn decode_character(fields: &Fields) -> Option<(String, CharacterFile)> {
+    Some((fields.text("name")?, crate::character::packed::describe(&fields.array("packed")?)?))
 }
 
 /// NaN stands for a value that a row does not give.

@@ -2,7 +2,7 @@
 //! add a field, or a channel to every frame, and old files and old readers still work.
 
 /// A value of fixed size, stored little-endian.
-pub(super) trait Element: Copy {
+pub(crate) trait Element: Copy {
     const WIDTH: usize;
     fn to_word(self) -> u64;
     fn from_word(word: u64) -> Self;
@@ -26,6 +26,7 @@ macro_rules! elements {
 // exponent alone, and much the same from one agent to the next.
 elements! {
     u8: 1, u64::from, |word| word as u8;
+    u16: 2, u64::from, |word| word as u16;
     u32: 4, u64::from, |word| word as u32;
     i32: 4, |value| u64::from(value as u32), |word| word as i32;
     u64: 8, |value| value, |word| word;
@@ -35,7 +36,7 @@ elements! {
 
 /// Fields being written.
 #[derive(Default)]
-pub(super) struct FieldWriter {
+pub(crate) struct FieldWriter {
     bytes: Vec<u8>,
 }
 
@@ -75,7 +76,7 @@ impl FieldWriter {
 }
 
 /// Fields being read. Each getter gives `None` for a field that is absent or of another type.
-pub(super) struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     /// Name, width and planes.
     fields: Vec<(&'a [u8], usize, &'a [u8])>,
 }

@@ -2,13 +2,12 @@
 
 mod container;
 mod contents;
-mod fields;
+pub(crate) mod fields;
 mod reader;
 mod writer;
 
 pub use reader::Cache;
 pub use writer::CacheWriter;
-pub(crate) use writer::first_showing;
 
 #[cfg(test)]
 mod tests {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crowdsim_sim::{Cast, Clock, Event, Frame, Scene, Warning};
 
 use super::container::{Chunk, ChunkReader, Tag};
-use super::contents::{self, EVENTS, FRAME, MESH, OUTCOME, POINTS, SCENE, SHOT, Shot};
+use super::contents::{self, CHARACTER, EVENTS, FRAME, MESH, OUTCOME, POINTS, SCENE, SHOT, Shot};
 use super::fields::Fields;
 use crate::edits::Edits;
 use crate::{Error, Result};
@@ -153,6 +153,9 @@ impl Cache {
         for (name, points) in self.decode_all(POINTS, contents::decode_points)? {
             scene.assets.points.insert(name, Arc::new(points));
         }
+        for (name, file) in self.decode_all(CHARACTER, contents::decode_character)? {
+            scene.assets.characters.insert(name, Arc::new(file));
+        }
         Ok(scene)
     }
 
@@ -241,6 +244,7 @@ fn describe(chunk: &Chunk) -> String {
     match chunk.tag {
         SCENE => "the scene is lost".into(),
         MESH => "a mesh is lost".into(),
+        CHARACTER => "a character is lost".into(),
         POINTS => "a points file is lost".into(),
         EVENTS => format!("the events of frame {} are lost", chunk.key),
         OUTCOME => "the warnings are lost".into(),

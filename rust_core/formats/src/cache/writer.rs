@@ -6,7 +6,7 @@ use crowdsim_sim::limits::MAX_FRAMES;
 use crowdsim_sim::{Cast, Clock, Event, Frame, Scene, Warning};
 
 use super::container::ChunkWriter;
-use super::contents::{self, EVENTS, FRAME, MESH, OUTCOME, POINTS, SCENE, SHOT, Shot};
+use super::contents::{self, CHARACTER, EVENTS, FRAME, MESH, OUTCOME, POINTS, SCENE, SHOT, Shot};
 use super::fields::FieldWriter;
 use crate::{Error, Result};
 
@@ -41,12 +41,15 @@ impl CacheWriter {
         for ((name, points), key) in scene.assets.points.iter().zip(0..) {
             chunks.write(POINTS, key, contents::encode_points(name, points).bytes())?;
         }
+        for ((name, file), key) in scene.assets.characters.iter().zip(0..) {
+            chunks.write(CHARACTER, key, contents::encode_character(name, file).bytes())?;
+        }
         Ok(Self { chunks, shot, next: range[0], waiting: Vec::new() })
     }
 
     /// Adds events, in order and before the frames that show them. Those outside the range are left out.
     pub fn add_events(&mut self, events: &[Event]) {
-        let is_due = |event: &&Event| first_showing(self.shot.clock, event) >= self.next;
+        let is_due = |event: &&Event| self.shot.clock.first_showing(event.step) >= self.next;
         self.waiting.extend(events.iter().filter(is_due));
     }
 
@@ -63,7 +66,7 @@ impl CacheWriter {
             ));
         }
         self.chunks.write(FRAME, number, contents::encode_frame(frame).bytes())?;
-        let shown = self.waiting.partition_point(|event| first_showing(self.shot.clock, event) <= number);
+        let shown = self.waiting.partition_point(|event| self.shot.clock.first_showing(event.step) <= number);
         if shown > 0 {
             self.chunks.write(
                 EVENTS,
@@ -85,9 +88,4 @@ impl CacheWriter {
         self.chunks.write(SHOT, 1, contents::encode_shot(&self.shot).bytes())?;
         self.chunks.finish()
     }
-}
-
-/// The first whole frame at or after an event.
-pub(crate) fn first_showing(clock: Clock, event: &Event) -> i64 {
-    (clock.frame_of(event.step) - 1e-6).ceil() as i64
 }

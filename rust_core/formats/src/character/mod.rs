@@ -6,6 +6,7 @@ mod fbx;
 mod glb;
 mod gltf;
 mod obj;
+pub(crate) mod packed;
 mod pieces;
 mod texture;
 
@@ -14,6 +15,7 @@ use std::path::Path;
 use crowdsim_character::Character;
 pub use glb::write_glb;
 pub use obj::write_posed_obj;
+pub use packed::{pack_character, unpack_character};
 
 use crate::Result;
 use crate::error::Parsed;

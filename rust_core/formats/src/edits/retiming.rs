@@ -77,7 +77,7 @@ impl Retiming {
         let Some(&time) = self.times.get(&(event.agent as usize)) else { return Some(number) };
         let step = self.step(time, event.step);
         event.step = step as u32;
-        (step >= 0.0).then(|| crate::cache::first_showing(self.clock, event))
+        (step >= 0.0).then(|| self.clock.first_showing(event.step))
     }
 
     /// The step that now shows a recorded one. It may be before the first.
@@ -104,6 +104,7 @@ fn between(from: &Agent, to: &Agent, part: f32, seconds: f32) -> Agent {
         yaw: mix(from.yaw, to.yaw),
         pitch: mix(from.pitch, to.pitch),
         roll: mix(from.roll, to.roll),
+        walked: from.walked.wrapping_add((f32::from(to.walked.wrapping_sub(from.walked)) * part) as u16),
         ..*from
     }
 }

@@ -3,7 +3,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{DEATH, Duty, Field};
+use super::{Duty, Field};
 use crate::math::{flat, heading, right_of};
 use crate::random::Key;
 use crate::state::NOBODY;
@@ -199,7 +199,7 @@ impl Field<'_> {
                 (self.poses.target[id], self.poses.angles[id].x) = (loser as i32, 0.0);
             }
             self.fell(loser, winner as i32);
-            (duel.phase, duel.deadline) = (Phase::Death, self.after(DEATH));
+            (duel.phase, duel.deadline) = (Phase::Death, self.after(self.plan.death(loser)));
         }
     }
 

@@ -46,8 +46,7 @@ use soldier::{Duty, Soldier, slowness};
 
 /// Steps between the slower thoughts: finding the enemy, pairing off, morale.
 const THINK_EVERY: u32 = 4;
-/// Seconds that a death lasts, and the share of that which is the fall.
-const DEATH: f32 = 1.5;
+/// The share of a death that is the fall.
 const FALL: f32 = 0.6;
 
 /// Visits an agent's nearest neighbours.
@@ -64,6 +63,13 @@ pub struct Battle {
     /// The dying, each with his angles before and after the fall.
     falling: Vec<(u32, [Vec3; 2])>,
     director: Director,
+}
+
+impl Plan {
+    /// The seconds that an agent's death lasts.
+    fn death(&self, id: usize) -> f32 {
+        self.rules.death(self.bodies[id].group.into(), id)
+    }
 }
 
 /// A battle, with all that a step may change.
@@ -290,7 +296,8 @@ impl<'a> Field<'a> {
         }
         // He twists as he falls on his back, and lies along the slope.
         let (body, upright) = (&self.plan.bodies[id], self.poses.angles[id]);
-        let twist = (0.5 * FALL * DEATH * profile.turn_rate).min(1.2) * body.key.named("twist").signed();
+        let twist = (0.5 * FALL * self.plan.death(id) * profile.turn_rate).min(1.2)
+            * body.key.named("twist").signed();
         let (yaw, length) = (upright.y + twist, 5.0 * body.radius);
         let head = self.plan.world.stand(position - level(heading(yaw) * length));
         let slope = libm::atanf(head.map_or(0.0, |head| (head.y - position.y) / length).clamp(-1.0, 1.0));
@@ -300,9 +307,10 @@ impl<'a> Field<'a> {
     }
 
     fn let_fall(&mut self) {
-        let (poses, now, steps) = (&mut *self.poses, self.now, self.plan.clock.steps_in(DEATH));
+        let (poses, now, plan) = (&mut *self.poses, self.now, self.plan);
         self.battle.falling.retain(|&(id, [upright, lying])| {
             let (id, gone) = (id as usize, now - poses.since[id as usize]);
+            let steps = plan.clock.steps_in(plan.death(id));
             poses.angles[id] =
                 upright.lerp(lying, Ease::Accelerate.at((gone as f32 / (FALL * steps as f32)).min(1.0)));
             if gone >= steps {

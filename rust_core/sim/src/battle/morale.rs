@@ -50,7 +50,7 @@ impl Field<'_> {
                 let mut fright = 0.0;
                 nearby(id, &mut |other| match self.poses.mode[other] {
                     _ if plan.profile(other).team != team => {}
-                    Mode::DYING => fright += DEATH_SHOCK / super::DEATH,
+                    Mode::DYING => fright += DEATH_SHOCK / plan.death(other),
                     Mode::ROUT => fright += ROUT_SHOCK,
                     _ => {}
                 });

@@ -2,7 +2,7 @@
 
 use crate::formation::Shape;
 use crate::scene::{Group, Layout};
-use crate::{Cast, Kind, Scene, placement};
+use crate::{Cast, Key, Kind, Scene, placement};
 
 /// A group's settings for a fight.
 pub struct Arms {
@@ -30,6 +30,8 @@ pub struct Rules {
     pub foes: Vec<Vec<usize>>,
     /// The ids that others keep clear of.
     pub heroes: Vec<usize>,
+    /// By group: the seconds that each of its deaths lasts, the draws that pick one, and its first id.
+    deaths: Vec<(Vec<f32>, Key, usize)>,
 }
 
 impl Rules {
@@ -60,7 +62,16 @@ impl Rules {
             .zip(&arms)
             .filter(|(group, arms)| group.kind == Kind::Soldier && arms.clear_zone > 0.0);
         let heroes = zoned.flat_map(|(group, _)| group.ids.clone()).collect();
-        Self { arms, teams, foes, heroes }
+        let deaths = scene.groups.iter().zip(&cast.groups);
+        let deaths =
+            deaths.map(|(group, troupe)| (scene.deaths(group), troupe.death_key(scene), troupe.ids.start));
+        Self { arms, teams, foes, heroes, deaths: deaths.collect() }
+    }
+
+    /// The seconds that the death of an agent of that group lasts, which are those of its clip.
+    pub fn death(&self, group: usize, id: usize) -> f32 {
+        let (lengths, key, first) = &self.deaths[group];
+        lengths[key.at((id - first) as u32).below(lengths.len())]
     }
 
     pub fn groups_fight(&self, a: usize, b: usize) -> bool {

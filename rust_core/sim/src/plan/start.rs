@@ -251,6 +251,7 @@ impl Plan {
             _ => Mode::IDLE,
         });
         poses.since.push(0);
+        poses.walked.push(0);
         poses.target.push(NOBODY);
         poses.present.push(true);
     }

@@ -13,6 +13,8 @@ pub enum FileKind {
     Mesh,
     /// Start positions, for [`Assets::points`].
     Points,
+    /// A rig or its motions, for [`Assets::characters`].
+    Character,
 }
 
 /// A file that a scene needs.
@@ -41,6 +43,19 @@ pub struct Point {
     pub start: Option<f64>,
 }
 
+/// A file of a rig or its motions. A simulation needs only the names and lengths.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CharacterFile {
+    /// The names of its joints.
+    pub joints: Vec<String>,
+    /// The names of its meshes.
+    pub parts: Vec<String>,
+    /// Each clip's name and seconds.
+    pub clips: Vec<(String, f32)>,
+    /// The whole of it, for whoever poses it.
+    pub packed: Vec<u8>,
+}
+
 /// Loaded files, by the name that the scene gives them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assets {
@@ -48,4 +63,6 @@ pub struct Assets {
     pub meshes: BTreeMap<String, Arc<Mesh>>,
     /// Rows of points files.
     pub points: BTreeMap<String, Arc<Vec<Point>>>,
+    /// Rigs and motions.
+    pub characters: BTreeMap<String, Arc<CharacterFile>>,
 }

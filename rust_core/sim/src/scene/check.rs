@@ -107,6 +107,7 @@ impl Scene {
         }
         check_path(group, &group.path())?;
         check_traffic(group)?;
+        self.check_character(group)?;
         super::check_direction::check_shape(group, group.formation(), true)?;
         require(group.clear_zone() == 0.0 || self.count(group) <= MAX_HEROES, group, "clear_zone", || {
             format!("`clear_zone` is for a few heroes: give it to a group of at most {MAX_HEROES}")

@@ -68,7 +68,7 @@ section! {
         duration: Option<f32> = SECONDS;
         /// How often it is drawn, against the other modes' weights and the group's `own_weight`.
         weight: Option<f32> = number("", 0.0, 1e6);
-        /// The name of the animation to play in this mode. It is passed on, and changes no motion.
+        /// The clip to play in this mode: one of the character, a built-in one, or a key of the group's `clips`.
         clip: Option<String> = TEXT.unless_given("the mode's name");
         /// The preferred speed in this mode, within the group's `max_speed`.
         speed: Option<f32> = number("m/s", 0.0, MAX_SPEED).unless_given("the agent's");

@@ -2,6 +2,7 @@
 
 mod assets;
 mod camera;
+mod characters;
 mod check;
 mod check_direction;
 mod direction;
@@ -18,8 +19,9 @@ mod text;
 mod track;
 mod value;
 
-pub use assets::{Assets, FileKind, FileUse, Point};
+pub use assets::{Assets, CharacterFile, FileKind, FileUse, Point};
 pub use camera::Camera;
+pub use characters::{ACTIONS, BUILT_IN_DEATH, ClipUse, split_clip};
 pub use direction::*;
 pub use edit::Edit;
 pub use error::{SceneError, suggest};
@@ -108,12 +110,18 @@ impl Scene {
         let mut files: Vec<FileUse> = Vec::new();
         for section in self.sections() {
             for setting in section.table().settings {
-                if let (Type::File(kind), Some(Value::Text(name))) =
-                    (setting.value_type, section.given(setting.name))
-                    && !files.iter().any(|file| file.name == *name && file.kind == kind)
-                {
-                    let line = section.line(setting.name);
-                    files.push(FileUse { name: name.clone(), kind, setting: setting.name, line });
+                let mut add = |name: &str, kind| {
+                    if !files.iter().any(|file| file.name == name && file.kind == kind) {
+                        let line = section.line(setting.name);
+                        files.push(FileUse { name: name.to_owned(), kind, setting: setting.name, line });
+                    }
+                };
+                match (setting.value_type, section.given(setting.name)) {
+                    (Type::File(kind), Some(Value::Text(name))) => add(name, kind),
+                    (Type::Clips, Some(clips)) => clips.clone().entries_mut().for_each(|entry| {
+                        split_clip(entry).0.inspect(|name| add(name, FileKind::Character));
+                    }),
+                    _ => {}
                 }
             }
         }

@@ -26,6 +26,10 @@ pub enum Type {
     Vector,
     /// Any number of values of one form.
     List(&'static Type),
+    /// A table of names, held as a list of rows: a key, and then its one or more names.
+    Names,
+    /// The same, where a name may be that of a file; see [`super::split_clip`].
+    Clips,
 }
 
 /// What a setting is when it is not given.
@@ -128,6 +132,19 @@ impl Setting {
         }
     }
 
+    /// A value of this setting as TOML.
+    pub fn spell(&self, value: &Value) -> String {
+        let (Type::Names | Type::Clips, Value::List(rows)) = (self.value_type, value) else {
+            return value.to_string();
+        };
+        let row = |row: &Value| match row {
+            Value::List(row) if row.len() == 2 => format!("{} = {}", row[0], row[1]),
+            Value::List(row) if row.len() > 2 => format!("{} = {}", row[0], Value::List(row[1..].to_vec())),
+            _ => String::new(),
+        };
+        format!("{{ {} }}", rows.iter().map(row).collect::<Vec<_>>().join(", "))
+    }
+
     /// Says what is wrong with `value`, naming this setting and the cure.
     pub fn check(&self, value: &Value) -> Result<(), String> {
         self.check_as(self.value_type, value).map_err(|fault| format!("`{}` {fault}", self.name))
@@ -148,6 +165,11 @@ impl Setting {
             (Type::Pair, Value::List(items)) if items.len() == 2 => each(Type::Number, items),
             (Type::Vector, Value::List(items)) if items.len() == 3 => each(Type::Number, items),
             (Type::List(item_type), Value::List(items)) => each(*item_type, items),
+            (Type::Names | Type::Clips, Value::List(rows))
+                if rows.iter().all(|row| matches!(row, Value::List(row) if row.len() > 1)) =>
+            {
+                each(Type::List(&Type::Text), rows)
+            }
             _ => Err(format!("has {} where it needs {}", brief(value), value_type.in_words())),
         }
     }
@@ -172,6 +194,7 @@ impl Type {
             Type::Text => "a name in quotes".into(),
             Type::Choice(names) => format!("one of \"{}\"", names.join("\", \"")),
             Type::File(_) => "a file's path in quotes".into(),
+            Type::Names | Type::Clips => "{ key = \"name\", ... }".into(),
             Type::Span => "[first, last]".into(),
             Type::Pair => "[x, z]".into(),
             Type::Vector => "[x, y, z]".into(),

@@ -327,5 +327,25 @@ section! {
         strength: f32 = number("", 0.001, 1000.0).is(1.0).only(SOLDIERS);
         /// The gap between bodies across which a blow lands.
         reach: f32 = number("m", 0.1, 10.0).is(0.7).only(SOLDIERS);
+        /// A skinned rig, as `.fbx`, `.gltf` or `.glb`.
+        character: Option<String> = Setting::plain(Type::File(FileKind::Character)).unless_given("generated bodies");
+        /// The clip for each action or mode: a name in the character, a file, `"file#name"`, or a list to pick from.
+        clips: Vec<Vec<String>> = Setting::plain(Type::Clips).unless_given("by the clips' names, else built-in ones");
+        /// The joint that plays each part of a human, in the character and the files of `clips`.
+        joint_map: Vec<Vec<String>> = Setting::plain(Type::Names).unless_given("recognised by name and shape");
+        /// What the character's size is multiplied by.
+        character_scale: f32 = number("", 0.0001, 10_000.0).is(1.0);
+        /// The turn that makes the character face +Z. A human figure needs none.
+        character_turn: f32 = number("degrees", -360.0, 360.0).is(0.0);
+        /// Meshes of the character that are left out, such as spare weapons.
+        hidden_parts: Vec<String> = Setting::plain(Type::List(&Type::Text));
+        /// The mean height of those on foot, or length of birds and fish. It moves nobody: `radius` does.
+        height: Option<f32> = number("m", 0.01, 500.0).unless_given("the character's own, else to suit `radius`");
+        /// How heavy generated bodies are, from slight to stout.
+        build: f32 = number("", 0.0, 1.0).is(0.5);
+        /// How much generated bodies differ in size and shape. At 0 all have exactly `height`.
+        diversity: f32 = number("", 0.0, 1.0).is(0.5);
+        /// Picks the bodies, colours and props, and moves nobody.
+        costume_seed: Option<u64> = integer(0.0, u32::MAX as f64).unless_given("the scene's `seed`");
     }
 }

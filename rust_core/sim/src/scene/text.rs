@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeString, DeTable, DeValue};
 
-use super::{Scene, SceneError, Section, Shot, TABLES, Table, Value};
+use super::{Scene, SceneError, Section, Shot, TABLES, Table, Type, Value};
 use crate::limits::MAX_SCENE_BYTES;
 
 impl Scene {
@@ -20,13 +20,13 @@ impl Scene {
         let mut text = format!("version = {}\n", self.shot.version());
         for section in self.sections() {
             let table = section.table();
-            let given = table.settings.iter().filter_map(|s| Some((s.name, section.given(s.name)?)));
-            let given: Vec<_> = given.filter(|(name, _)| *name != "version").collect();
+            let given = table.settings.iter().filter_map(|s| Some((s, section.given(s.name)?)));
+            let given: Vec<_> = given.filter(|(setting, _)| setting.name != "version").collect();
             if table.repeats || !(given.is_empty() || table.name.is_empty()) {
                 let _ = writeln!(text, "\n{}", table.header());
             }
-            for (name, value) in given {
-                let _ = writeln!(text, "{name} = {value}");
+            for (setting, value) in given {
+                let _ = writeln!(text, "{} = {}", setting.name, setting.spell(value));
             }
         }
         text
@@ -141,7 +141,21 @@ impl Reader {
         let prefix = format!("{name}.");
         let parts = section.table().settings.iter().filter_map(|s| s.name.strip_prefix(&prefix));
         let parts: Vec<_> = parts.map(|part| format!("{part} = ...")).collect();
+        let is_table =
+            section.table().setting(name).is_some_and(|s| matches!(s.value_type, Type::Names | Type::Clips));
         match item.get_ref() {
+            DeValue::Table(inner) if is_table => {
+                let row = |(key, item): (&Spanned<DeString>, _)| {
+                    let value =
+                        self.value(item).map_err(|fault| self.error(item, format!("`{name}` {fault}")))?;
+                    let names = if let Value::List(names) = value { names } else { vec![value] };
+                    Ok(Value::List(
+                        [Value::Text(key.get_ref().to_string())].into_iter().chain(names).collect(),
+                    ))
+                };
+                section.set_at(name, Value::List(inner.iter().map(row).collect::<Result<_, _>>()?), line)
+            }
+            _ if is_table => Err(self.error(item, format!("write {name} = {}", Type::Names.in_words()))),
             DeValue::Table(inner) if !parts.is_empty() => inner.iter().try_for_each(|(key, item)| {
                 self.setting(section, &format!("{prefix}{}", key.get_ref()), item)
             }),

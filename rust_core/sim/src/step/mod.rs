@@ -30,6 +30,7 @@ pub use journey::{Journey, Stage};
 pub use walls::WALL_FORESIGHT;
 pub use way::Way;
 
+use crate::Agent;
 use crate::event::Log;
 use crate::math::flat;
 use crate::plan::{Plan, Profile};
@@ -201,8 +202,11 @@ impl Scratch {
             .chunks_mut(CHUNK)
             .zip(poses.velocity.chunks_mut(CHUNK))
             .zip(poses.angles.chunks_mut(CHUNK));
-        workers.map(jobs.zip(footing).enumerate(), |(job, (((positions, velocities), angles), footing))| {
+        let jobs = jobs.zip(footing).zip(poses.walked.chunks_mut(CHUNK));
+        workers.map(jobs.enumerate(), |(job, ((((positions, velocities), angles), footing), walked))| {
             let first = job * CHUNK;
+            let mut yaws = [0.0; CHUNK];
+            yaws.iter_mut().zip(&*angles).for_each(|(yaw, angles)| *yaw = angles.y);
             for (profile, ids) in plan.groups_among(first..first + positions.len()) {
                 let (run, walks) = (ids.start - first..ids.end - first, profile.kind.walks());
                 let (positions, velocities) = (&mut positions[run.clone()], &mut velocities[run.clone()]);
@@ -219,7 +223,20 @@ impl Scratch {
                 }
                 travel(plan, profile, positions, velocities, footing);
             }
+            count_distance(walked, velocities, &yaws, angles, plan.dt);
         });
+    }
+}
+
+/// Adds a step's travel and turn to each agent's count, which is all that its gait needs of the past.
+fn count_distance(walked: &mut [u16], velocities: &[Vec3], yaws: &[f32], angles: &[Vec3], dt: f32) {
+    // Adding this rounds a float to a whole number in its low bits, which takes no branch.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    for ((walked, velocity), (yaw, angles)) in walked.iter_mut().zip(velocities).zip(yaws.iter().zip(angles))
+    {
+        let (way, turn) = (*velocity * Agent::EFFORT * dt, angles.y - yaw);
+        let metres = (way.length_squared() + turn * turn).sqrt();
+        *walked = walked.wrapping_add((metres / Agent::WALKED_UNIT + ROUNDER).to_bits() as u16);
     }
 }
 

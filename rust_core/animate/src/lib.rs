@@ -1,0 +1,144 @@
+//! Dresses and poses a crowd. A pose is a pure function of the scene and the time, the same live and from a cache.
+//!
+//! The simulation keeps only the distance that each agent has walked. All else is read from the frames round about the
+//! time: where a foot will land is where its owner will be, and a blow is wound up because it is about to fall.
+//!
+//! Internal to crowdSim: this API may change in any release.
+//!
+//! ```
+//! use crowdsim_animate::Animator;
+//! use crowdsim_character::body::Detail;
+//! use crowdsim_sim::{Scene, Timeline, Workers};
+//!
+//! let (scene, workers) = (Scene::preset("battle", 20)?, Workers::new(1));
+//! let mut timeline = Timeline::new(&scene, workers.clone())?;
+//! let animator = Animator::new(&scene)?;
+//! let mut window = animator.window();
+//! let mut poses = Vec::new();
+//! animator.pose_all(&window.at(&mut timeline, 30.5)?, &workers, &mut poses);
+//!
+//! let (variant, mut placed) = (animator.variant(7), Vec::new());
+//! variant.skeleton().place(&poses[7].joints, &mut placed);
+//! let vertices = variant.skin(Detail::Low).deform(&placed).map(|(at, _)| poses[7].root().transform_point3(at));
+//! assert!(vertices.count() > 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod body;
+mod feet;
+mod floor;
+mod gait;
+mod poser;
+mod repertoire;
+mod simplify;
+mod sources;
+mod track;
+mod wardrobe;
+mod window;
+
+pub use body::Variant;
+use crowdsim_character::Transform;
+use crowdsim_character::body::Look;
+use crowdsim_sim::{Cast, Clock, Scene, SceneError, Workers};
+use floor::Floor;
+use glam::{Affine3A, Quat, Vec2, Vec3};
+use poser::Poser;
+use wardrobe::Wardrobe;
+pub use wardrobe::review;
+pub use window::{Footage, Moment, Window};
+
+/// Agents in one job.
+const CHUNK: usize = 256;
+
+/// One agent's body at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// Whether it is in the shot. If not, the joints are at rest.
+    pub present: bool,
+    /// Metres from the frames' origin.
+    pub position: Vec3,
+    /// To be used in place of the agent's own, which leans and falls for the sake of shapes that have no clips.
+    pub rotation: Quat,
+    /// Each joint of its variant's skeleton, in its parent's space.
+    pub joints: Vec<Transform>,
+    /// Whether the left foot and the right are held to the ground.
+    pub planted: [bool; 2],
+}
+
+impl Pose {
+    /// The matrix from the character's own space to that of the frames.
+    pub fn root(&self) -> Affine3A {
+        Affine3A::from_rotation_translation(self.rotation, self.position)
+    }
+}
+
+/// What a scene's agents look like and how they move. It never changes, so threads can share it.
+pub struct Animator {
+    wardrobe: Wardrobe,
+    cast: Cast,
+    clock: Clock,
+    frames: [i64; 2],
+    floor: Floor,
+    wrap: Option<Vec2>,
+}
+
+impl Animator {
+    /// Makes the bodies and clips of a scene whose assets are loaded.
+    pub fn new(scene: &Scene) -> Result<Self, SceneError> {
+        scene.check()?;
+        let cast = Cast::new(scene);
+        Ok(Self {
+            wardrobe: Wardrobe::new(scene, &cast, usize::MAX)?,
+            cast,
+            clock: Clock::new(scene),
+            frames: scene.shot.frames(),
+            floor: Floor::of(scene),
+            wrap: scene.world.wrap().map(|size| size.as_vec2()),
+        })
+    }
+
+    /// The few characters that the agents share.
+    pub fn variants(&self) -> &[Variant] {
+        &self.wardrobe.variants
+    }
+
+    /// The index of an agent's character in [`Animator::variants`].
+    pub fn variant_index(&self, id: usize) -> usize {
+        self.wardrobe.worn[id] as usize
+    }
+
+    /// An agent's character.
+    pub fn variant(&self, id: usize) -> &Variant {
+        &self.variants()[self.variant_index(id)]
+    }
+
+    /// The colours of a generated body, perhaps with a team's linear colour. A file's character has its own.
+    pub fn look(&self, id: usize, team: Option<[f32; 3]>) -> Option<Look> {
+        let group = self.cast.group_of(id);
+        self.wardrobe.companies[group].look(id - self.cast.groups[group].ids.start, team)
+    }
+
+    /// An empty window, for one timeline or cache of this scene.
+    pub fn window(&self) -> Window {
+        Window::new(self.clock, self.frames, self.wardrobe.reach())
+    }
+
+    /// Poses one agent. A pose that is used again allocates nothing.
+    pub fn pose(&self, moment: &Moment, id: usize, pose: &mut Pose) {
+        Poser::new(self, moment).pose(id, pose);
+    }
+
+    /// Poses every agent, by id.
+    pub fn pose_all(&self, moment: &Moment, workers: &Workers, poses: &mut Vec<Pose>) {
+        poses.resize_with(self.cast.agents(), Pose::default);
+        workers.map(poses.chunks_mut(CHUNK).enumerate(), |(job, poses)| {
+            let mut poser = Poser::new(self, moment);
+            poses.iter_mut().enumerate().for_each(|(index, pose)| poser.pose(job * CHUNK + index, pose));
+        });
+    }
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+fn ramp(value: f32, from: f32, to: f32) -> f32 {
+    crowdsim_geometry::Ease::Both.at((value - from) / (to - from))
+}

@@ -1,0 +1,276 @@
+//! Where a body's clips come from: its own file, other files, or the built-in ones.
+
+use std::collections::BTreeMap;
+use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use crowdsim_character::body::Species;
+use crowdsim_character::{Biped, Character, Clip, Humanoid, Skeleton, Transform, human, motions};
+use crowdsim_formats::unpack_character;
+use crowdsim_geometry::Ease;
+use crowdsim_sim::scene::{ACTIONS, ClipUse, Group};
+use crowdsim_sim::{Kind, Mode, Scene};
+use glam::Quat;
+
+/// A character, and its measures if it is human.
+pub struct Rig {
+    pub character: Character,
+    pub biped: Option<Biped>,
+}
+
+impl Rig {
+    /// The error says what is wrong with the group's joint map.
+    pub fn new(character: Character, group: &Group) -> Result<Self, String> {
+        let rows = group.joint_map();
+        let pairs = rows.iter().flat_map(|row| row[1..].iter().map(|name| (row[0].clone(), name.clone())));
+        let humanoid = Humanoid::corrected(&character.skeleton, &pairs.collect::<Vec<_>>())?;
+        let biped = humanoid
+            .filter(|_| group.kind().walks())
+            .map(|humanoid| Biped::new(&character.skeleton, humanoid));
+        Ok(Self { character, biped })
+    }
+}
+
+/// Reads one of a scene's characters.
+pub fn unpack(scene: &Scene, file: &str) -> Result<Character, String> {
+    let character = scene.assets.characters.get(file).and_then(|file| unpack_character(file));
+    character.ok_or_else(|| format!("the character {file:?} is damaged; simulate the scene again"))
+}
+
+/// A skeleton with the standard human's joints.
+pub fn standard_biped(skeleton: &Skeleton) -> Option<Biped> {
+    let itself = human::JOINTS.map(|(name, ..)| (name.to_owned(), name.to_owned()));
+    Some(Biped::new(skeleton, Humanoid::corrected(skeleton, &itself).ok()??))
+}
+
+/// What a clip is to be used as.
+#[derive(Clone, Copy, PartialEq)]
+enum Cut {
+    Gait,
+    Loop,
+    Once,
+    /// As a loop if it is one.
+    Either,
+}
+
+/// Fits clips to one body.
+pub struct Tailor<'a> {
+    pub scene: &'a Scene,
+    pub group: &'a Group,
+    /// The modes' names, by number.
+    pub modes: &'a [String],
+    pub skeleton: &'a Skeleton,
+    pub biped: Option<&'a Biped>,
+    /// The group's files, by name.
+    pub files: &'a BTreeMap<String, Arc<Rig>>,
+    pub warnings: &'a mut Vec<String>,
+    /// The built-in clips for this body, once they are needed.
+    pub built_in: Option<Vec<Clip>>,
+}
+
+impl Tailor<'_> {
+    fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn has_own(&self, action: &str) -> bool {
+        !self.scene.clips_of(self.group, action).is_empty()
+    }
+
+    /// The clips for one of [`ACTIONS`]. There are none if neither the files nor the built-in clips have any that fit.
+    pub fn action(&mut self, action: &str) -> Vec<Clip> {
+        self.check_entries(action);
+        let cut = match action {
+            "walk" | "run" => Cut::Gait,
+            "attack" | "block" | "hit" | "shoot" | "death" => Cut::Once,
+            _ => Cut::Loop,
+        };
+        let mut uses = self.scene.clips_of(self.group, action);
+        let character = self.group.character();
+        // A character's only clip is its way of getting about, whatever it is called.
+        if let (true, Some(file), "walk" | "swim" | "flap") = (uses.is_empty(), &character, action)
+            && let [clip] = &self.files[file].character.clips[..]
+            && !ACTIONS.iter().any(|(other, _)| {
+                self.scene.clips_of(self.group, other).iter().any(|used| used.file == *file)
+            })
+        {
+            uses.push(ClipUse { file: file.clone(), index: 0, duration: clip.duration });
+        }
+        let mut clips = Vec::new();
+        for used in &uses {
+            match self.fit(used, cut) {
+                Ok(clip) => clips.push(clip),
+                Err(why) => self.warn(format!("{} is not used for `{action}`: {why}", self.describe(used))),
+            }
+        }
+        if clips.is_empty() {
+            clips = self.stock(action);
+            let is_needed = matches!(action, "idle" | "walk" | "swim" | "flap")
+                || self.group.kind() == Kind::Soldier && !matches!(action, "cheer" | "guard");
+            if let Some(file) = character.filter(|_| is_needed) {
+                let instead = if clips.is_empty() { "it goes without" } else { "a built-in one plays" };
+                self.warn(format!(
+                    "{file:?} has no clip for `{action}`, so {instead}; name one under `clips`"
+                ));
+            }
+        }
+        clips
+    }
+
+    /// The gaits, and the other clips, that the scene gives to a mode.
+    pub fn mode(&mut self, number: usize) -> (Vec<Clip>, Vec<Clip>) {
+        let is_action = |name: &str| ACTIONS.iter().any(|action| action.0 == name);
+        let mut key = self.modes[number].clone();
+        let own = number.checked_sub(Mode::FIRST_OF_USER.into()).map(|index| &self.scene.modes[index]);
+        if key.is_empty() || own.is_none() && is_action(&key) {
+            return Default::default();
+        }
+        let named = own.and_then(|mode| mode.clip());
+        if self.group.clips_for(&key).is_empty() {
+            key = named.clone().unwrap_or(key);
+        }
+        let mut entries = self.group.clips_for(&key);
+        self.check_entries(&key);
+        entries.extend((entries.is_empty() && own.is_some()).then(|| key.clone()));
+        let uses: Vec<ClipUse> =
+            entries.iter().filter_map(|entry| self.scene.find_clip(self.group, entry).ok()).collect();
+        let mut clips = Vec::new();
+        for used in &uses {
+            let moving = if self.group.kind().walks() { Cut::Gait } else { Cut::Loop };
+            match self.fit(used, moving).or_else(|_| self.fit(used, Cut::Either)) {
+                Ok(clip) => clips.push(clip),
+                Err(why) => {
+                    self.warn(format!("{} is not used for the mode {key:?}: {why}", self.describe(used)))
+                }
+            }
+        }
+        if clips.is_empty() && is_action(&key) {
+            clips = self.action(&key);
+        }
+        let is_ours = |name: &String| self.group.name().is_none_or(|own| own == *name);
+        let takes_it = own.is_some_and(|mode| mode.groups().is_empty() || mode.groups().iter().any(is_ours));
+        if clips.is_empty() && named.is_some() && takes_it {
+            let mode = &self.modes[number];
+            self.warn(format!(
+                "there is no clip {key:?} for the mode {mode:?}, so the usual ones play; add it to `clips`"
+            ));
+        }
+        let flies = !self.group.kind().walks();
+        clips.into_iter().partition(|clip| flies || clip.cycle.is_some_and(|cycle| cycle.speed > 0.0))
+    }
+
+    fn check_entries(&mut self, key: &str) {
+        for entry in self.group.clips_for(key) {
+            if let Err(why) = self.scene.find_clip(self.group, &entry) {
+                self.warn(format!("{entry:?} is not used for `{key}`: {why}"));
+            }
+        }
+    }
+
+    fn describe(&self, used: &ClipUse) -> String {
+        format!("the clip {:?} of {:?}", self.files[&used.file].character.clips[used.index].name, used.file)
+    }
+
+    /// A file's clip on this body, or else why it will not go.
+    fn fit(&self, used: &ClipUse, cut: Cut) -> Result<Clip, &'static str> {
+        let Rig { character, biped: source } = &*self.files[&used.file];
+        let is_own = self.group.character().as_ref() == Some(&used.file);
+        let raw = &character.clips[used.index];
+        let no_steps = "it takes no steps forward; choose a clip with two whole steps";
+        let mut clip = match (source, cut) {
+            (Some(source), Cut::Gait) => raw.as_gait(source).ok_or(no_steps)?,
+            (None, Cut::Gait) => raw.as_beast_gait(&character.skeleton).ok_or(no_steps)?,
+            // A capture starts anywhere in its studio.
+            (Some(source), _) if !is_own => raw.trimmed().centred(source),
+            _ => raw.trimmed(),
+        };
+        if cut == Cut::Loop || cut == Cut::Either && clip.loops() {
+            clip = clip.looped();
+        }
+        match (source, self.biped) {
+            _ if is_own => Ok(clip),
+            (Some(source), Some(biped)) => Ok(biped.retarget(source, &clip)),
+            (None, Some(_)) => Err("its skeleton is not recognised as human; give a `joint_map`"),
+            _ => self.by_name(&character.skeleton, clip).ok_or("its joints' names are not the character's"),
+        }
+    }
+
+    /// A clip of another file of the same creature.
+    fn by_name(&self, source: &Skeleton, mut clip: Clip) -> Option<Clip> {
+        let places: Vec<Option<usize>> =
+            self.skeleton.joints.iter().map(|joint| source.find(&joint.name)).collect();
+        let pairs =
+            || self.skeleton.joints.iter().zip(&places).filter_map(|(joint, place)| Some((joint, (*place)?)));
+        let own: f32 = pairs().map(|(joint, _)| joint.rest.translation.length()).sum();
+        let ratio = own
+            / pairs().map(|(_, place)| source.joints[place].rest.translation.length()).sum::<f32>().max(1e-9);
+        for pose in &mut clip.poses {
+            let scaled =
+                |place: usize| Transform { translation: pose[place].translation * ratio, ..pose[place] };
+            *pose = self
+                .skeleton
+                .joints
+                .iter()
+                .zip(&places)
+                .map(|(joint, place)| place.map_or(joint.rest, scaled))
+                .collect();
+        }
+        clip.cycle.iter_mut().for_each(|cycle| cycle.speed *= ratio);
+        (2 * pairs().count() > places.len()).then_some(clip)
+    }
+
+    /// The built-in clips for an action.
+    fn stock(&mut self, action: &str) -> Vec<Clip> {
+        let Self { skeleton, biped, group, .. } = *self;
+        let all = self.built_in.get_or_insert_with(|| match (group.character(), biped) {
+            (None, _) => motions::built_in_clips(species(group.kind()), skeleton),
+            (Some(_), None) => Vec::new(),
+            (Some(_), Some(biped)) => {
+                let standard = human::skeleton(1.75);
+                let (source, clips) =
+                    (standard_biped(&standard), motions::built_in_clips(Species::Human, &standard));
+                source
+                    .iter()
+                    .flat_map(|source| clips.iter().map(|clip| biped.retarget(source, clip)))
+                    .collect()
+            }
+        });
+        let name = if action == "drift" { "idle" } else { action };
+        all.iter().filter(|clip| clip.name.split('_').next() == Some(name)).cloned().collect()
+    }
+
+    /// The rest pose, as a clip.
+    pub fn still(&self) -> Clip {
+        Clip {
+            name: "rest".into(),
+            duration: 1.0,
+            poses: vec![self.skeleton.rest(); 2],
+            cycle: Some(Default::default()),
+        }
+    }
+
+    /// A death for a creature that has none: it falls on its side.
+    pub fn topple(&self, standing: &Clip) -> Clip {
+        let pose = |step: u8| {
+            let (mut pose, angle) =
+                (standing.poses[0].clone(), FRAC_PI_2 * Ease::Accelerate.at(f32::from(step) / 12.0));
+            self.skeleton.carry(
+                &mut pose,
+                &Transform { rotation: Quat::from_rotation_z(angle), ..Transform::IDENTITY },
+            );
+            pose
+        };
+        Clip { name: "topple".into(), duration: 1.0, poses: (0..=24).map(pose).collect(), cycle: None }
+    }
+}
+
+/// The generated body of a kind of agent.
+pub fn species(kind: Kind) -> Species {
+    match kind {
+        Kind::Walker | Kind::Soldier => Species::Human,
+        Kind::Bird => Species::Bird,
+        Kind::Fish => Species::Fish,
+    }
+}

@@ -1,0 +1,95 @@
+//! Other people's rigs and captures.
+
+use crowdsim_animate::review;
+use crowdsim_character::body::Detail;
+use crowdsim_sim::{EventKind, Mode};
+
+use crate::motion::{FIGHT, tour};
+use crate::purity::check_purity;
+use crate::{Film, scene_with_data};
+
+#[test]
+fn the_knight_fights_with_its_own_clips_and_dies_for_as_long_as_they_last() {
+    let knights = FIGHT.replace("count", "character = 'characters/Knight.glb'\nheight = 1.9\ncount");
+    let Some(scene) = scene_with_data(&format!("frames = [1, 400]\n{knights}")) else { return };
+    assert_eq!(review(&scene).unwrap(), [""; 0]);
+    let mut film = Film::new(&scene, 16);
+    let variant = film.animator.variant(0);
+    let names: Vec<&str> = variant.clips().map(|clip| clip.name.as_str()).collect();
+    for name in
+        ["Idle", "Walking_A", "Running_A", "1H_Melee_Attack_Chop", "Block", "Hit_A", "Death_B", "Cheer"]
+    {
+        assert!(names.contains(&name), "{names:?}");
+    }
+    assert!((100..=500).contains(&variant.skin(Detail::Low).triangles.len()));
+    film.check_no_jumps();
+
+    let agents = film.timeline.frame(400.0).agents;
+    let deaths = film.timeline.events().iter().filter(|event| event.kind == EventKind::Death);
+    let ended = deaths.filter(|death| agents[death.agent as usize].mode == Mode::DEAD);
+    let mut steps: Vec<u32> = ended.map(|death| agents[death.agent as usize].since - death.step).collect();
+    steps.sort_unstable();
+    steps.dedup();
+    // Death_A lasts 0.8 s, and Death_B 2.63 s.
+    assert_eq!(steps, [19, 63]);
+    check_purity(&scene);
+}
+
+#[test]
+fn captures_drive_short_and_tall_bodies_and_other_rigs() {
+    let captures = "clips = { walk = 'mocap/cmu_02_01.bvh', run = 'mocap/cmu_09_01.bvh' }\n";
+    for (body, height) in [
+        ("diversity = 0", 1.5),
+        ("diversity = 0", 1.95),
+        ("character = 'characters/CesiumMan.gltf'", 1.7),
+        ("character = 'characters/Knight.glb'", 2.4),
+    ] {
+        for speed in [1.3, 3.5] {
+            let Some(scene) =
+                scene_with_data(&tour(speed, "", &format!("{captures}{body}\nheight = {height}")))
+            else {
+                return;
+            };
+            let film = Film::new(&scene, 4);
+            assert!((film.animator.variant(0).size() - height).abs() < 1e-3);
+            assert!(film.animator.variant(0).clips().any(|clip| clip.name == "cmu_02_01"));
+            film.check_feet(0, 0.0, &format!("{body} of {height} m at {speed} m/s"));
+        }
+    }
+}
+
+#[test]
+fn a_beast_strides_as_far_as_its_clip_does() {
+    let text = "frames = [1, 120]\n[[group]]\nkind = 'walker'\ncount = 1\nspeed = 0.9\ngoal = [0, 0, 90]
+        character = 'characters/Fox.glb'\ncharacter_scale = 0.01";
+    let Some(scene) = scene_with_data(text) else { return };
+    let film = Film::new(&scene, 2);
+    let mut speeds = Vec::new();
+    for name in ["b_LeftFoot02_018", "b_RightFoot02_022", "b_LeftHand_011", "b_RightHand_08"] {
+        let paw = film.animator.variant(0).skeleton().find(name).unwrap();
+        let mut times: Vec<usize> = (48..238).collect();
+        times.sort_by(|&a, &b| film.at(a, 0, paw).y.total_cmp(&film.at(b, 0, paw).y));
+        speeds.extend(
+            times[..60].iter().map(|&time| 48.0 * (film.at(time + 1, 0, paw) - film.at(time, 0, paw)).z),
+        );
+    }
+    // The clip's paws do not keep an even pace, so it is their median that must be still.
+    speeds.sort_by(f32::total_cmp);
+    assert!(speeds[120].abs() < 0.15, "its lowered paws slide at {} m/s", speeds[120]);
+}
+
+#[test]
+fn a_missing_clip_falls_back_with_a_warning() {
+    for (more, warning) in [
+        ("character = 'characters/RiggedFigure.glb'", "no clip for `idle`, so a built-in one plays"),
+        ("character = 'characters/Knight.glb'\nclips.walk = 'Walkin_B'", "did you mean `Walking_B`"),
+        ("clips.walk = 'mocap/cmu_02_05.bvh'", "takes no steps"),
+        ("clips.walk = 'characters/Fox.glb#Walk'", "not recognised as human"),
+        ("character = 'characters/Fox.glb'", "give a `height` or a `character_scale`"),
+    ] {
+        let Some(scene) = scene_with_data(&tour(1.3, "", more)) else { return };
+        let warnings = review(&scene).unwrap();
+        assert!(warnings.iter().any(|given| given.contains(warning)), "{warnings:?}");
+        assert!(Film::new(&scene, 1).fastest_turn().0 > 0.5, "{more} does not move");
+    }
+}

@@ -1,0 +1,68 @@
+//! A pose depends on the scene and the time alone, and costumes on their seed alone.
+
+use crowdsim_animate::{Animator, Footage};
+use crowdsim_formats::{Cache, CacheWriter};
+use crowdsim_sim::{Scene, Simulation, Timeline, Workers};
+
+use crate::motion::FIGHT;
+use crate::{Film, scene};
+
+/// Checks that playing, jumping about on other threads, and a cache all give the same bits.
+pub fn check_purity(scene: &Scene) {
+    let (mut film, [first, last]) = (Film::new(scene, 2), scene.shot.frames());
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.crowd");
+    let mut writer = CacheWriter::create(&path, scene, [first, last]).unwrap();
+    writer.add_events(film.timeline.events());
+    (first..=last).for_each(|frame| writer.add_frame(&film.timeline.frame(frame as f64)).unwrap());
+    writer.finish(0, &[]).unwrap();
+
+    let (mut cache, workers) = (Cache::open(&path).unwrap(), Workers::new(3));
+    let animator = Animator::new(&cache.scene().unwrap()).unwrap();
+    let mut timeline = Timeline::new(scene, workers.clone()).unwrap();
+    for footage in [&mut cache as &mut dyn Footage, &mut timeline] {
+        let (mut window, mut poses, count) = (animator.window(), Vec::new(), film.poses.len());
+        for time in (0..20).map(|jump| (count - 1 + jump * 131) % count).chain([0]) {
+            animator.pose_all(
+                &window.at(footage, first as f64 + time as f64 / 2.0).unwrap(),
+                &workers,
+                &mut poses,
+            );
+            assert!(poses == film.poses[time], "{time} half frames in");
+        }
+    }
+}
+
+#[test]
+fn poses_are_the_same_played_scrubbed_and_cached() {
+    let birds = "[[group]]\nkind = 'bird'\ncount = 2\nat = [0, 30, 0]";
+    for time in ["frames = [-20, 220]", "fps = 60\nframes = [1001, 1400]", "fps = 10\nframes = [0, 80]"] {
+        check_purity(&scene(&format!("{time}\n[world]\nground = 'slope'\n{FIGHT}{birds}")));
+    }
+}
+
+#[test]
+fn feet_cross_the_edge_of_an_endless_plane() {
+    let text =
+        "[world]\nwrap = [6, 6]\n[[group]]\nkind = 'walker'\ncount = 1\nat = [3, 0, 3]\ngoal = [3, 0, 900]";
+    let (degrees, culprit) = Film::new(&scene(text), 8).fastest_turn();
+    assert!(degrees < 60.0, "{degrees} degrees a frame: {culprit}");
+}
+
+#[test]
+fn costumes_move_nobody_and_one_more_soldier_changes_no_other_look() {
+    let looks = |text: &str, ids: [usize; 6]| {
+        let animator = Animator::new(&scene(text)).unwrap();
+        ids.map(|id| (animator.look(id, None).unwrap(), animator.variant(id).skeleton().clone()))
+    };
+    let state = |text: &str| {
+        let mut simulation = Simulation::new(&scene(text), Workers::new(1)).unwrap();
+        (0..240).for_each(|_| simulation.step());
+        simulation.frame()
+    };
+    let reseeded = FIGHT.replace("count", "costume_seed = 9\nbuild = 0.9\nheight = 2\ncount");
+    let (ids, usual) = ([0, 1, 2, 3, 4, 5], looks(FIGHT, [0, 1, 2, 3, 4, 5]));
+    assert_eq!(state(&reseeded), state(FIGHT));
+    assert!(looks(&reseeded, ids).iter().zip(&usual).all(|(a, b)| a.0 != b.0));
+    assert_eq!(looks(&FIGHT.replacen("count = 3", "count = 4", 1), [0, 1, 2, 4, 5, 6]), usual);
+}
