@@ -118,6 +118,11 @@ impl Animator {
         self.wardrobe.companies[group].look(id - self.cast.groups[group].ids.start, team)
     }
 
+    /// How many times a second an agent steps or beats at a speed, in metres a second.
+    pub fn repeats(&self, id: usize, speed: f32) -> f32 {
+        wardrobe::repeats(&self.variant(id).body, &self.wardrobe.companies[self.cast.group_of(id)], speed)
+    }
+
     /// An empty window, for one timeline or cache of this scene.
     pub fn window(&self) -> Window {
         Window::new(self.clock, self.frames, self.wardrobe.reach())

@@ -52,8 +52,12 @@ impl<'a> Poser<'a> {
         let (company, index) =
             (&animator.wardrobe.companies[group], (id - animator.cast.groups[group].ids.start) as u32);
         let track = Track { moment, id, wrap: animator.wrap };
-        let player =
-            Player { track, body: &animator.variant(id).body, company, key: company.habits.at(index) };
+        let player = Player {
+            track,
+            body: &animator.variant(id).body,
+            company,
+            key: company.draw(company.habits, index as usize),
+        };
         (pose.present, pose.planted) = (moment.frames.0[0].marks[id].present, [false; 2]);
         (pose.position, pose.rotation) = (track.here().position, Quat::from_rotation_y(track.here().yaw));
         if !pose.present {

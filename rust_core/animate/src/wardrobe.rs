@@ -38,6 +38,8 @@ pub struct Company {
     /// None for a file's character.
     generated: Option<(Species, Role)>,
     costumes: Key,
+    /// By index: the costume of each agent that an edit has dressed anew.
+    changes: BTreeMap<usize, u32>,
     /// The draws of its agents' clips and phases, and those of their deaths, which the simulation shares.
     pub habits: Key,
     pub deaths: Key,
@@ -48,9 +50,18 @@ pub struct Company {
 }
 
 impl Company {
+    /// An agent's own key under one of the group's.
+    pub fn draw(&self, key: Key, index: usize) -> Key {
+        let own = key.at(index as u32);
+        self.changes
+            .get(&index)
+            .filter(|&&costume| costume > 0)
+            .map_or(own, |&costume| own.named("edit").at(costume))
+    }
+
     pub fn look(&self, index: usize, team: Option<[f32; 3]>) -> Option<Look> {
         self.generated
-            .map(|(species, role)| Look::new(species, role, self.costumes.at(index as u32).bits(), team))
+            .map(|(species, role)| Look::new(species, role, self.draw(self.costumes, index).bits(), team))
     }
 }
 
@@ -118,6 +129,12 @@ impl Wardrobe {
         let mut company = Company {
             generated: group.character().is_none().then_some((species(troupe.kind), role)),
             costumes: costumes.named("costume"),
+            changes: scene
+                .assets
+                .costumes
+                .range(troupe.ids.clone())
+                .map(|(id, &it)| (id - troupe.ids.start, it))
+                .collect(),
             habits: Key::new(scene.shot.seed()).named(&troupe.name).named("habits"),
             deaths: troupe.death_key(scene),
             beat: None,
@@ -125,7 +142,7 @@ impl Wardrobe {
             swims: troupe.kind == Kind::Fish,
         };
         for index in 0..troupe.ids.len().min(most) {
-            let which = costumes.named("body").at(index as u32).below(stock.physiques.len().max(1));
+            let which = company.draw(costumes.named("body"), index).below(stock.physiques.len().max(1));
             let props = company.look(index, None).map_or(Props::NONE, |look| look.props);
             if !stock.variants.contains_key(&(which, props)) {
                 self.variants.push(Variant::new(stock.body(scene, cast, group, which), props));
@@ -244,16 +261,22 @@ impl Stock {
     }
 }
 
-/// A cycle is seen truly only if what repeats in it comes less than half as often as frames do. Legs repeat twice.
-fn strobing(scene: &Scene, group: &Group, body: &Body, company: &Company) -> Option<String> {
-    let (speed, fps) = (group.speed(), scene.shot.fps() as f32);
+/// How many times a second a body beats or steps at a speed. Legs step twice in a cycle.
+pub fn repeats(body: &Body, company: &Company, speed: f32) -> f32 {
     let repertoire = &body.repertoire;
-    let stride = repertoire.gaits(repertoire.manner(Default::default()), 0)[1].stride;
-    let (what, rate) = match company.beat {
-        Some(beat) => ("beats", beat.at(speed)),
-        None if body.legs.is_some() => ("steps", 2.0 * repertoire.cadence.at(speed)),
-        None => ("steps", if stride > 0.0 { 2.0 * speed / stride } else { 0.0 }),
-    };
+    let stride = || repertoire.gaits(repertoire.manner(Default::default()), 0)[1].stride;
+    match company.beat {
+        Some(beat) => beat.at(speed),
+        None if body.legs.is_some() => 2.0 * repertoire.cadence.at(speed),
+        None if stride() > 0.0 => 2.0 * speed / stride(),
+        None => 0.0,
+    }
+}
+
+/// A cycle is seen truly only if what repeats in it comes less than half as often as frames do.
+fn strobing(scene: &Scene, group: &Group, body: &Body, company: &Company) -> Option<String> {
+    let (rate, fps) = (repeats(body, company, group.speed()), scene.shot.fps() as f32);
+    let what = if company.beat.is_some() { "beats" } else { "steps" };
     (rate >= fps / 2.0).then(|| {
         let least = (2.0 * rate).floor() + 1.0;
         format!("{rate:.1} {what} a second will strobe at {fps} fps; raise `fps` to {least}, or slow it down")

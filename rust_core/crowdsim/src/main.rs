@@ -30,6 +30,14 @@ enum Command {
     Export(export::Args),
     /// Draws a cache as a PNG or a GIF
     Preview(command::preview::Args),
+    /// Finds what would spoil a cache, such as overlaps and stuck agents
+    Check(command::check::Args),
+    /// Simulates chosen agents of a cache again, among the rest as they were
+    Retake(command::retake::Args),
+    /// Writes an Open Job Description job that simulates, checks and exports a sweep of takes
+    Farm(command::farm::Args),
+    /// Draws several caches side by side, to choose from
+    Sheet(command::sheet::Args),
     /// Finds one route through a scene's set
     Plan(plan::Args),
     /// Lists a rig's joints and clips, or writes it posed
@@ -44,6 +52,10 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(&args),
         Command::New(args) => new::run(&args),
         Command::Info(args) => info::run(&args),
+        Command::Check(args) => command::check::run(&args),
+        Command::Retake(args) => command::retake::run(&args),
+        Command::Farm(args) => command::farm::run(&args),
+        Command::Sheet(args) => command::sheet::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Character(args) => character::run(&args),
         Command::Body(args) => body::run(&args),

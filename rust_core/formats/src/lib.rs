@@ -15,7 +15,7 @@ mod output;
 mod points;
 mod scene;
 
-pub use cache::{Cache, CacheWriter};
+pub use cache::{Cache, CacheWriter, Earlier, Resumable};
 pub use character::{pack_character, read_character, unpack_character, write_glb, write_posed_obj};
 pub use error::{Error, Result};
 pub use export::CsvWriter;
@@ -24,4 +24,4 @@ pub use input::extension;
 pub use mesh::read_mesh;
 pub use output::AtomicFile;
 pub use points::read_points;
-pub use scene::{asset_path, load_assets, read_scene, read_set};
+pub use scene::{asset_path, load_assets, read_scene, read_set, with_files_renamed};

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::{Error, Result};
 
@@ -20,6 +20,33 @@ pub struct AtomicFile {
 impl AtomicFile {
     /// Starts a file that will become `path`.
     pub fn create(path: &Path) -> Result<Self> {
+        // Opened by hand because a temporary file is private to its owner, and a farm must read the result.
+        Self::start(path, |folder| {
+            let mut builder = tempfile::Builder::new();
+            builder.prefix(".crowdsim-").suffix(".part").make_in(folder, |name| fs::File::create_new(name))
+        })
+    }
+
+    /// As [`create`](Self::create), but the draft has a known name, and what it holds already is written over.
+    pub(crate) fn reopen(path: &Path, draft: &Path) -> Result<Self> {
+        Self::start(path, |folder| {
+            let draft = std::path::absolute(folder.join(draft.file_name().unwrap_or_default()))?;
+            if fs::symlink_metadata(&draft).is_ok_and(|about| !about.is_file()) {
+                return Err(io::Error::other(format!("{} is in the way", draft.display())));
+            }
+            let file =
+                fs::File::options().read(true).write(true).create(true).truncate(false).open(&draft)?;
+            // Some network shares have no locks. A draft that has gone was finished just before the lock was had.
+            if matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) || !draft.exists() {
+                return Err(io::Error::other(
+                    "another crowdsim is writing it, so wait or choose another name",
+                ));
+            }
+            Ok(NamedTempFile::from_parts(file, TempPath::try_from_path(draft)?))
+        })
+    }
+
+    fn start(path: &Path, open_draft: impl FnOnce(&Path) -> io::Result<NamedTempFile>) -> Result<Self> {
         let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let earlier = fs::metadata(&destination).ok();
         if earlier.as_ref().is_some_and(|about| !about.is_file()) {
@@ -35,12 +62,7 @@ impl AtomicFile {
                 format!("the folder {} does not exist; create it", folder.display()),
             ));
         }
-        // Opened by hand because a temporary file is private to its owner, and a farm must read the result.
-        let draft = tempfile::Builder::new()
-            .prefix(".crowdsim-")
-            .suffix(".part")
-            .make_in(folder, |name| fs::File::create_new(name))
-            .map_err(|cause| Error::writing(path, cause))?;
+        let draft = open_draft(folder).map_err(|cause| Error::writing(path, cause))?;
         if let Some(about) = earlier {
             // Some network shares have no permissions to set, which is no reason to fail.
             let _ = draft.as_file().set_permissions(about.permissions());
@@ -51,6 +73,22 @@ impl AtomicFile {
     /// The name that the file will have.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Says whether the draft outlives this, if it is not committed.
+    pub(crate) fn keep_draft(&mut self, keep: bool) {
+        self.draft.get_mut().disable_cleanup(keep);
+    }
+
+    /// Works on the draft itself, with all that was written so far in it.
+    pub(crate) fn with_draft<T>(&mut self, work: impl FnOnce(&mut fs::File) -> io::Result<T>) -> Result<T> {
+        let done = self.draft.flush().and_then(|()| work(self.draft.get_mut().as_file_mut()));
+        done.map_err(|cause| Error::writing(&self.path, cause))
+    }
+
+    /// Waits until the draft is on the disk.
+    pub(crate) fn sync(&mut self) -> Result<()> {
+        self.with_draft(|file| file.sync_data())
     }
 
     /// Puts the file in place, replacing any of its name, and gives its size in bytes.

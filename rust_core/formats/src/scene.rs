@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crowdsim_sim::limits::MAX_SCENE_BYTES;
 use crowdsim_sim::scene::FileKind;
+use crowdsim_sim::scene::{Section, Type, Value, split_clip};
 use crowdsim_sim::{Scene, SceneError};
 
 use crate::input::{extension, read_text};
@@ -56,6 +57,40 @@ pub fn load_assets(scene: &mut Scene, path: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A scene of these sections, in which each file has another name or is left out. None is loaded.
+pub fn with_files_renamed<'a>(
+    sections: impl IntoIterator<Item = &'a Section>,
+    rename: impl Fn(&str) -> Option<String>,
+) -> std::result::Result<Scene, SceneError> {
+    let mut scene = Scene::default();
+    for section in sections {
+        let mut copy = section.clone();
+        for setting in section.table().settings {
+            if let (Type::File(_), Some(Value::Text(name))) =
+                (setting.value_type, section.given(setting.name))
+            {
+                match rename(name) {
+                    Some(name) => copy.set(setting.name, name.as_str())?,
+                    None => copy.unset(setting.name),
+                }
+            } else if let (Type::Clips, Some(mut clips)) =
+                (setting.value_type, section.given(setting.name).cloned())
+            {
+                for entry in clips.entries_mut() {
+                    if let Some((length, name)) =
+                        split_clip(entry).0.and_then(|file| Some((file.len(), rename(file)?)))
+                    {
+                        entry.replace_range(..length, &name);
+                    }
+                }
+                copy.set(setting.name, clips)?;
+            }
+        }
+        scene.add(copy);
+    }
+    Ok(scene)
 }
 
 /// Where the file is that the scene file `scene` calls `name`. A path written on Windows works elsewhere.

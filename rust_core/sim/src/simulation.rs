@@ -41,6 +41,11 @@ impl Simulation {
 
     /// Runs one step.
     pub fn step(&mut self) {
+        self.step_with(&|_, _, _| {});
+    }
+
+    /// Runs one step, in which `overrule` has the last word on what agents want.
+    pub(crate) fn step_with(&mut self, overrule: &(dyn Fn(&Plan, &State, &mut Scratch) + Sync)) {
         let Self { plan, state, scratch, log, workers, times } = self;
         *log = Log::default();
         plan.key(state.step);
@@ -60,6 +65,7 @@ impl Simulation {
             scratch.decide(plan, state, workers, log);
             lap();
             scratch.steer(plan, state, workers);
+            overrule(plan, state, scratch);
             lap();
             scratch.avoid(plan, state, workers);
             lap();

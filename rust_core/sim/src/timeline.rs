@@ -81,6 +81,23 @@ impl Timeline {
         ids.map(|id| crate::route_ahead::route_ahead(plan, state, id)).collect()
     }
 
+    /// All that a run which only goes forward needs to go on from here, unless no checkpoint can fall on this step.
+    pub fn save(&self) -> Option<Vec<u8>> {
+        let saved = (&self.simulation.state, &self.earlier, &self.log);
+        self.simulation
+            .steps()
+            .is_multiple_of(FIRST_INTERVAL)
+            .then(|| postcard::to_extend(&saved, Vec::new()).ok())?
+    }
+
+    /// Goes on from what this very build saved of this very scene. Says whether the bytes could be read.
+    pub fn restore(&mut self, bytes: &[u8]) -> bool {
+        let Ok(saved) = postcard::from_bytes(bytes) else { return false };
+        (self.simulation.state, self.earlier, self.log) = saved;
+        self.furthest = self.simulation.steps();
+        true
+    }
+
     /// Limits the memory of checkpoints. The start is always kept, so 0 suits a run that only goes forward.
     pub fn set_budget(&mut self, bytes: usize) {
         self.budget = bytes;

@@ -8,12 +8,15 @@ use super::input::Input;
 use super::values::{self, Frames};
 use super::{Outcome, pick_frames, terminal};
 
+/// The formats of an export.
+pub const EXTENSIONS: &[&str] = &["csv"];
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     input: Input,
     /// The file to write: .csv
-    #[arg(short, long, value_name = "FILE", value_parser = values::output(&["csv"]))]
+    #[arg(short, long, value_name = "FILE", value_parser = values::output(EXTENSIONS))]
     output: PathBuf,
     /// Exports these frames only
     #[arg(long, value_name = "A:B", allow_hyphen_values = true)]

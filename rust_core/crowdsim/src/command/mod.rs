@@ -2,14 +2,19 @@
 
 pub mod bench;
 pub mod body;
+mod build;
 pub mod character;
+pub mod check;
 pub mod export;
+pub mod farm;
 pub mod info;
 mod input;
 pub mod new;
 pub mod plan;
 pub mod preview;
+pub mod retake;
 pub mod run;
+pub mod sheet;
 mod source;
 pub mod terminal;
 mod values;

@@ -1,12 +1,14 @@
 //! `crowdsim run`: simulating a scene into a cache.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use crowdsim_formats::{AtomicFile, Cache, CacheWriter};
+use crowdsim_formats::{AtomicFile, Cache, Earlier, Resumable};
 use crowdsim_sim::{Timeline, Warning, Workers};
 
+use super::build::Build;
 use super::source::{self, Source};
-use super::{Outcome, preview, terminal, values};
+use super::{Failure, Outcome, preview, terminal, values};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,6 +20,9 @@ pub struct Args {
     /// Also draws the shot: .png or .gif
     #[arg(long, value_name = "FILE", value_parser = values::output(preview::EXTENSIONS))]
     preview: Option<PathBuf>,
+    /// The time between checkpoints, from which the same command resumes if this run is interrupted
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    checkpoint: u32,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -35,13 +40,28 @@ pub fn run(args: &Args) -> Outcome {
         Timeline::new(&scene, Workers::new(source.threads.into())).map_err(|e| source.fault(e))?;
     let remarks = crowdsim_animate::review(&scene).map_err(|e| source.fault(e))?;
     remarks.iter().for_each(terminal::warn);
-    let mut writer = CacheWriter::create(output, &scene, [first, last])?;
-    simulate(&mut timeline, [first, last], &mut writer)?;
-
-    let state = timeline.simulation().state_hash();
+    // The run only goes forward, so it needs no checkpoints in memory.
+    timeline.set_budget(0);
+    let mut build = Build::open();
+    let (mut cache, earlier) =
+        Resumable::open(output, &scene, [first, last], || build.id(), |state| timeline.restore(state))?;
+    let mut from = scene.shot.frames()[0];
+    match earlier {
+        Earlier::None => {}
+        Earlier::Unusable(reason) => terminal::warn(reason),
+        Earlier::Resumed(frame) => {
+            terminal::note(format!("resuming {} from frame {frame}", output.display()));
+            from = frame;
+        }
+    }
+    let mut saver = Saver { build, every: Duration::from_secs(args.checkpoint.into()), last: Instant::now() };
+    let simulated = simulate(&mut timeline, from, [first, last], &mut cache, &mut saver);
+    let (state, is_saved) = (timeline.simulation().state_hash(), cache.is_saved());
     let remarks = remarks.into_iter().map(|message| Warning { step: 0, message });
     let warnings: Vec<Warning> = remarks.chain(timeline.warnings().iter().cloned()).collect();
-    let size = terminal::size(writer.finish(state, &warnings)?);
+    let finished = simulated.and_then(|()| cache.finish(state, &warnings));
+    let cure = if is_saved { "; the same command resumes from the last checkpoint" } else { "" };
+    let size = terminal::size(finished.map_err(|error| Failure::Failed(format!("{error}{cure}")))?);
     terminal::say(format!(
         "wrote {}: {} agents, frames {first} to {last}, {size}",
         output.display(),
@@ -57,18 +77,51 @@ pub fn run(args: &Args) -> Outcome {
     }
 }
 
-fn simulate(timeline: &mut Timeline, [first, last]: [i64; 2], writer: &mut CacheWriter) -> Outcome {
-    // The run only goes forward, so it needs no checkpoints.
-    timeline.set_budget(0);
+/// Takes a checkpoint now and then.
+struct Saver {
+    build: Build,
+    every: Duration,
+    last: Instant,
+}
+
+impl Saver {
+    fn save_if_due(
+        &mut self,
+        timeline: &Timeline,
+        frame: i64,
+        cache: &mut Resumable,
+    ) -> crowdsim_formats::Result<()> {
+        if self.last.elapsed() >= self.every
+            && let Some(build) = self.build.id()
+            && let Some(state) = timeline.save()
+        {
+            cache.save(build, frame, &state)?;
+            self.last = Instant::now();
+        }
+        Ok(())
+    }
+}
+
+/// Simulates from the frame `from`, and writes the frames `first` to `last`.
+fn simulate(
+    timeline: &mut Timeline,
+    from: i64,
+    [first, last]: [i64; 2],
+    cache: &mut Resumable,
+    saver: &mut Saver,
+) -> crowdsim_formats::Result<()> {
     let clock = timeline.clock();
-    let start = clock.first_frame as i64;
-    let bar = terminal::progress("simulating", (last - start + 1) as u64);
+    let bar = terminal::progress("simulating", (last - from + 1) as u64);
     let mut told = 0;
-    for number in start..=last {
-        while !timeline.approach(number as f64) {}
-        writer.add_events(&timeline.take_events());
+    for number in from..=last {
+        let mut is_ready = false;
+        while !is_ready {
+            is_ready = timeline.approach(number as f64);
+            saver.save_if_due(timeline, number, cache)?;
+        }
+        cache.writer.add_events(&timeline.take_events());
         if number >= first {
-            writer.add_frame(&timeline.frame(number as f64))?;
+            cache.writer.add_frame(&timeline.frame(number as f64))?;
         }
         for warning in &timeline.warnings()[told..] {
             bar.suspend(|| terminal::warn(source::describe(warning, clock)));

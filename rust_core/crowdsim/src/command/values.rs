@@ -54,6 +54,10 @@ pub fn distance(text: &str) -> Result<f32, &'static str> {
     several(text, &[], [0.1, 100_000.0]).map(|[metres]| metres).ok_or("give 0.1 to 100000 metres")
 }
 
+pub fn pixels(text: &str) -> Result<f32, &'static str> {
+    several(text, &[], [0.0, 1920.0]).map(|[pixels]| pixels).ok_or("give 0 to 1920 pixels")
+}
+
 pub fn radius(text: &str) -> Result<f64, &'static str> {
     several(text, &[], [0.01, 100.0]).map(|[metres]| metres).ok_or("give 0.01 to 100 metres")
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::camera::{Camera, HALF_HEIGHT};
+use super::camera::Camera;
 use super::colours::{Colour, Weather};
 use super::paint::Paint;
 use super::picture::Picture;
@@ -64,7 +64,7 @@ impl Canvas {
             samples: vec![Sample::default(); size[0] * size[1]],
             size,
             fineness,
-            focal: size[1] as f32 / (2.0 * HALF_HEIGHT),
+            focal: size[1] as f32 / (2.0 * camera.half_height),
             sun,
             shadows: ShadowMap::new(size[0].clamp(512, 4096), &camera, sun),
         }

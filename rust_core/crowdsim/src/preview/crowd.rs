@@ -28,11 +28,6 @@ pub struct Crowd {
     is_close: bool,
 }
 
-/// Where the agents are that are present.
-pub fn positions(frame: &Frame) -> Vec<DVec3> {
-    frame.agents.iter().filter(|agent| agent.present).map(|agent| frame.world_position(agent)).collect()
-}
-
 impl Crowd {
     pub fn of(cast: &Cast, scene: &Scene, is_close: bool) -> Self {
         let poses = cast.agents() <= MAX_POSED && scene.agents() == cast.agents();

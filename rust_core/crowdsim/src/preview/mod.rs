@@ -1,22 +1,22 @@
 //! Pictures of a cache, drawn with no GPU.
 
 mod animation;
-mod camera;
 mod canvas;
 mod colours;
 mod crowd;
 mod figures;
-mod framing;
 mod paint;
 mod picture;
 mod raster;
 mod route;
 mod set;
 mod shadow;
+mod sheet;
 mod stage;
 mod traffic;
 
 use crowdsim_formats::{AtomicFile, Cache, Error, Result};
+use crowdsim_review::{camera, framing};
 use crowdsim_sim::{PlannedRoute, Scene};
 use glam::DVec3;
 use indicatif::ProgressBar;
@@ -24,6 +24,7 @@ use rayon::prelude::*;
 
 use animation::{Animation, Palette};
 use picture::Picture;
+pub use sheet::Sheet;
 use stage::{Moment, Stage};
 
 /// Unless told otherwise a GIF has at most this many pictures, and a longer shot is sped up to fit.

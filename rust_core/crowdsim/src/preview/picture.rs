@@ -5,7 +5,7 @@ use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_wid
 use super::colours::{Colour, mix};
 
 const LINE: usize = 18;
-const LETTER: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
+pub const LETTER: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
 const MARGIN: usize = 8;
 
 /// Rows of pixels from the top.

@@ -1,20 +1,19 @@
 //! Putting a picture together: the camera, the set, the crowd and the captions.
 
 use crowdsim_formats::{Cache, Result};
+use crowdsim_review::ShotCamera;
 use crowdsim_sim::Frame;
 use glam::{DVec3, Mat3};
 
 use super::camera::Camera;
 use super::canvas::Canvas;
 use super::colours::Weather;
-use super::crowd::{Crowd, positions};
+use super::crowd::Crowd;
+use super::framing::positions;
 use super::picture::{Corner, Picture};
 use super::set::Set;
 use super::traffic::Vehicles;
 use super::{Subject, View, framing};
-
-/// Seconds of playback over which the camera changes course.
-const CAMERA_EASE: f64 = 0.6;
 
 /// One picture to draw.
 #[derive(Clone, Copy)]
@@ -58,16 +57,21 @@ impl Stage {
             best.push(aim(&crowd, &frame, &points, view, axes).or(best.last().copied().flatten()));
         }
         let opening = best.iter().flatten().next().copied();
-        let opening = opening.unwrap_or(Camera { target: DVec3::ZERO, distance: 20.0, axes });
+        let opening = opening.unwrap_or(Camera::new(DVec3::ZERO, 20.0, axes));
         let best: Vec<_> = best.into_iter().map(|camera| camera.unwrap_or(opening)).collect();
 
         let pace = cache.clock().fps * speed;
         let stride = frames.get(1).map_or(1, |second| second - frames[0]) as f64;
-        let ease = CAMERA_EASE * if matches!(view.subject, Subject::Agent(_)) { 0.25 } else { 1.0 };
+        let ease = framing::EASE * if matches!(view.subject, Subject::Agent(_)) { 0.25 } else { 1.0 };
         let cameras = framing::follow(&best, (ease * pace / stride).max(0.5) as f32);
-        let moment = |(&frame, camera): (&i64, Camera)| Moment {
-            frame,
-            camera: Camera { distance: view.distance.unwrap_or(camera.distance), ..camera },
+        // Any flag that places the camera takes it from the scene.
+        let is_free =
+            matches!(view.subject, Subject::Crowd) && view.distance.is_none() && view.angles.is_none();
+        let own = ShotCamera::of_scene(&scene).filter(|_| is_free);
+        let moment = |(&frame, camera): (&i64, Camera)| {
+            let framed = Camera { distance: view.distance.unwrap_or(camera.distance), ..camera };
+            let aspect = view.size[0] as f32 / view.size[1] as f32;
+            Moment { frame, camera: own.as_ref().map_or(framed, |own| own.at(frame as f64, aspect)) }
         };
         let moments: Vec<_> = frames.iter().zip(cameras).map(moment).collect();
 
@@ -118,29 +122,23 @@ fn axes(cache: &mut Cache, crowd: &Crowd, view: &View, fallback: i64) -> Result<
     }
     let first = cache.frame_numbers().next().unwrap_or(fallback);
     let azimuth = framing::azimuth(&positions(&cache.frame(first)?));
-    let degrees: f32 = match view.subject {
-        _ if !crowd.walks() => 11.0,
-        Subject::Crowd => 32.0,
-        Subject::Agent(_) => 28.0,
-        Subject::Place(_) => 40.0,
+    let elevation = match view.subject {
+        Subject::Agent(_) if crowd.walks() => 28_f32.to_radians(),
+        Subject::Place(_) if crowd.walks() => 40_f32.to_radians(),
+        _ => framing::elevation(crowd.walks()),
     };
-    Ok(Camera::axes(azimuth, degrees.to_radians()))
+    Ok(Camera::axes(azimuth, elevation))
 }
 
 /// The best camera for one frame, if its subject is there.
 fn aim(crowd: &Crowd, frame: &Frame, points: &[DVec3], view: &View, axes: Mat3) -> Option<Camera> {
     match view.subject {
         Subject::Crowd => {
-            let camera = framing::fit(points, axes, view.size[0] as f32 / view.size[1] as f32)?;
-            // Positions are of the feet.
-            Some(Camera {
-                target: camera.target + DVec3::Y * if crowd.walks() { 0.6 } else { 0.0 },
-                ..camera
-            })
+            framing::fit_crowd(points, crowd.walks(), axes, view.size[0] as f32 / view.size[1] as f32)
         }
-        Subject::Place(target) => Some(Camera { target, distance: 16.0, axes }),
+        Subject::Place(target) => Some(Camera::new(target, 16.0, axes)),
         Subject::Agent(id) => {
-            crowd.close_up(frame, id).map(|(target, distance)| Camera { target, distance, axes })
+            crowd.close_up(frame, id).map(|(target, distance)| Camera::new(target, distance, axes))
         }
     }
 }

@@ -137,3 +137,20 @@ fn a_faulty_edit_is_named_by_file_and_line_with_its_cure() {
     desk.refuses(1, "export walk.crowd -o a.csv --edits walk.crowd", "is a cache");
     assert!(!desk.path("a.csv").exists());
 }
+
+#[test]
+fn a_costume_changes_one_agents_look_and_nobodys_path() {
+    let desk = with_walkers();
+    let looks = |lines: &str| {
+        drop(edited(&desk, lines));
+        let mut cache = Cache::open_edited(&desk.path("walk.crowd"), Some(&desk.path("fix.toml"))).unwrap();
+        let animator = crowdsim_animate::Animator::new(&cache.scene().unwrap()).unwrap();
+        desk.ok("preview walk.crowd -o a.png --size 96x64 --agent 2 --edits fix.toml");
+        ([1, 2, 3].map(|id| animator.look(id, None)), desk.bytes("a.png"), cache.frame(30).unwrap())
+    };
+    let [plain, own, first, second] = ["hide = false", "costume = 0", "costume = 1", "costume = 2"]
+        .map(|line| looks(&format!("agents = [1]\n{line}")));
+    assert!(plain == own && first.1 != plain.1 && first.2 == plain.2);
+    assert!(first.0[1] != plain.0[1] && first.0[1] != second.0[1]);
+    assert!([0, 2].into_iter().all(|other| first.0[other] == plain.0[other]));
+}

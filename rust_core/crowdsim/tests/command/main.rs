@@ -2,10 +2,15 @@
 
 mod bodies;
 mod characters;
+mod checks;
 mod edits;
 mod exports;
+mod farms;
 mod plans;
 mod previews;
+#[cfg(unix)]
+mod resuming;
+mod retakes;
 mod running;
 
 use std::fs;

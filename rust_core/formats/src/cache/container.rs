@@ -74,13 +74,26 @@ fn unsealed(bytes: &[u8]) -> Option<&[u8]> {
 
 /// Streams chunks to a file, which appears when it is finished.
 pub(super) struct ChunkWriter {
-    file: AtomicFile,
+    pub file: AtomicFile,
     offset: u64,
+    /// Of all that was written.
+    checksum: crc32fast::Hasher,
+}
+
+/// A place in a file, with the checksum of all before it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Mark {
+    pub offset: u64,
+    pub checksum: u32,
 }
 
 impl ChunkWriter {
     pub fn create(path: &Path) -> Result<Self> {
-        let mut writer = Self { file: AtomicFile::create(path)?, offset: 0 };
+        Self::start(AtomicFile::create(path)?)
+    }
+
+    pub fn start(file: AtomicFile) -> Result<Self> {
+        let mut writer = Self { file, offset: 0, checksum: crc32fast::Hasher::new() };
         writer.put(&sealed([&MAGIC[..], &CACHE_VERSION.to_le_bytes()].concat()))?;
         Ok(writer)
     }
@@ -108,7 +121,32 @@ impl ChunkWriter {
         self.file.commit()
     }
 
+    pub fn mark(&self) -> Mark {
+        Mark { offset: self.offset, checksum: self.checksum.clone().finalize() }
+    }
+
+    /// Whether the draft holds what was there when a mark was made. A [`cut`](Self::cut) must follow.
+    pub fn holds(&mut self, mark: Mark) -> Result<bool> {
+        self.file.with_draft(|file| {
+            file.rewind()?;
+            let (mut rest, mut checksum, mut buffer) =
+                (file.take(mark.offset), crc32fast::Hasher::new(), vec![0; 1 << 20]);
+            while let count @ 1.. = rest.read(&mut buffer)? {
+                checksum.update(&buffer[..count]);
+            }
+            Ok(rest.limit() == 0 && checksum.finalize() == mark.checksum)
+        })
+    }
+
+    /// Drops what follows a mark, and goes on from there.
+    pub fn cut(&mut self, mark: Mark) -> Result<()> {
+        (self.offset, self.checksum) = (mark.offset, crc32fast::Hasher::new_with_initial(mark.checksum));
+        self.file
+            .with_draft(|file| file.set_len(mark.offset).and_then(|()| file.seek(SeekFrom::End(0))).map(drop))
+    }
+
     fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.checksum.update(bytes);
         self.offset += bytes.len() as u64;
         self.file.write_all(bytes).map_err(|cause| Error::writing(self.file.path(), cause))
     }

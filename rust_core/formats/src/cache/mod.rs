@@ -4,9 +4,11 @@ mod container;
 mod contents;
 pub(crate) mod fields;
 mod reader;
+mod resume;
 mod writer;
 
 pub use reader::Cache;
+pub use resume::{Earlier, Resumable};
 pub use writer::CacheWriter;
 
 #[cfg(test)]

@@ -137,7 +137,7 @@ impl Cache {
         self.decode(&chunk, |fields| contents::decode_frame(fields, number, count))
     }
 
-    /// The scene, with those of its assets that are sound.
+    /// The scene, with those of its assets that are sound, and the costumes of any edits.
     pub fn scene(&mut self) -> Result<Scene> {
         let text = self.decode_all(SCENE, |fields| fields.text("toml"))?.pop();
         let text = text.ok_or_else(|| Error::new(self.path(), format!("its scene is damaged; {CURE}")))?;
@@ -156,6 +156,7 @@ impl Cache {
         for (name, file) in self.decode_all(CHARACTER, contents::decode_character)? {
             scene.assets.characters.insert(name, Arc::new(file));
         }
+        scene.assets.costumes = self.edits.as_ref().map(|edits| edits.costumes.clone()).unwrap_or_default();
         Ok(scene)
     }
 

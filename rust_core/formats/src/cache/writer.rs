@@ -13,26 +13,29 @@ use crate::{Error, Result};
 /// A cache being written. It keeps no frame in memory, and nothing appears at its path until
 /// [`finish`](Self::finish): dropping it cancels the write.
 pub struct CacheWriter {
-    chunks: ChunkWriter,
+    pub(super) chunks: ChunkWriter,
     shot: Shot,
     /// The frame that is due.
-    next: i64,
+    pub(super) next: i64,
     /// Events that no frame so far has shown.
-    waiting: Vec<Event>,
+    pub(super) waiting: Vec<Event>,
 }
 
 impl CacheWriter {
     /// Starts a cache of the frames `range` of a checked scene, with the scene and its assets.
     pub fn create(path: &Path, scene: &Scene, range: [i64; 2]) -> Result<Self> {
+        Self::start(ChunkWriter::create(path)?, scene, range)
+    }
+
+    pub(super) fn start(mut chunks: ChunkWriter, scene: &Scene, range: [i64; 2]) -> Result<Self> {
         if !(0..MAX_FRAMES).contains(&range[1].saturating_sub(range[0])) {
             return Err(Error::new(
-                path,
+                chunks.path(),
                 format!("a cache holds 1 to {MAX_FRAMES} frames; change the range"),
             ));
         }
         let written_by = env!("CARGO_PKG_VERSION").to_owned();
         let shot = Shot { written_by, range, clock: Clock::new(scene), cast: Cast::new(scene) };
-        let mut chunks = ChunkWriter::create(path)?;
         chunks.write(SHOT, 0, contents::encode_shot(&shot).bytes())?;
         chunks.write(SCENE, 0, FieldWriter::default().text("toml", &scene.to_toml()).bytes())?;
         for ((name, mesh), key) in scene.assets.meshes.iter().zip(0..) {

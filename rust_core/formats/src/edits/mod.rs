@@ -3,6 +3,7 @@
 mod moves;
 mod retiming;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crowdsim_sim::limits::MAX_SCENE_BYTES;
@@ -27,6 +28,8 @@ pub(crate) struct Edits {
     moves: Moves,
     /// Who is hidden, from which frame to which.
     hidden: Vec<(Ids, [i64; 2])>,
+    /// By id.
+    pub costumes: BTreeMap<usize, u32>,
 }
 
 impl Edits {
@@ -40,7 +43,12 @@ impl Edits {
         }
         let in_file = |error| Error::in_scene(path, error);
         let all = Edit::all_from_toml(&read_text(path, MAX_SCENE_BYTES as u64)?).map_err(in_file)?;
-        let mut edits = Self { retiming: Retiming::new(cache), moves: Moves::default(), hidden: Vec::new() };
+        let mut edits = Self {
+            retiming: Retiming::new(cache),
+            moves: Moves::default(),
+            hidden: Vec::new(),
+            costumes: BTreeMap::new(),
+        };
         let mut named = 0;
         for edit in &all {
             let ids = chosen(edit, cache.cast()).map_err(in_file)?;
@@ -52,6 +60,9 @@ impl Edits {
             }
             edits.retiming.add(edit, &ids);
             edits.moves.add(edit, &ids, cache)?;
+            edits
+                .costumes
+                .extend(edit.costume().into_iter().flat_map(|it| ids.iter().map(move |&id| (id, it))));
             if edit.hide() {
                 edits.hidden.push((ids, edit.frames().unwrap_or([i64::MIN, i64::MAX])));
             }

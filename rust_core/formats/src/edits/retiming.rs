@@ -101,10 +101,10 @@ fn between(from: &Agent, to: &Agent, part: f32, seconds: f32) -> Agent {
     Agent {
         position: from.position.lerp(to.position, part),
         velocity: from.velocity.lerp(to.velocity, part),
+        walked: from.walked.wrapping_add((f32::from(to.walked.wrapping_sub(from.walked)) * part) as u16),
         yaw: mix(from.yaw, to.yaw),
         pitch: mix(from.pitch, to.pitch),
         roll: mix(from.roll, to.roll),
-        walked: from.walked.wrapping_add((f32::from(to.walked.wrapping_sub(from.walked)) * part) as u16),
         ..*from
     }
 }

@@ -65,4 +65,6 @@ pub struct Assets {
     pub points: BTreeMap<String, Arc<Vec<Point>>>,
     /// Rigs and motions.
     pub characters: BTreeMap<String, Arc<CharacterFile>>,
+    /// From an edits file, by id: the agents that are dressed anew, and in which of their other costumes.
+    pub costumes: BTreeMap<usize, u32>,
 }

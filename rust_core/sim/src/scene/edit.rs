@@ -27,6 +27,8 @@ section! {
         delay: f64 = number("frames", -MAX_FRAMES as f64, MAX_FRAMES as f64).is(0.0);
         /// Plays their motion this many times as fast.
         speed: f64 = number("", 0.01, 100.0).is(1.0);
+        /// Gives each another body, other clothes and other habits. Each number is another draw, and 0 is its own.
+        costume: Option<u32> = integer(0.0, u32::MAX as f64);
     }
 }
 

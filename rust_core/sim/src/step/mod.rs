@@ -187,6 +187,17 @@ impl Scratch {
         });
     }
 
+    /// Replaces what an agent wants of this step.
+    pub fn overrule(&mut self, plan: &Plan, state: &State, id: usize, intent: Intent) {
+        self.intents.wishes[id] = intent.wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
+        self.intents.lasting[id] = false;
+    }
+
+    /// The neighbours of one on foot. A flyer has none.
+    pub fn near_on_foot(&self, plan: &Plan, id: usize) -> impl Iterator<Item = usize> {
+        plan.profile(id).kind.walks().then(|| self.ground.neighbours.of(id)).into_iter().flatten()
+    }
+
     /// Turns each wish into a velocity that suits the neighbours and the body.
     pub fn avoid(&mut self, plan: &Plan, state: &State, workers: &Workers) {
         self.ground.avoid(plan, state, &self.intents, workers);

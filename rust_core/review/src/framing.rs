@@ -1,9 +1,12 @@
 //! Where the camera goes: round the action, following it smoothly, and still when it need not move.
 
+use crowdsim_sim::Frame;
 use glam::{DVec3, Mat3, Vec2, Vec3};
 
 use super::camera::{Camera, HALF_HEIGHT};
 
+/// Seconds of playback over which the camera changes course.
+pub const EASE: f64 = 0.6;
 /// The share of agents that may be out of the picture on each side, so that a stray cannot shrink the rest.
 const STRAYS: f32 = 0.004;
 /// The share of the picture's width and height that the action fills.
@@ -12,6 +15,16 @@ const FILL: f32 = 0.84;
 const HEADROOM: f32 = 1.7;
 /// A camera that takes in the whole shot is used if it is at most this much further off than a moving one.
 const STILL_WITHIN: f32 = 1.25;
+
+/// Where the agents are that are present.
+pub fn positions(frame: &Frame) -> Vec<DVec3> {
+    frame.agents.iter().filter(|agent| agent.present).map(|agent| frame.world_position(agent)).collect()
+}
+
+/// The radians up from level at which a whole crowd is seen.
+pub fn elevation(walks: bool) -> f32 {
+    if walks { 32.0_f32 } else { 11.0 }.to_radians()
+}
 
 /// The direction from which the crowd at `points` is widest, turned a little so that ranks show depth.
 pub fn azimuth(points: &[DVec3]) -> f32 {
@@ -32,6 +45,12 @@ fn mean(points: &[DVec3]) -> DVec3 {
     points.iter().sum::<DVec3>() / points.len().max(1) as f64
 }
 
+/// As [`fit`], for agents' positions, which are of the feet if any of them walks.
+pub fn fit_crowd(points: &[DVec3], walks: bool, axes: Mat3, aspect: f32) -> Option<Camera> {
+    let camera = fit(points, axes, aspect)?;
+    Some(Camera { target: camera.target + DVec3::Y * if walks { 0.6 } else { 0.0 }, ..camera })
+}
+
 /// The nearest camera with these `axes` that shows `points` in a picture `aspect` times as wide as high.
 pub fn fit(points: &[DVec3], axes: Mat3, aspect: f32) -> Option<Camera> {
     let centre = (!points.is_empty()).then(|| mean(points))?;
@@ -49,7 +68,7 @@ pub fn fit(points: &[DVec3], axes: Mat3, aspect: f32) -> Option<Camera> {
         ((above - below) / 2.0, (above + below) / (2.0 * slopes[axis]))
     });
     let target = centre + (axes * Vec3::new(x, y, 0.0)).as_dvec3();
-    Some(Camera { target, distance: wide.max(high).max(4.0), axes })
+    Some(Camera::new(target, wide.max(high).max(4.0), axes))
 }
 
 /// Turns the best camera for each picture into a smooth move. `span` is about how many pictures it

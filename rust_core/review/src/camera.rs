@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Mat3, Vec3};
 
-/// Half the picture's height, one metre in front of the lens: a view of about 32 degrees.
+/// The usual [`Camera::half_height`]: a view of about 32 degrees.
 pub const HALF_HEIGHT: f32 = 0.29;
 
 /// Everything is drawn relative to `target`, so that a set far from the origin keeps its detail.
@@ -14,9 +14,16 @@ pub struct Camera {
     pub distance: f32,
     /// The directions right, up and ahead.
     pub axes: Mat3,
+    /// Half the picture's height, one metre in front of the lens.
+    pub half_height: f32,
 }
 
 impl Camera {
+    /// A camera with the usual lens.
+    pub fn new(target: DVec3, distance: f32, axes: Mat3) -> Self {
+        Self { target, distance, axes, half_height: HALF_HEIGHT }
+    }
+
     /// The axes of a camera that stands `azimuth` round from +Z towards +X, and `elevation` up, in radians.
     pub fn axes(azimuth: f32, elevation: f32) -> Mat3 {
         let (sin_a, cos_a) = libm::sincosf(azimuth);

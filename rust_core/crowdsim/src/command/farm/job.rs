@@ -1,0 +1,80 @@
+//! An Open Job Description template. No shell runs its commands, and the only text of the user's in it is a
+//! parameter's default, which is never expanded.
+
+use serde_json::{Value, json};
+
+/// The most values that a task parameter may list.
+pub const MAX_CHUNKS: usize = 1024;
+/// Of a job's name, which may have 128.
+const MAX_LETTERS: usize = 100;
+
+pub struct Job<'a> {
+    pub shot: &'a str,
+    /// The names of the scenes in the job's folder, less their extension.
+    pub takes: &'a [String],
+    /// The first and last frame of each exported file.
+    pub chunks: &'a [[i64; 2]],
+    /// Their extension.
+    pub format: &'a str,
+    /// The most findings that a take may have.
+    pub allow: Option<u32>,
+}
+
+impl Job<'_> {
+    pub fn template(&self) -> Value {
+        let file = |end: &str| format!("{{{{Param.Folder}}}}/{{{{Task.Param.Take}}}}.{end}");
+        let take = json!({"name": "Take", "type": "STRING", "range": self.takes});
+        let [firsts, lasts] =
+            [0, 1].map(|end| self.chunks.iter().map(|chunk| chunk[end]).collect::<Vec<_>>());
+        let each_take = json!({"taskParameterDefinitions": [take]});
+        let each_chunk = json!({
+            "taskParameterDefinitions": [
+                take,
+                {"name": "First", "type": "INT", "range": firsts},
+                {"name": "Last", "type": "INT", "range": lasts},
+            ],
+            "combination": "Take * (First, Last)",
+        });
+        let [cache, findings] = ["crowd", "check.json"].map(file);
+        let chunk = file(&format!("{{{{Task.Param.First}}}}_{{{{Task.Param.Last}}}}.{}", self.format));
+        let frames = "{{Task.Param.First}}:{{Task.Param.Last}}";
+        let mut sheet: Vec<_> = ["sheet", "-o", "{{Param.Folder}}/sheet.png"].map(String::from).into();
+        sheet.extend(self.takes.iter().map(|take| format!("{{{{Param.Folder}}}}/{take}.crowd")));
+        let shot: String =
+            self.shot.chars().filter(|letter| !letter.is_control()).take(MAX_LETTERS).collect();
+        json!({
+            "specificationVersion": "jobtemplate-2023-09",
+            "name": "crowdSim {{Param.Shot}}",
+            "parameterDefinitions": [
+                {"name": "Shot", "type": "STRING", "default": shot, "description": "Names the job."},
+                {
+                    "name": "Folder", "type": "PATH", "objectType": "DIRECTORY", "dataFlow": "INOUT", "default": ".",
+                    "description": "Holds the takes' scenes, and is given the results.",
+                },
+                {"name": "Crowdsim", "type": "STRING", "default": "crowdsim", "description": "The command on the farm."},
+                {
+                    "name": "Allow", "type": "INT", "minValue": 0, "default": self.allow.unwrap_or(i32::MAX as u32),
+                    "description": "A take with more findings than this fails the job.",
+                },
+            ],
+            "steps": [
+                step("Simulate", &[], Some(&each_take), json!(["run", file("toml"), "-o", cache])),
+                step("Check", &["Simulate"], Some(&each_take), json!(["check", cache, "-o", findings, "--allow", "{{Param.Allow}}"])),
+                step("Export", &["Check"], Some(&each_chunk), json!(["export", cache, "-o", chunk, "--frames", frames])),
+                step("Sheet", &["Export"], None, json!(sheet)),
+            ],
+        })
+    }
+}
+
+fn step(name: &str, after: &[&str], tasks: Option<&Value>, args: Value) -> Value {
+    let mut step = json!({"name": name});
+    if !after.is_empty() {
+        step["dependencies"] = after.iter().map(|name| json!({"dependsOn": name})).collect();
+    }
+    if let Some(tasks) = tasks {
+        step["parameterSpace"] = tasks.clone();
+    }
+    step["script"] = json!({"actions": {"onRun": {"command": "{{Param.Crowdsim}}", "args": args}}});
+    step
+}

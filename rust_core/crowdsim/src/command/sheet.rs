@@ -1,0 +1,86 @@
+//! `crowdsim sheet`: takes side by side, to choose from.
+
+use std::path::{Path, PathBuf};
+
+use crowdsim_formats::{AtomicFile, Cache, Error};
+use crowdsim_sim::Scene;
+use crowdsim_sim::scene::Section;
+
+use super::farm::MAX_TAKES;
+use super::{Failure, Outcome, protect, terminal, values};
+use crate::preview::Sheet;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The .crowd files to compare
+    #[arg(required = true, num_args = 1..=MAX_TAKES)]
+    caches: Vec<PathBuf>,
+    /// The picture to write
+    #[arg(short, long, value_name = "FILE.png", value_parser = values::output(&["png"]))]
+    output: PathBuf,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    args.caches.iter().try_for_each(|cache| protect(cache, &args.output))?;
+    let mut file = AtomicFile::create(&args.output)?;
+    let settings = |path: &PathBuf| Some(settings(&Cache::open(path).ok()?.scene().ok()?));
+    let all: Vec<_> = args.caches.iter().map(settings).collect();
+    let (mut sheet, mut captions, mut faults) = (Sheet::new(all.len()), Vec::new(), Vec::new());
+    let bar = terminal::progress("drawing", all.len() as u64);
+    for (index, (path, own)) in args.caches.iter().zip(&all).enumerate() {
+        let differs = |setting: &&String| all.iter().flatten().any(|others| !others.contains(setting));
+        let mut notes: Vec<_> = findings(path).into_iter().collect();
+        notes.extend(own.iter().flatten().filter(differs).cloned());
+        // One bad take does not cost the look at the others.
+        if let Err(fault) = draw(&mut sheet, index, path) {
+            notes.insert(0, "DAMAGED OR MISSING".into());
+            faults.push(fault.to_string());
+        }
+        captions.push(format!("{}: {}", path.file_stem().unwrap_or_default().display(), notes.join(", ")));
+        sheet.caption(index, &captions[index]);
+        bar.inc(1);
+    }
+    drop(bar);
+    if !sheet.is_blank() {
+        sheet.write(&mut file)?;
+        let size = terminal::size(file.commit()?);
+        terminal::say(format!("{}\nwrote {}: {size}", captions.join("\n"), args.output.display()))?;
+    }
+    if faults.is_empty() { Ok(()) } else { Err(Failure::Failed(faults.join("\n"))) }
+}
+
+fn draw(sheet: &mut Sheet, index: usize, path: &Path) -> Result<(), Error> {
+    let mut cache = Cache::open(path)?;
+    cache.verify()?;
+    sheet.draw(index, &mut cache)?;
+    cache.require_sound()
+}
+
+/// Each setting that a scene gives, as `farm --set` names it, with its value.
+fn settings(scene: &Scene) -> Vec<String> {
+    let owner =
+        |section: &Section| match scene.groups.iter().position(|group| std::ptr::eq(&**group, section)) {
+            Some(index) => scene.group_name(index) + ".",
+            None if section.table().name.is_empty() => String::new(),
+            None => format!("{}.", section.table().name),
+        };
+    let of_section = |section: &Section| {
+        let given = section.table().settings.iter().filter_map(|it| Some((it.name, section.given(it.name)?)));
+        given.map(|(name, value)| format!("{}{name} = {value}", owner(section))).collect::<Vec<_>>()
+    };
+    scene.sections().flat_map(of_section).collect()
+}
+
+/// The count that `check -o X.check.json` left beside `X.crowd`, unless the cache has been written since.
+fn findings(cache: &Path) -> Option<String> {
+    let path = cache.with_extension("check.json");
+    let [written, checked] =
+        [cache, &path].map(|path| path.metadata().and_then(|about| about.modified()).ok());
+    let file = std::fs::File::open(&path).ok().filter(|_| checked >= written)?;
+    let facts: serde_json::Value = serde_json::from_reader(std::io::BufReader::new(file)).ok()?;
+    Some(match facts["total"].as_u64()? {
+        0 => "no findings".into(),
+        1 => "1 finding".into(),
+        total => format!("{total} findings"),
+    })
+}

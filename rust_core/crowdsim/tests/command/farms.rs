@@ -1,0 +1,54 @@
+//! `farm` and `sheet`. tests/farm runs a whole job.
+
+use crate::{Desk, FIGHT};
+
+#[test]
+fn a_job_has_a_scene_for_each_combination() {
+    let desk = Desk::with_fight();
+    let said = desk
+        .ok("farm fight.toml -o job --set red.goal=[0,0,9],[1,2,3] --set blue.formation=line --seeds 3,7:8");
+    assert!(said.contains("take005: red.goal = [1, 2, 3], blue.formation = \"line\", seed = 7"), "{said}");
+    assert!(said.contains("6 takes, each in 5 chunks"), "{said}");
+    let by_hand =
+        FIGHT.replace("'red'", "'red'\ngoal = [1, 2, 3]").replace("'blue'", "'blue'\nformation = 'line'");
+    desk.write("mine.toml", by_hand);
+    desk.ok("run mine.toml --seed 7");
+    desk.ok("run job/take005.toml");
+    assert!(desk.bytes("mine.crowd") == desk.bytes("take005.crowd"));
+}
+
+#[test]
+fn a_job_that_would_fail_is_refused_before_anything_is_written() {
+    let desk = Desk::with_fight();
+    for (code, flags, cause) in [
+        (2, "--set red.sped=1", "did you mean `red.speed`"),
+        (2, "--set red.speed=1,fast", "needs a number"),
+        (2, "--set red.speed=1,-2", "cannot be -2"),
+        (2, "--set red.speed", "like red.speed=1.2,1.5"),
+        (2, "--set seed=1,2 --seeds 3", "swept twice"),
+        (2, "--seeds 0:4000000000", "at most 256"),
+        (2, "--seeds 1:200 --set red.speed=1,2", "at most 256"),
+        (2, "--export xls", "csv"),
+        (1, "--set red.leader=blue,green", "with red.leader = \"green\""),
+        (1, "--set world.ground=lost.obj", "no file lost.obj"),
+    ] {
+        desk.refuses(code, &format!("farm fight.toml -o job {flags}"), cause);
+    }
+    desk.write("long.toml", FIGHT.replace("400", "4000"));
+    desk.refuses(2, "farm long.toml -o job --chunk 1", "--chunk 4");
+    assert!(!desk.path("job").exists());
+    desk.refuses(1, "farm fight.toml -o .", "is not empty");
+}
+
+#[test]
+fn a_sheet_tells_takes_apart_and_outlives_a_lost_one() {
+    let desk = Desk::with_fight();
+    desk.ok("run fight.toml --seed 5 -o other.crowd");
+    desk.ok("check other.crowd -o other.check.json --frames 1:2");
+    let [said, error] = desk.exits(1, "sheet fight.crowd other.crowd lost.crowd -o sheet.png");
+    assert!(said.contains("other: no findings, seed = 5\nlost: DAMAGED OR MISSING"), "{said}");
+    assert!(error.contains("lost.crowd: there is no such file"), "{error}");
+    let sheet = desk.bytes("sheet.png");
+    desk.refuses(1, "sheet lost.crowd -o sheet.png", "no such file");
+    assert!(sheet.len() > 10_000 && desk.bytes("sheet.png") == sheet);
+}

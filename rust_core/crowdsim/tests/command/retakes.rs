@@ -1,0 +1,153 @@
+//! Retakes of chosen agents among approved ones.
+
+use crowdsim_formats::Cache;
+use crowdsim_sim::Frame;
+use glam::{DVec3, Vec3};
+
+use crate::Desk;
+
+/// A column that crosses the way of a lone walker, and is past before he gets there.
+const CROSSING: &str = "frames = [1, 400]
+[[group]]\nname = 'column'\nkind = 'walker'\ncount = 24\nfiles = 2\nat = [-5, 0, 0]\ngoal = [500, 0, 0]
+[[group]]\nname = 'hero'\nkind = 'walker'\ncount = 1\nat = [0, 0, -9]\nspeed = 0.5\ngoal = [0, 0, 12]
+";
+/// Only what a retake could cause.
+const CHECK: &str = "check new.crowd --twins off --slide off";
+
+impl Desk {
+    fn frames(&self, name: &str) -> Vec<Frame> {
+        let mut cache = Cache::open(&self.path(name)).unwrap();
+        (cache.range()[0]..=cache.range()[1]).map(|number| cache.frame(number).unwrap()).collect()
+    }
+
+    /// Retakes old.crowd into new.crowd. Checks that nothing changes but those ids between those frames, and that they
+    /// never jump. Gives the new frames, and the furthest that anybody is from where it was.
+    #[track_caller]
+    fn retake(&self, flags: &str, ids: &[usize], [from, to]: [i64; 2]) -> (Vec<Frame>, f32) {
+        self.ok(&format!("retake old.crowd -o new.crowd --frames {from}:{to} {flags}"));
+        let (old, new, mut furthest) = (self.frames("old.crowd"), self.frames("new.crowd"), 0.0_f32);
+        let is_open = old.last().unwrap().number == to as f64;
+        for (old, new) in old.iter().zip(&new) {
+            let is_within = old.number > from as f64 && (old.number < to as f64 || is_open);
+            for (id, (was, is)) in old.agents.iter().zip(&new.agents).enumerate() {
+                if !ids.contains(&id) || old.number <= from as f64 {
+                    assert_eq!(format!("{was:?}"), format!("{is:?}"), "frame {}, id {id}", old.number);
+                } else if !is_within {
+                    assert_eq!(
+                        (was.position, was.mode),
+                        (is.position, is.mode),
+                        "frame {}, id {id}",
+                        old.number
+                    );
+                }
+                furthest = furthest.max(was.position.distance(is.position));
+            }
+        }
+        let longest = |frames: &[Frame], id: usize| {
+            let strides = frames
+                .windows(2)
+                .map(|pair| pair[0].agents[id].position.distance(pair[1].agents[id].position));
+            strides.fold(0.0, f32::max)
+        };
+        for &id in ids {
+            assert!(longest(&new, id) < 3.0 * longest(&old, id), "id {id} jumps {} m", longest(&new, id));
+        }
+        (new, furthest)
+    }
+}
+
+fn nearest(frames: &[Frame], id: usize, place: DVec3) -> f64 {
+    frames
+        .iter()
+        .map(|frame| frame.world_position(&frame.agents[id]).distance(place))
+        .fold(f64::MAX, f64::min)
+}
+
+#[test]
+fn a_faster_walker_gets_through_a_column_that_gives_no_ground() {
+    let desk = Desk::new();
+    desk.write("old.toml", CROSSING);
+    desk.write(
+        "fast.toml",
+        CROSSING.replace("speed = 0.5", "speed = 1.1").replace("-9]", "-9]\nmax_speed = 1.4"),
+    );
+    desk.ok("run old.toml");
+    // Merely sped up, he would walk through them.
+    desk.write("fix.toml", "[[edit]]\ngroup = 'hero'\nspeed = 2.2");
+    assert!(desk.exits(1, "check old.crowd --edits fix.toml")[0].contains("overlap"));
+    let (new, _) = desk.retake("--pick hero --scene fast.toml", &[24], [1, 400]);
+    desk.ok(CHECK);
+    assert!(new[399].agents[24].position.z > 5.0);
+    assert!(desk.info("new.crowd")["warnings"][0].as_str().unwrap().contains("hero had a retake"));
+}
+
+#[test]
+fn a_walker_makes_a_detour_through_a_crowd_and_is_back_on_his_path_in_time() {
+    for fps in [24, 10, 60] {
+        let (desk, frame) = (Desk::new(), |seconds: i64| 1 + seconds * fps);
+        let scene =
+            CROSSING.replace("frames = [1, 400]", &format!("fps = {fps}\nframes = [1, {}]", frame(16)));
+        desk.write("old.toml", scene);
+        desk.ok(&format!("run old.toml --frames {}:{}", frame(1), frame(16)));
+        let (new, furthest) = desk.retake("--pick column:4 --via 6,0,3.5", &[4], [frame(2), frame(14)]);
+        assert!(furthest > 2.0 && nearest(&new, 4, DVec3::new(6.0, 0.0, 3.5)) < 0.6, "{fps}: {furthest}");
+        desk.ok(CHECK);
+    }
+}
+
+#[test]
+fn soldiers_keep_their_story() {
+    let desk = Desk::new();
+    desk.write("old.toml", crate::FIGHT.replace("3, 0, 0", "14, 0, 0").replace("400", "600"));
+    desk.ok("run old.toml");
+    let (new, furthest) = desk.retake("--pick red:0,1 --via -10,0,3", &[0, 1], [-10, 600]);
+    assert!(furthest > 1.0);
+    for (old, new) in desk.frames("old.crowd").iter().zip(&new) {
+        for (was, is) in old.agents.iter().zip(&new.agents) {
+            assert_eq!((was.mode, was.target, was.since), (is.mode, is.target, is.since));
+            assert!(!was.mode.fallen() || was.position == is.position);
+        }
+    }
+    desk.ok("export old.crowd --events -o old.csv");
+    desk.ok("export new.crowd --events -o new.csv");
+    assert!(desk.text("old.csv") == desk.text("new.csv") && desk.text("new.csv").contains("death"));
+    desk.ok(CHECK);
+}
+
+#[test]
+fn any_agent_of_any_example_can_be_retaken_the_same_way_twice() {
+    for example in crowdsim_sim::scene::EXAMPLES {
+        let desk = Desk::new();
+        desk.ok(&format!("run {} --agents 60 --frames 1:200 -o old.crowd", example.name));
+        let first = desk.frames("old.crowd")[20]
+            .agents
+            .iter()
+            .position(|agent| agent.velocity != Vec3::ZERO)
+            .unwrap();
+        let cast = Cache::open(&desk.path("old.crowd")).unwrap().cast().clone();
+        let group = &cast.groups[cast.group_of(first)];
+        let flags = format!("--pick {}:{} --seed 7", group.name, first - group.ids.start);
+        let (new, furthest) = desk.retake(&flags, &[first], [20, 180]);
+        assert!(furthest > 0.0 || group.kind == crowdsim_sim::Kind::Soldier, "{}", example.name);
+        assert!(new == desk.retake(&flags, &[first], [20, 180]).0, "{}", example.name);
+    }
+}
+
+#[test]
+fn a_retake_that_cannot_be_done_says_why_and_writes_nothing() {
+    let desk = Desk::new();
+    desk.write("old.toml", CROSSING);
+    desk.write("more.toml", CROSSING.replace("24", "25"));
+    desk.ok("run old.toml");
+    for (code, flags, cause) in [
+        (2, "--pick hreo", "did you mean `hero`"),
+        (2, "--pick column:24", "has 24 agents"),
+        (1, "--pick hero --scene more.toml", "must have the cache's groups"),
+        (1, "--pick hero --via 90,0,0 --frames 1:200", "hero:0 has no time"),
+        (1, "--pick hero --frames 900:999", "1 to 400"),
+    ] {
+        desk.refuses(code, &format!("retake old.crowd -o new.crowd {flags}"), cause);
+    }
+    desk.refuses(1, "retake old.crowd -o old.crowd --pick hero", "is the input");
+    assert!(!desk.path("new.crowd").exists());
+}

@@ -1,0 +1,150 @@
+//! Faults of one agent's motion: getting nowhere, stopping dead, and turning too fast.
+
+use crowdsim_sim::{Agent, Frame, Kind, Mode, Scene};
+use glam::{IVec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::{Fault, Measure, Subjects};
+
+/// The modes in which an agent is on its way somewhere.
+const TRAVELLING: [Mode; 9] = [
+    Mode::WALK,
+    Mode::FLOCK,
+    Mode::SCHOOL,
+    Mode::MARCH,
+    Mode::APPROACH,
+    Mode::REJOIN,
+    Mode::CHARGE,
+    Mode::RETREAT,
+    Mode::ROUT,
+];
+/// Metres a second from which an agent is in full motion.
+const AT_SPEED: f32 = 1.0;
+
+/// The side of the squares in which soldiers are counted, in metres.
+const SQUARE: f32 = 3.0;
+
+pub(super) struct Motion {
+    /// By id.
+    trails: Vec<Trail>,
+    /// The size of the endless plane.
+    wrap: Option<Vec3>,
+    /// A course changes once a step, so frames that come oftener would overstate how fast.
+    step_rate: f32,
+}
+
+/// What is remembered of one agent.
+#[derive(Clone, Copy, Default)]
+struct Trail {
+    /// Where it was when it last got anywhere, and how many frames ago.
+    anchor: Vec3,
+    lingered: i64,
+    /// For how many frames it has been still since stopping dead.
+    frozen: i64,
+    /// Its last move, in metres a second.
+    course: Vec3,
+}
+
+impl Motion {
+    pub fn new(scene: &Scene) -> Self {
+        let wrap = scene.world.wrap().map(|size| Vec3::new(size.x as f32, 1e9, size.y as f32));
+        Self { trails: Vec::new(), wrap, step_rate: scene.shot.step_rate() as f32 }
+    }
+
+    pub fn measure(
+        &mut self,
+        subjects: &Subjects,
+        earlier: Option<&Frame>,
+        frame: &Frame,
+        note: &mut impl FnMut(Measure),
+    ) {
+        self.trails.resize(frame.agents.len(), Trail::default());
+        let throng = Throng::of(subjects, frame);
+        for (id, (agent, trail)) in frame.agents.iter().zip(&mut self.trails).enumerate() {
+            let before = earlier.map(|earlier| &earlier.agents[id]);
+            let Some(before) =
+                before.filter(|before| before.present && agent.present && !agent.mode.fallen())
+            else {
+                *trail = Trail { anchor: agent.position, ..Trail::default() };
+                continue;
+            };
+            let stride = agent.position - before.position;
+            let course =
+                self.wrap.map_or(stride, |size| stride - (stride / size).round() * size) * subjects.fps;
+            // A kerb is no change of course.
+            let course = if subjects.walks[id] { course.with_y(0.0) } else { course };
+            let (body, way) = (turn(before, agent), trail.swerve(course));
+            let rate = (body * subjects.fps).max(way * subjects.fps.min(self.step_rate));
+            note(Measure::new(Fault::Turn, id, rate.to_degrees(), body.max(way) * subjects.cast.radii[id]));
+
+            trail.follow(agent, course, subjects.cast.radii[id]);
+            if trail.lingered > 0 && throng.holds(subjects, id, agent) {
+                trail.lingered = 0;
+            }
+            let (fault, lasted) =
+                if trail.frozen > 0 { (Fault::Frozen, trail.frozen) } else { (Fault::Stuck, trail.lingered) };
+            note(Measure {
+                lasted,
+                ..Measure::new(fault, id, lasted as f32 / subjects.fps, subjects.size(id))
+            });
+        }
+    }
+}
+
+impl Trail {
+    /// The radians by which its course has turned since the frame before, if it is at speed.
+    fn swerve(&self, course: Vec3) -> f32 {
+        if course.length().min(self.course.length()) < AT_SPEED {
+            return 0.0;
+        }
+        libm::atan2f(course.cross(self.course).length(), course.dot(self.course))
+    }
+
+    fn follow(&mut self, agent: &Agent, course: Vec3, radius: f32) {
+        let travels = TRAVELLING.contains(&agent.mode);
+        let was_going = self.frozen > 0 || self.course.length() >= AT_SPEED;
+        self.frozen = if travels && was_going && course == Vec3::ZERO { self.frozen + 1 } else { 0 };
+        if travels && self.frozen == 0 && agent.position.distance(self.anchor) < 2.0 * radius {
+            self.lingered += 1;
+        } else {
+            (self.anchor, self.lingered) = (agent.position, 0);
+        }
+        self.course = course;
+    }
+}
+
+/// The radians by which a body has turned.
+fn turn(before: &Agent, agent: &Agent) -> f32 {
+    if [before.pitch, before.roll] == [agent.pitch, agent.roll] {
+        return libm::remainderf(agent.yaw - before.yaw, std::f32::consts::TAU).abs();
+    }
+    let turn = before.rotation().inverse() * agent.rotation();
+    2.0 * libm::atan2f(turn.xyz().length(), turn.w.abs())
+}
+
+/// How many soldiers stand in each square while there is fighting. Those among others then wait their turn.
+struct Throng(FxHashMap<IVec2, u32>);
+
+impl Throng {
+    fn of(subjects: &Subjects, frame: &Frame) -> Self {
+        let mut counts = FxHashMap::default();
+        let armies = subjects.cast.groups.iter().filter(|group| group.kind == Kind::Soldier);
+        let soldiers = armies.flat_map(|army| &frame.agents[army.ids.clone()]).filter(|agent| agent.present);
+        if soldiers.clone().any(|agent| matches!(agent.mode, Mode::DUEL | Mode::DYING)) {
+            for agent in soldiers.filter(|agent| !agent.mode.fallen()) {
+                *counts.entry(Self::square(agent)).or_default() += 1;
+            }
+        }
+        Self(counts)
+    }
+
+    fn square(agent: &Agent) -> IVec2 {
+        (agent.position.xz() / SQUARE).floor().map(|it| it.clamp(-1e9, 1e9)).as_ivec2()
+    }
+
+    fn holds(&self, subjects: &Subjects, id: usize, agent: &Agent) -> bool {
+        let near =
+            (0..9).filter_map(|i| self.0.get(&(Self::square(agent) + IVec2::new(i % 3 - 1, i / 3 - 1))));
+        subjects.cast.groups[subjects.cast.group_of(id)].kind == Kind::Soldier && near.sum::<u32>() > 1
+    }
+}

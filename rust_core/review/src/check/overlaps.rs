@@ -1,0 +1,89 @@
+//! Bodies that sink into each other. One on foot is an upright capsule, and a flyer is a ball.
+
+use std::collections::BTreeSet;
+
+use crowdsim_sim::Frame;
+use glam::{IVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::{Fault, Measure, STATURE, Subjects};
+
+/// The most overlaps noted of one agent on one frame, so that a heap does not cost the square of its size.
+const ENOUGH: usize = 4;
+
+struct Body {
+    id: usize,
+    middle: Vec3,
+    radius: f32,
+    /// Half the length of the capsule's axis.
+    rise: f32,
+    /// The radius is at most two to this power. Each size has its own grid, so a giant does not slow the rest.
+    size: i32,
+}
+
+pub(super) fn measure(subjects: &Subjects, frame: &Frame, note: &mut impl FnMut(Measure)) {
+    if !subjects.limits.checks(Fault::Overlap) {
+        return;
+    }
+    // The living step over the dead.
+    let standing = frame.agents.iter().enumerate().filter(|(_, agent)| agent.present && !agent.mode.fallen());
+    let bodies: Vec<Body> = standing.map(|(id, agent)| Body::new(subjects, id, agent.position)).collect();
+    let sizes: BTreeSet<i32> = bodies.iter().map(|body| body.size).collect();
+    // Each cell gives the last body in it, and each body the one before.
+    let mut cells = FxHashMap::with_capacity_and_hasher(bodies.len(), Default::default());
+    let enter =
+        |(index, body): (usize, &Body)| cells.insert((body.size, cell(body.middle, body.size)), index);
+    let before: Vec<Option<usize>> = bodies.iter().enumerate().map(enter).collect();
+
+    for body in &bodies {
+        let near = sizes
+            .range(body.size..)
+            .flat_map(|&size| body.cells_in_reach(size).map(move |cell| (size, cell)));
+        let others =
+            near.flat_map(|key| std::iter::successors(cells.get(&key).copied(), |&index| before[index]));
+        let others =
+            others.map(|index| &bodies[index]).filter(|other| other.size > body.size || other.id > body.id);
+        let overlaps = others.map(|other| body.overlap(other));
+        overlaps
+            .filter(|it| it.amount > subjects.limits.of(Fault::Overlap))
+            .take(ENOUGH)
+            .for_each(&mut *note);
+    }
+}
+
+/// How far apart the middles of two touching bodies of a size can be.
+fn reach(size: i32) -> Vec3 {
+    Vec3::new(2.0, STATURE, 2.0) * libm::ldexpf(1.0, size)
+}
+
+fn cell(point: Vec3, size: i32) -> IVec3 {
+    (point / (2.0 * reach(size))).floor().clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).as_ivec3()
+}
+
+impl Body {
+    fn new(subjects: &Subjects, id: usize, position: Vec3) -> Self {
+        let radius = subjects.cast.radii[id].clamp(1e-3, 1e4);
+        let lift = if subjects.walks[id] { radius * STATURE / 2.0 } else { 0.0 };
+        let (middle, rise) = (position + Vec3::Y * lift, (lift - radius).max(0.0));
+        Self { id, middle, radius, rise, size: libm::log2f(radius).ceil() as i32 }
+    }
+
+    fn cells_in_reach(&self, size: i32) -> impl Iterator<Item = IVec3> + use<> {
+        let [low, high] = [-1.0, 1.0].map(|way| cell(self.middle + reach(size) * way, size));
+        (0..8)
+            .map(move |i| low + IVec3::new(i & 1, i >> 1 & 1, i >> 2))
+            .filter(move |cell| cell.cmple(high).all())
+    }
+
+    fn overlap(&self, other: &Body) -> Measure {
+        let offset = other.middle - self.middle;
+        let distance = offset.with_y((offset.y.abs() - self.rise - other.rise).max(0.0)).length();
+        let depth = self.radius + other.radius - distance;
+        // Of the smaller, which a giant could otherwise swallow unnoticed.
+        let amount = (50.0 * depth / self.radius.min(other.radius)).min(100.0);
+        Measure {
+            other: Some(self.id.max(other.id)),
+            ..Measure::new(Fault::Overlap, self.id.min(other.id), amount, depth)
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Agents under the ground, or inside an obstacle or a vehicle.
+
+use crowdsim_geometry::Tree;
+use crowdsim_sim::{Frame, Scene, Traffic, local_faces};
+use glam::{DVec3, Vec3};
+
+use super::{Fault, Measure, STATURE, Subjects};
+
+/// The set, in metres from the frames' origin.
+pub(super) struct Solids {
+    ground: Option<Tree>,
+    /// Whether flat ground is there for flyers too. Previews lower it under a shot of nothing but flyers.
+    has_floor: bool,
+    obstacles: Tree,
+    traffic: Traffic,
+    /// What is lower than this is stepped on, in metres.
+    step_height: f32,
+}
+
+impl Solids {
+    pub fn new(scene: &Scene, origin: DVec3) -> Self {
+        Self {
+            ground: scene.ground_mesh().map(|mesh| Tree::new(local_faces(&mesh, origin))),
+            has_floor: scene.groups.iter().any(|group| group.kind().walks()),
+            obstacles: Tree::new(
+                scene.obstacle_meshes().iter().flat_map(|mesh| local_faces(mesh, origin)).collect(),
+            ),
+            traffic: Traffic::new(scene, origin),
+            step_height: scene.world.step_height(),
+        }
+    }
+
+    pub fn measure(&self, subjects: &Subjects, frame: &Frame, note: &mut impl FnMut(Measure)) {
+        let vehicles = Tree::new(self.traffic.faces(frame.number).flatten().collect());
+        let checks = |fault| subjects.limits.checks(fault);
+        let solids: Vec<_> =
+            [&self.obstacles, &vehicles].into_iter().filter(|it| !it.triangles().is_empty()).collect();
+        for (id, agent) in frame.agents.iter().enumerate().filter(|(_, agent)| agent.present) {
+            let (walks, radius) = (subjects.walks[id], subjects.cast.radii[id]);
+            if checks(Fault::Underground) {
+                let depth = self.depth(agent.position, walks);
+                note(Measure::new(Fault::Underground, id, depth, depth.min(subjects.size(id))));
+            }
+            if checks(Fault::Inside) && !agent.mode.fallen() {
+                let depths = solids.iter().map(|solid| self.sinking(solid, agent.position, radius, walks));
+                let depth = depths.fold(0.0, f32::max);
+                note(Measure::new(Fault::Inside, id, 50.0 * depth / radius, depth));
+            }
+        }
+    }
+
+    /// Metres under the ground. Under a bridge there is a floor below, and for one on foot it is the nearer.
+    fn depth(&self, point: Vec3, walks: bool) -> f32 {
+        let Some(ground) = &self.ground else { return if self.has_floor { -point.y } else { 0.0 } };
+        // From a little higher, so that rounding cannot hide the floor that it stands on.
+        const LIFT: f32 = 0.005;
+        let cast = |way: Vec3| ground.cast(point + Vec3::Y * LIFT, way, f32::MAX).map(|hit| hit.distance);
+        match cast(Vec3::NEG_Y) {
+            Some(below) if !walks || below < 2.0 * LIFT => 0.0,
+            below => cast(Vec3::Y)
+                .filter(|&above| below.is_none_or(|below| above < below))
+                .map_or(0.0, |it| it + LIFT),
+        }
+    }
+
+    /// Metres by which a body sinks into a solid, up to its width.
+    fn sinking(&self, solid: &Tree, point: Vec3, radius: f32, walks: bool) -> f32 {
+        let ball = |height: f32| {
+            let middle = point + Vec3::Y * height;
+            let gap = solid.nearest(middle, radius).map_or(radius, |nearest| nearest.distance);
+            if solid.contains(middle) { radius + gap } else { radius - gap }
+        };
+        if walks { ball(self.step_height + radius).max(ball((STATURE - 1.0) * radius)) } else { ball(0.0) }
+    }
+}

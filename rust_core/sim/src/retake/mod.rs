@@ -1,0 +1,143 @@
+//! Retakes: some agents are simulated again among the rest, who replay a recording and give no ground.
+
+mod reel;
+mod stand_ins;
+mod take;
+
+use glam::{DVec3, Vec3};
+
+use crate::state::Poses;
+use crate::step::{Intent, Manner};
+use crate::{Cast, Clock, Frame, Scene, SceneError, Simulation, Workers};
+use reel::Reel;
+use take::Take;
+
+/// What is to be done again.
+pub struct Direction {
+    /// The ids, in order.
+    pub ids: Vec<usize>,
+    /// The last frame that stays as it is, and the frame by which the agents are back on their recorded paths.
+    pub frames: [i64; 2],
+    /// Places that they pass through, in order.
+    pub via: Vec<DVec3>,
+}
+
+/// Gives a recording's frames, with the chosen agents' motion replaced.
+pub struct Retake<R> {
+    read: R,
+    reel: Reel,
+    simulation: Simulation,
+    /// The poses a step before the simulation's own.
+    earlier: Poses,
+    takes: Vec<Take>,
+    /// The last frame that needs the simulation.
+    last: i64,
+}
+
+impl<E, R: FnMut(i64) -> Result<Frame, E>> Retake<R> {
+    /// `read` gives the recording's frames within `held`. They are of `cast`, and count time as `scene` does.
+    pub fn new(
+        scene: &Scene,
+        cast: &Cast,
+        held: [i64; 2],
+        mut read: R,
+        direction: &Direction,
+        workers: Workers,
+    ) -> Result<Result<Self, SceneError>, E> {
+        let mut simulation =
+            match stand_ins::cast_as_walkers(scene).and_then(|it| Simulation::new(&it, workers)) {
+                Ok(simulation) => simulation,
+                Err(fault) => return Ok(Err(fault)),
+            };
+        // Another seed must not change anybody's size.
+        let plan = &mut simulation.plan;
+        plan.cast.radii.clone_from(&cast.radii);
+        plan.bodies.iter_mut().zip(&cast.radii).for_each(|(body, &radius)| body.radius = radius);
+
+        let [first, last] = direction.frames;
+        let via: Vec<Vec3> = direction.via.iter().map(|&place| plan.world.local(place)).collect();
+        let mut takes: Vec<_> = direction.ids.iter().map(|&id| Take::new(id, cast, &via)).collect();
+        for number in first..=last {
+            let frame = read(number)?;
+            takes.iter_mut().for_each(|take| take.survey(plan, &frame, last == held[1]));
+        }
+        let reel = Reel::new(Clock::new(scene), held);
+        Ok(Ok(Self { read, reel, earlier: Poses::default(), simulation, takes, last }))
+    }
+
+    /// The next frame. Every frame that is held must be asked for, in order.
+    pub fn frame(&mut self, number: i64) -> Result<Frame, E> {
+        let mut frame = if number > self.last { (self.read)(number)? } else { self.simulate_to(number)? };
+        let Simulation { plan, state, .. } = &self.simulation;
+        let (_, part) = plan.clock.locate(frame.number);
+        let from = if part > 0.0 && !self.earlier.position.is_empty() { &self.earlier } else { &state.poses };
+        let is_needed = self.takes.iter().any(|take| take.covers(frame.number));
+        let simulated =
+            is_needed.then(|| Frame::between(frame.number, &plan.world, from, &state.poses, part));
+        self.takes.iter_mut().for_each(|take| take.splice(plan, simulated.as_ref(), &mut frame));
+        Ok(frame)
+    }
+
+    /// Gives the recorded frame.
+    fn simulate_to(&mut self, number: i64) -> Result<Frame, E> {
+        self.reel.wind_to(number, &mut self.read)?;
+        while self.simulation.steps() < self.simulation.clock().steps_for(number as f64) {
+            self.step();
+        }
+        Ok(self.reel.frame(number).clone())
+    }
+
+    fn step(&mut self) {
+        let Self { reel, simulation, takes, earlier, .. } = self;
+        let now = simulation.clock().frame_of(simulation.steps());
+        // A recording that starts late leaves the steps before it to the simulation.
+        if simulation.clock().frame_of(simulation.steps() + 1) <= reel.first() {
+            return simulation.step();
+        }
+        let Simulation { plan, state, .. } = simulation;
+        let mut is_free = vec![false; plan.bodies.len()];
+        takes.iter().for_each(|take| is_free[take.id] = take.is_free(plan, state.step));
+        let own_modes: Vec<_> =
+            takes.iter().map(|it| (state.poses.mode[it.id], state.poses.since[it.id])).collect();
+        (0..is_free.len()).filter(|&id| !is_free[id]).for_each(|id| reel.replay(plan, state, id));
+        takes.iter_mut().zip(own_modes).for_each(|(take, mode)| take.prepare(plan, state, reel, mode));
+        earlier.clone_from(&state.poses);
+
+        simulation.step_with(&|plan, state, scratch| {
+            for id in (0..is_free.len()).filter(|&id| !is_free[id]) {
+                let want = state.poses.velocity[id];
+                scratch.overrule(
+                    plan,
+                    state,
+                    id,
+                    Intent { want, top: want.length(), manner: Manner::Firm, ..Intent::STILL },
+                );
+            }
+            for take in takes.iter().filter(|take| is_free[take.id]) {
+                let foresee = |other: usize, seconds: f32| match is_free[other] {
+                    true => state.poses.position[other] + state.poses.velocity[other] * seconds,
+                    false => reel.place(plan, other, now + f64::from(seconds) * plan.clock.fps),
+                };
+                let near: Vec<usize> = scratch.near_on_foot(plan, take.id).collect();
+                scratch.overrule(plan, state, take.id, take.intent(plan, state, reel, &near, &foresee));
+            }
+        });
+        // The step that crosses an agent's first frame must end on its recorded path.
+        let Simulation { plan, state, .. } = simulation;
+        for take in takes.iter().filter(|take| !is_free[take.id]) {
+            let mode = (state.poses.mode[take.id], state.poses.since[take.id]);
+            reel.replay(plan, state, take.id);
+            (state.poses.mode[take.id], state.poses.since[take.id]) = mode;
+        }
+    }
+
+    /// What could not be done, once every frame has been given: for each such agent, its id and the reason.
+    pub fn failures(&self) -> impl Iterator<Item = (usize, String)> {
+        self.takes.iter().filter_map(|take| Some((take.id, take.failure()?)))
+    }
+
+    /// A hash of the last step that was simulated.
+    pub fn state_hash(&self) -> u64 {
+        self.simulation.state_hash()
+    }
+}

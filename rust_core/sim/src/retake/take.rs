@@ -1,0 +1,278 @@
+//! One agent's new motion: its own way, or its recorded one, clear of what the others are known to do.
+
+use std::f32::consts::TAU;
+
+use crowdsim_geometry::Ease;
+use glam::{Vec2, Vec3};
+
+use super::reel::{FORESIGHT, Reel};
+use crate::math::{flat, heading, level};
+use crate::plan::Plan;
+use crate::state::State;
+use crate::step::{Intent, Manner, guard, steer};
+use crate::{Agent, Cast, Frame, Kind, Mode};
+
+/// Seconds over which what is left of the way back to the recorded path is blended away.
+const BLEND: f32 = 0.5;
+/// The straight pieces in which the future is looked at.
+const GLIMPSES: usize = 8;
+/// The room kept from a recorded agent, in the sum of their radii.
+const BERTH: f32 = 1.05;
+
+pub struct Take {
+    pub id: usize,
+    /// A soldier keeps his modes and his opponents, and so has no way of his own.
+    is_soldier: bool,
+    /// The frame from which it is simulated. None if it is not in the shot, or has fallen.
+    start: Option<f64>,
+    /// The frame by which it must be back on its recorded path, and where that is. None if it need not come back.
+    end: Option<(f64, Vec3)>,
+    is_surveyed: bool,
+    /// Where it has yet to go, last first.
+    via: Vec<Vec3>,
+    is_returning: bool,
+    /// The radians of whole turns that it has made beyond those recorded.
+    spin: f32,
+    /// How much further it has walked, as [`Agent::walked`] counts.
+    further: u16,
+    /// Metres from its recorded path at the end, if that was too far to hide.
+    astray: Option<f32>,
+}
+
+impl Take {
+    pub fn new(id: usize, cast: &Cast, via: &[Vec3]) -> Self {
+        let is_soldier = cast.groups[cast.group_of(id)].kind == Kind::Soldier;
+        let via = via.iter().rev().copied().collect();
+        Self {
+            id,
+            is_soldier,
+            start: None,
+            end: None,
+            is_surveyed: false,
+            via,
+            is_returning: false,
+            spin: 0.0,
+            further: 0,
+            astray: None,
+        }
+    }
+
+    /// Takes in each frame of the range in turn. `is_open` says that the recording ends with the range.
+    pub fn survey(&mut self, plan: &Plan, frame: &Frame, is_open: bool) {
+        let agent = &frame.agents[self.id];
+        if self.is_surveyed {
+        } else if agent.present && !agent.mode.fallen() {
+            self.start.get_or_insert(frame.number);
+            self.end = (!is_open).then(|| (frame.number, plan.world.local(frame.world_position(agent))));
+        } else if self.start.is_some() {
+            // A death is part of the story, so it stays where it was.
+            let place = plan.world.local(frame.world_position(agent));
+            self.end = self.end.or(agent.mode.fallen().then_some((frame.number - 1.0, place)));
+            self.is_surveyed = true;
+        }
+    }
+
+    /// Whether a frame shows the simulation.
+    pub fn covers(&self, frame: f64) -> bool {
+        self.start.is_some_and(|start| frame > start) && self.end.is_none_or(|(end, _)| frame < end)
+    }
+
+    /// Whether it is simulated in a step.
+    pub fn is_free(&self, plan: &Plan, step: u32) -> bool {
+        self.start.is_some_and(|start| step >= plan.clock.steps_for(start).max(1))
+            && self.end.is_none_or(|(end, _)| step < plan.clock.steps_for(end))
+    }
+
+    /// Decides where it is going in the step to come. `own` is its mode in the simulation, and the step that began it.
+    pub fn prepare(&mut self, plan: &Plan, state: &mut State, reel: &Reel, own: (Mode, u32)) {
+        let (id, now, body) = (self.id, plan.clock.frame_of(state.step), &plan.bodies[self.id]);
+        let (recorded, poses) = (reel.agent(plan, id, now), &mut state.poses);
+        (poses.mode[id], poses.since[id]) =
+            if self.is_soldier { (recorded.mode, recorded.since.min(state.step)) } else { own };
+        if !self.is_free(plan, state.step) {
+            return;
+        }
+        let distance =
+            |to: Vec3| plan.profile(id).on_its_plane(plan.world.offset(poses.position[id], to)).length();
+        let turning =
+            if plan.profile(id).kind.walks() { 0.0 } else { plan.profile(id).turning_radius(body.speed) };
+        self.via.pop_if(|place| {
+            distance(*place) < (2.0 * body.radius).max(turning).max(2.0 * body.speed * plan.dt)
+        });
+        if let Some((end, place)) = self.end {
+            let needed = (distance(place) / (0.8 * body.max_speed))
+                .max(distance(recorded.position) / (0.5 * body.max_speed));
+            self.is_returning |= ((end - now) / plan.clock.fps) as f32
+                <= needed + 2.0 * BLEND + 4.0 * turning / body.speed.max(1e-3);
+            // It may not leave before its time.
+            poses.present[id] = true;
+        }
+    }
+
+    /// `foresee` gives where one of those `near` will be in some seconds.
+    pub fn intent(
+        &self,
+        plan: &Plan,
+        state: &State,
+        reel: &Reel,
+        near: &[usize],
+        foresee: &dyn Fn(usize, f32) -> Vec3,
+    ) -> Intent {
+        let (id, now, body) = (self.id, plan.clock.frame_of(state.step), &plan.bodies[self.id]);
+        let (profile, position) = (plan.profile(id), state.poses.position[id]);
+        let way_to = |place: Vec3| {
+            let detour =
+                plan.world.detour(position, place, body.radius, 0.5).filter(|_| profile.kind.walks());
+            let offset = profile.on_its_plane(plan.world.offset(position, place));
+            detour.map_or(offset, |bend| level(bend - flat(position)).normalize_or_zero() * offset.length())
+        };
+        let own = steer::intent(plan, state, id);
+        let led =
+            Intent { top: body.max_speed, pull: 4.0, herding: [own.herding[0], 0.0, 0.0], ..Intent::STILL };
+        let recorded = reel.agent(plan, id, now);
+        let (intent, follows) = match self.via.last() {
+            Some(&place) if !self.is_returning => {
+                (Intent { want: way_to(place).normalize_or_zero() * body.speed, ..led }, false)
+            }
+            None if !self.is_returning && !self.is_soldier => (own, false),
+            _ => {
+                let (pace, astray) =
+                    (profile.on_its_plane(reel.velocity(plan, id, state.step)), way_to(recorded.position));
+                let (top, is_near) =
+                    (body.max_speed.max(1.25 * pace.length()), astray.length() < 4.0 * body.radius);
+                let want =
+                    (pace + astray * if profile.kind.walks() { 2.5 } else { 1.5 }).clamp_length_max(top);
+                // On its recorded path it knows the way through, and needs no guesses about the others.
+                let (look, manner) = if is_near {
+                    (heading(recorded.yaw), Manner::Firm)
+                } else {
+                    (Vec2::ZERO, Manner::Passing)
+                };
+                (Intent { want, top, look, manner, ..led }, is_near)
+            }
+        };
+        let intent = guard::heed(plan, state, id, &plan.world.traffic.at(state.step), intent);
+        if near.is_empty() || intent.top == 0.0 {
+            return intent;
+        }
+        let bend = |seconds: f32| {
+            let later = reel.agent(plan, id, now + f64::from(seconds) * plan.clock.fps).position;
+            let straight = reel.velocity(plan, id, state.step) * seconds;
+            if follows { plan.world.offset(recorded.position, later) - straight } else { Vec3::ZERO }
+        };
+        let want = level(clearest(plan, state, id, flat(intent.want), near, &|other, seconds| {
+            foresee(other, seconds) - bend(seconds)
+        }));
+        Intent { want, top: intent.top.max(want.length()), ..intent }
+    }
+
+    /// Puts the `simulated` agent into a recorded frame.
+    pub fn splice(&mut self, plan: &Plan, simulated: Option<&Frame>, frame: &mut Frame) {
+        let (recorded, origin) = (frame.agents[self.id], frame.origin);
+        let Some(simulated) = simulated.filter(|_| self.covers(frame.number)) else {
+            // Neither its gait nor its exported angles may jump.
+            frame.agents[self.id].walked = recorded.walked.wrapping_add(self.further);
+            frame.agents[self.id].yaw =
+                if self.spin == 0.0 { recorded.yaw } else { recorded.yaw + self.spin };
+            return;
+        };
+        let mut agent = simulated.agents[self.id];
+        agent.position = (simulated.world_position(&agent) - origin).as_vec3();
+        if self.is_soldier {
+            agent = Agent { mode: recorded.mode, since: recorded.since, target: recorded.target, ..agent };
+        }
+        if let Some((end, _)) = self.end {
+            let (left, astray) = (
+                ((end - frame.number) / plan.clock.fps) as f32,
+                plan.world.offset(agent.position, recorded.position),
+            );
+            let share = Ease::Both.at(1.0 - left / BLEND);
+            if share == 0.0 || self.spin == 0.0 {
+                self.spin = ((agent.yaw - recorded.yaw) / TAU).round() * TAU;
+            }
+            if (share > 0.0 || frame.number + 1.0 >= end)
+                && astray.length() > 0.5 * BLEND * plan.bodies[self.id].max_speed
+            {
+                self.astray.get_or_insert(astray.length());
+            }
+            let mix = |from: f32, to: f32| from + (to - from) * share;
+            agent = Agent {
+                position: plan.world.wrapped(agent.position + astray * share),
+                velocity: agent.velocity.lerp(recorded.velocity, share),
+                yaw: mix(agent.yaw, recorded.yaw + self.spin),
+                pitch: mix(agent.pitch, recorded.pitch),
+                roll: mix(agent.roll, recorded.roll),
+                present: true,
+                ..agent
+            };
+        }
+        (frame.agents[self.id], self.further) = (agent, agent.walked.wrapping_sub(recorded.walked));
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        let cure = "lengthen the range, or end it on the last frame";
+        match (self.start, self.end, self.astray) {
+            (None, ..) => None,
+            (_, Some((end, _)), Some(metres)) => Some(format!(
+                "is still {metres:.1} m from its approved path, which it must rejoin by frame {end}: {cure}"
+            )),
+            _ if !self.via.is_empty() => {
+                Some(format!("has no time to pass through every place: move them nearer, {cure}"))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The velocity near to `want` that stays clearest of those `near`.
+fn clearest(
+    plan: &Plan,
+    state: &State,
+    id: usize,
+    want: Vec2,
+    near: &[usize],
+    foresee: &dyn Fn(usize, f32) -> Vec3,
+) -> Vec2 {
+    let (body, position, velocity) =
+        (&plan.bodies[id], state.poses.position[id], flat(state.poses.velocity[id]));
+    let times: [f32; GLIMPSES + 1] = std::array::from_fn(|i| FORESIGHT * i as f32 / GLIMPSES as f32);
+    let track = |&other: &usize| {
+        (
+            times.map(|time| plan.world.offset(position, foresee(other, time))),
+            BERTH * (body.radius + plan.bodies[other].radius),
+        )
+    };
+    let tracks: Vec<_> = near.iter().map(track).collect();
+    let danger = |tried: Vec2| {
+        let of_one = |(offsets, room): &([Vec3; GLIMPSES + 1], f32)| {
+            let depth = |i: usize| {
+                let [from, to] = [i, i + 1].map(|i| flat(offsets[i]) - tried * times[i]);
+                // The present cannot be changed, so the first piece counts from its middle.
+                let least = if i == 0 { 0.5 } else { 0.0 };
+                let nearest = from
+                    .lerp(to, (-from.dot(to - from) / from.distance_squared(to).max(1e-9)).clamp(least, 1.0));
+                let is_level = offsets[i].y.abs().max(offsets[i + 1].y.abs()) < 3.0 * room;
+                if is_level { (1.0 - nearest.length() / room).max(0.0) / (0.25 + times[i]) } else { 0.0 }
+            };
+            (0..GLIMPSES).map(depth).sum::<f32>()
+        };
+        tracks.iter().map(of_one).sum::<f32>()
+    };
+    if danger(want) == 0.0 {
+        return want;
+    }
+    let top = body.max_speed.max(want.length());
+    // Keeping near the present velocity stops it dithering between two ways round.
+    let cost =
+        |tried: Vec2| 6.0 * top * danger(tried) + tried.distance(want) + 0.5 * tried.distance(velocity);
+    let mut best = (cost(want), want);
+    for (middle, spread) in [(Some(velocity), 0.7), (Some(want), 0.35), (None, 0.15), (None, 0.05)] {
+        let middle = middle.unwrap_or(best.1);
+        for tried in
+            (0..12).map(|i| (middle + heading(TAU * i as f32 / 12.0) * spread * top).clamp_length_max(top))
+        {
+            best = std::cmp::min_by(best, (cost(tried), tried), |a, b| a.0.total_cmp(&b.0));
+        }
+    }
+    best.1
+}
