@@ -64,7 +64,7 @@ impl Variant {
         match (&self.body.flesh, detail) {
             (Flesh::Generated(physique), _) => slot.get_or_init(|| physique.skin(detail, self.props)),
             (Flesh::File(rig), Detail::High) => &rig.character.skin,
-            (Flesh::File(rig), Detail::Medium) => slot.get_or_init(|| simplify(&rig.character, 3000)),
+            (Flesh::File(rig), Detail::Medium) => slot.get_or_init(|| simplify(&rig.character, 6000)),
             (Flesh::File(rig), Detail::Low) => slot.get_or_init(|| simplify(&rig.character, 500)),
         }
     }

@@ -25,6 +25,7 @@
 //! ```
 
 mod body;
+mod columns;
 mod feet;
 mod floor;
 mod gait;

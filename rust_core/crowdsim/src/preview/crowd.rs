@@ -92,7 +92,7 @@ impl Crowd {
                             easel.pose.rotation,
                             at,
                         );
-                        let dress = self.dress(animator, id, group, colour, pixels);
+                        let dress = self.dress(animator, id, group, agent.mode, pixels);
                         easel.draw(canvas, animator.variant(id), placement, pixels, &dress);
                     }
                     None => {
@@ -106,11 +106,19 @@ impl Crowd {
     }
 
     /// A body takes on its team's colour as it gets smaller, and a file's always has a little if teams fight.
-    fn dress(&self, animator: &Animator, id: usize, group: &Troupe, colour: Colour, pixels: f32) -> Dress {
+    fn dress(&self, animator: &Animator, id: usize, group: &Troupe, mode: Mode, pixels: f32) -> Dress {
         let is_uniform = group.kind == Kind::Soldier || self.cast.teams.len() > 1 && !self.is_close;
         let look = animator.look(id, is_uniform.then(|| colours::to_linear(self.colours[group.team])));
         let least = if look.is_none() && is_uniform { 0.15 } else { 0.0 };
-        Dress { look, tint: (colour, (1.0 - pixels / 60.0).clamp(least, 0.8)) }
+        // The dead are dulled, so that the living stand out.
+        let least = if mode == Mode::DEAD && !self.is_close { 0.55 } else { least };
+        Dress {
+            look,
+            tint: (
+                colours::for_mode(self.colours[group.team], mode),
+                (1.0 - pixels / 60.0).clamp(least, 0.8),
+            ),
+        }
     }
 
     /// A line for each team, with how many stand, fight and have fallen.
