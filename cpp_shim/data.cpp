@@ -2,7 +2,9 @@
 
 #include <maya/MArrayDataBuilder.h>
 #include <maya/MArrayDataHandle.h>
+#include <maya/MColorArray.h>
 #include <maya/MDoubleArray.h>
+#include <maya/MFloatArray.h>
 #include <maya/MFnArrayAttrsData.h>
 #include <maya/MFnMesh.h>
 #include <maya/MFnMeshData.h>
@@ -16,6 +18,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 #include "text.h"
 
@@ -111,15 +114,38 @@ void read(const MDataHandle& handle, const Attribute& about, Datum& datum) {
     }
 }
 
+void addSurface(MFnMesh& mesh, const Polygons& polygons, const MIntArray& sizes, const MIntArray& corners) {
+    const unsigned count = countOf(polygons.us);
+    check(mesh.setUVs(MFloatArray(polygons.us.data(), count), MFloatArray(polygons.vs.data(), count)), "UVs");
+    check(mesh.assignUVs(sizes, corners), "UVs");
+
+    MString set("crowdColor");
+    const MColorArray colours(reinterpret_cast<const float(*)[4]>(polygons.colours.data()),
+                              countOf(polygons.colours, 4));
+    check(mesh.createColorSetDataMesh(set), "a colour set");
+    check(mesh.setColors(colours, &set), "colours");
+    check(mesh.assignColors(MIntArray(polygons.corner_colours.data(), corners.length()), &set), "colours");
+
+    std::vector<int> all(count);
+    std::iota(all.begin(), all.end(), 0);
+    MIntArray vertices(all.data(), count);
+    MVectorArray normals(rows<3>(polygons.normals.data()), count);
+    check(mesh.setVertexNormals(normals, vertices), "normals");
+}
+
 MObject meshData(const Polygons& polygons) {
     const MObject data = MFnMeshData().create();
     const MPointArray points(rows<4>(polygons.points.data()), countOf(polygons.points, 4));
     const MIntArray sizes(polygons.sizes.data(), countOf(polygons.sizes));
     const MIntArray corners(polygons.corners.data(), countOf(polygons.corners));
     MStatus status;
-    MFnMesh().create(static_cast<int>(points.length()), static_cast<int>(sizes.length()), points, sizes,
-                     corners, data, &status);
+    MFnMesh mesh;
+    mesh.create(static_cast<int>(points.length()), static_cast<int>(sizes.length()), points, sizes, corners,
+                data, &status);
     check(status, "a mesh");
+    if (!polygons.normals.empty()) {
+        addSurface(mesh, polygons, sizes, corners);
+    }
     return data;
 }
 

@@ -2,7 +2,13 @@
 
 fn main() {
     cxx_build::bridge("src/api.rs")
-        .files(["cpp/values.cpp", "cpp/nodes.cpp", "cpp/commands.cpp", "cpp/messages.cpp"])
+        .files([
+            "cpp/values.cpp",
+            "cpp/surfaces.cpp",
+            "cpp/nodes.cpp",
+            "cpp/commands.cpp",
+            "cpp/messages.cpp",
+        ])
         .include("cpp")
         .std("c++17")
         .link_lib_modifier("+whole-archive")

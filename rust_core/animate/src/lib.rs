@@ -24,6 +24,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bank;
 mod body;
 mod columns;
 mod feet;
@@ -37,6 +38,7 @@ mod track;
 mod wardrobe;
 mod window;
 
+pub use bank::{Bank, Still};
 pub use body::Variant;
 use crowdsim_character::Transform;
 use crowdsim_character::body::Look;

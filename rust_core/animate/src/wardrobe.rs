@@ -18,7 +18,7 @@ use crate::track::{Cadence, SMOOTHING};
 /// How many bodies are generated for a group.
 const BODIES: usize = 12;
 /// The settings that a group's bodies and clips depend on, beside its size. Groups that agree in them share bodies.
-const SETTINGS: [&str; 12] = [
+pub const SETTINGS: [&str; 12] = [
     "kind",
     "character",
     "clips",

@@ -4,19 +4,21 @@ use crate::attribute::Read;
 use crate::ffi::{Attribute, Form, Output};
 use crate::inputs::Held;
 use crate::shot::Shot;
-use crate::{Result, solver};
+use crate::{Result, bodies, solver};
 
 pub const TYPE: &str = "crowdCache";
 pub const FILE: &str = "cacheFile";
 pub const OFFSET: &str = "timeOffset";
 
 pub fn attributes() -> Vec<Attribute> {
-    solver::with_outputs([Attribute::new(FILE, Form::File), Attribute::new(OFFSET, Form::Time)])
+    let inputs = [Attribute::new(FILE, Form::File), Attribute::new(OFFSET, Form::Time)];
+    bodies::with_bodies(solver::with_outputs(inputs), &[FILE, OFFSET])
 }
 
 pub fn compute(output: &str, read: &Read, held: &Held) -> Result<Output> {
-    solver::play(output, read, held, |space| {
+    let open = |space| {
         let offset = read(OFFSET)?;
         Ok(Shot::open_cache(read(FILE)?.text(), space, offset.number(), offset.frame_rate()))
-    })
+    };
+    solver::play(output, read, held, open, open)
 }

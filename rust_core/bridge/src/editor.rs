@@ -50,6 +50,7 @@ const OWN: &[(&str, &str)] = &[
     (group::ORDER, "For soldiers. Key it: the army is given the order on each frame where it changes."),
     (group::USE_ORDER_TO, "Order To counts only while this is on."),
     (group::ORDER_TO, "Where the order sends the army, or where its volley falls."),
+    (crate::bodies::DETAIL, "How finely the skinned mesh and promoted agents are made."),
     ("outStatus", "What the agents are doing now, or what is wrong."),
 ];
 

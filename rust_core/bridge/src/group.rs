@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use crowdsim_animate::Bank;
 use crowdsim_sim::SceneError;
 use crowdsim_sim::scene::{Action, Group, Section, Value};
 use glam::{DMat4, DVec3};
@@ -20,6 +21,8 @@ pub const ORDER: &str = "order";
 pub const ORDER_TO: &str = "orderTo";
 pub const USE_ORDER_TO: &str = "useOrderTo";
 pub const OUTPUT: &str = "outGroup";
+/// The same, of only what the bodies depend on.
+pub const LOOK: &str = "outLook";
 
 /// A curve whose ends are within this many metres is closed.
 const SAME_POINT: f64 = 1e-6;
@@ -44,9 +47,26 @@ static INPUTS: LazyLock<Vec<Attribute>> = LazyLock::new(|| {
     slots(Group::TABLE).flat_map(Slot::attributes).chain(own).collect()
 });
 
+fn is_of_look(input: &Attribute) -> bool {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let of_look = |slot: &Slot| Bank::settings().any(|name| name == slot.setting.name);
+        slots(Group::TABLE).filter(of_look).flat_map(Slot::attributes).map(|input| input.name).collect()
+    });
+    NAMES.contains(&input.name)
+}
+
 pub fn attributes() -> Vec<Attribute> {
-    let inputs = INPUTS.iter().map(|input| input.clone().affecting([OUTPUT]));
-    inputs.chain([Attribute::output(OUTPUT, Form::Text)]).collect()
+    let outputs = |input| [OUTPUT].into_iter().chain(is_of_look(input).then_some(LOOK));
+    let inputs = INPUTS.iter().map(|input| input.clone().affecting(outputs(input)));
+    inputs.chain([OUTPUT, LOOK].map(|output| Attribute::output(output, Form::Text))).collect()
+}
+
+/// Fills in what a look leaves out.
+pub fn with_defaults(mut records: Records) -> Records {
+    for input in INPUTS.iter() {
+        records.entry(input.name.clone()).or_insert_with(|| Datum::of_numbers(input.initial.clone()));
+    }
+    records
 }
 
 /// How many numbers an attribute holds.
@@ -56,9 +76,9 @@ pub fn width(name: &str) -> Option<usize> {
 }
 
 /// Packs the values as they are: only the solver knows the up axis and scale that give them meaning.
-pub fn compute(read: &Read) -> Result<Output> {
+pub fn compute(output: &str, read: &Read) -> Result<Output> {
     let mut text = String::new();
-    for input in INPUTS.iter() {
+    for input in INPUTS.iter().filter(|input| output == OUTPUT || is_of_look(input)) {
         let mut datum = read(&input.name)?;
         // A curve can carry an attribute past its limits.
         if let ([number], &[least, most, ..]) = (&mut datum.numbers[..], &input.range[..]) {

@@ -52,7 +52,12 @@ pub fn still(name: &str, shot: &Shot) -> Output {
 fn mesh(faces: &[Vec<DVec3>], space: Space) -> Output {
     let points = faces.iter().flatten().flat_map(|&point| space.to_maya(point).extend(1.0).to_array());
     let sizes: Vec<i32> = faces.iter().map(|face| face.len() as i32).collect();
-    let polygons = Polygons { points: points.collect(), corners: (0..sizes.iter().sum()).collect(), sizes };
+    let polygons = Polygons {
+        points: points.collect(),
+        corners: (0..sizes.iter().sum()).collect(),
+        sizes,
+        ..Polygons::default()
+    };
     Output { meshes: Vec::from_iter((!faces.is_empty()).then_some(polygons)), ..Output::default() }
 }
 

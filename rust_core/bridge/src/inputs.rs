@@ -39,6 +39,7 @@ pub fn samples_are_suspect() -> bool {
 #[derive(Default)]
 pub struct Held {
     pub shot: Mutex<Option<Arc<Shot>>>,
+    pub looks: Mutex<Option<Arc<Shot>>>,
     inputs: Mutex<Option<(Inputs, Arc<Shot>)>>,
     meshes: Kept<Meshes>,
     samples: Kept<Result<Samples>>,

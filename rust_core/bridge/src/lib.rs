@@ -4,6 +4,7 @@
 //! Internal to crowdSim: this API may change in any release.
 
 mod attribute;
+mod bodies;
 mod cache;
 mod command;
 mod density;
@@ -15,10 +16,10 @@ mod live;
 mod meshes;
 mod outputs;
 mod playback;
-mod prototypes;
 mod samples;
 mod settings;
 mod shot;
+mod skins;
 mod solver;
 mod space;
 mod timing;
@@ -102,11 +103,19 @@ mod ffi {
         index: u32,
     }
 
+    #[derive(Default)]
     struct Polygons {
         /// x, y, z, w for each point.
         points: Vec<f64>,
         sizes: Vec<i32>,
         corners: Vec<i32>,
+        /// Only a body has the rest: x, y, z, then u, then v for each point.
+        normals: Vec<f64>,
+        us: Vec<f32>,
+        vs: Vec<f32>,
+        /// Red, green, blue and alpha of each colour, and which of them each corner has.
+        colours: Vec<f32>,
+        corner_colours: Vec<i32>,
     }
 
     /// One of an instancer's arrays.
@@ -223,7 +232,7 @@ impl Node {
         guarded(|| match self.kind {
             NodeKind::Solver => solver::compute(output, &read, &self.held),
             NodeKind::Cache => cache::compute(output, &read, &self.held),
-            _ => group::compute(&read),
+            _ => group::compute(output, &read),
         })
     }
 }

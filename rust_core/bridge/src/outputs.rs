@@ -6,7 +6,7 @@ use glam::{DMat4, DVec3};
 use crate::ffi::{Attribute, Channel, Form, Output};
 use crate::shot::{Live, Shot};
 use crate::space::Space;
-use crate::{Result, guides, prototypes, winding};
+use crate::{Result, bodies, guides, winding};
 
 const NO_MODE: f64 = -1.0;
 
@@ -18,6 +18,7 @@ pub fn attributes() -> Vec<Attribute> {
         Attribute::output("outMode", Form::Integer).initially(&[NO_MODE]).array(),
         Attribute::output("outVisibility", Form::Bool).array(),
         Attribute::output("outPoints", Form::Points),
+        Attribute::output(bodies::MESH, Form::Mesh),
         Attribute::output(guides::MODES, Form::Points),
         Attribute::output(guides::ROUTES, Form::Mesh),
         Attribute::output("outStatus", Form::Text),
@@ -78,7 +79,8 @@ fn of_crowd(name: &str, shot: &Shot, live: &Live, number: f64) -> Result<Output>
 }
 
 pub fn vectors(name: &str, values: impl Iterator<Item = DVec3>) -> Channel {
-    Channel { name: name.into(), vectors: true, values: values.flat_map(|value| value.to_array()).collect() }
+    let values: Vec<[f64; 3]> = values.map(DVec3::into).collect();
+    Channel { name: name.into(), vectors: true, values: values.into_flattened() }
 }
 
 pub fn doubles(name: &str, values: impl Iterator<Item = f64>) -> Channel {
@@ -87,14 +89,18 @@ pub fn doubles(name: &str, values: impl Iterator<Item = f64>) -> Channel {
 
 fn points(live: &Live, space: Space, frame: &Frame) -> Vec<Channel> {
     let agents = || frame.agents.iter();
-    let looks = prototypes::looks(&live.cast);
+    let mut turns = Vec::with_capacity(frame.agents.len());
+    for group in &live.cast.groups {
+        // One on foot leans and falls by its pose.
+        let lean = f32::from(!group.kind.walks());
+        let shown = |agent: &Agent| Agent { pitch: agent.pitch * lean, roll: agent.roll * lean, ..*agent };
+        turns.extend(frame.agents[group.ids.clone()].iter().map(|agent| space.angles(&shown(agent))));
+    }
     vec![
         vectors("position", agents().map(|agent| space.to_maya(frame.world_position(agent)))),
-        vectors("rotation", agents().map(|agent| space.angles(agent).map(f64::to_degrees))),
-        vectors("scale", looks.iter().map(|look| DVec3::splat(look.scale))),
+        vectors("rotation", turns.into_iter().map(|turn| turn.map(f64::to_degrees))),
         vectors("velocity", agents().map(|agent| space.to_maya(agent.velocity.as_dvec3()))),
-        doubles("id", (0..looks.len()).map(|id| id as f64)),
-        doubles("objectIndex", looks.iter().map(|look| look.prototype as f64)),
+        doubles("id", (0..frame.agents.len()).map(|id| id as f64)),
         doubles("visibility", agents().map(|agent| agent.present.into())),
     ]
 }

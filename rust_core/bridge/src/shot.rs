@@ -66,6 +66,7 @@ pub struct Shot {
     pub space: Space,
     pub timing: Timing,
     pub blocking: Blocking,
+    pub bodies: crate::bodies::Made,
     /// With its files loaded, but perhaps failing the checks of settings against each other.
     pub scene: Result<Scene>,
     /// Its faces, made when first shown.
@@ -156,12 +157,13 @@ impl Shot {
     }
 
     fn new(key: String, scene: Result<Scene>, space: Space, timing: Timing) -> Shot {
-        let (blocking, files, live, earlier, retimed, cache, walkable) = Default::default();
+        let (bodies, blocking, files, live, earlier, retimed, cache, walkable) = Default::default();
         Shot {
             key,
             space,
             timing,
             blocking,
+            bodies,
             whole: scene.clone(),
             scene,
             files,

@@ -6,19 +6,19 @@ use crowdsim_sim::Scene;
 use crowdsim_sim::scene::{Group, Section, TABLES, Table};
 
 use crate::attribute::Read;
+use crate::bodies::{self, BANK_KEY, LOOKS, MESH, POINTS, PROTOTYPES, SKIN};
 use crate::ffi::{Attribute, Form, Output};
 use crate::guides::{self, MARKER, WALKABLE};
 use crate::inputs::{Held, MESH_KEY, SAMPLE_KEY};
 use crate::settings::{Slot, slots};
 use crate::shot::{Shot, lock};
 use crate::space::Space;
-use crate::{Result, density, outputs, prototypes, samples};
+use crate::{Result, density, outputs, samples};
 
 pub const TYPE: &str = "crowdSolver";
 /// Names the [`Shot`] that the inputs describe. It depends on all of them but time, so Maya's own dirty flags
 /// spare a new frame from reading the settings and the ground again.
 pub const KEY: &str = "sceneKey";
-pub const PROTOTYPES: &str = "outPrototypes";
 pub const EXTRA: &str = "extraSections";
 /// The name among a scene's assets of a ground that comes from Maya, not from a file.
 pub const CONNECTED_GROUND: &str = "groundMesh";
@@ -53,7 +53,7 @@ pub fn settings() -> impl Iterator<Item = Attribute> {
 }
 
 pub fn attributes() -> Vec<Attribute> {
-    with_outputs(settings().chain([
+    let mut all = with_outputs(settings().chain([
         Attribute::new(CONNECTED_GROUND, Form::Mesh).affecting([MESH_KEY]),
         Attribute::new(OBSTACLES, Form::Mesh).array().affecting([MESH_KEY]),
         Attribute::new(MATRICES, Form::Matrix).array(),
@@ -61,7 +61,9 @@ pub fn attributes() -> Vec<Attribute> {
         Attribute::new(samples::ATTRIBUTE, Form::Text).hidden().affecting([SAMPLE_KEY]),
         Attribute::output(MESH_KEY, Form::Text).hidden(),
         Attribute::output(SAMPLE_KEY, Form::Text).hidden(),
-    ]))
+    ]));
+    all.push(Attribute::new(LOOKS, Form::Text).array());
+    bodies::with_bodies(all, &[LOOKS, EXTRA, "seed"])
 }
 
 /// The attributes of a node that plays the shot which these inputs describe.
@@ -69,7 +71,7 @@ pub fn with_outputs(inputs: impl IntoIterator<Item = Attribute>) -> Vec<Attribut
     let outputs = outputs::attributes();
     let frames = || outputs.iter().map(|output| output.name.as_str());
     let timed = |input: Attribute| input.affecting(frames());
-    let of_space = |input: Attribute| input.affecting(frames().chain([KEY, PROTOTYPES, WALKABLE, MARKER]));
+    let of_space = |input: Attribute| input.affecting(frames().chain([KEY, WALKABLE, MARKER]));
     let mut all = vec![
         timed(Attribute::new("time", Form::Time)),
         timed(Attribute::new(DISPLAY, Form::Number).within(0.0, 100.0).initially(&[100.0])),
@@ -77,10 +79,7 @@ pub fn with_outputs(inputs: impl IntoIterator<Item = Attribute>) -> Vec<Attribut
         of_space(Attribute::new("sceneScale", Form::Number).within(SCALES[0], SCALES[1]).initially(&[1.0])),
     ];
     all.extend(inputs.into_iter().map(|input| input.affecting(frames().chain([KEY, WALKABLE, MARKER]))));
-    all.extend([
-        timed(Attribute::output(KEY, Form::Text).hidden()).affecting([WALKABLE, MARKER]),
-        Attribute::output(PROTOTYPES, Form::Mesh).array(),
-    ]);
+    all.push(timed(Attribute::output(KEY, Form::Text).hidden()).affecting([WALKABLE, MARKER]));
     all.extend(outputs.into_iter().chain(guides::still_attributes()));
     all
 }
@@ -102,7 +101,8 @@ pub fn compute(output: &str, read: &Read, held: &Held) -> Result<Output> {
         MESH_KEY => held.meshes(read, None)?.0,
         SAMPLE_KEY => held.samples(read, None)?.0,
         _ => {
-            let mut result = play(output, read, held, |space| held.open(read, space))?;
+            let mut result =
+                play(output, read, held, |space| held.open(read, space), |space| bodies::looks(read, space))?;
             // The instancer's output looks too, so that Maya comes to sample again with nobody reading the status.
             if [STATUS, "outPoints"].contains(&output) {
                 let told = held.disagreements(read, read("time")?.number())?;
@@ -114,15 +114,23 @@ pub fn compute(output: &str, read: &Read, held: &Held) -> Result<Output> {
     Ok(Output { text, ..Output::default() })
 }
 
-/// An output of a node whose inputs describe the shot that `open` gives.
+/// An output of a node whose inputs describe the shot that `open` gives, with the bank of poses that `looks` holds.
 pub fn play(
     output: &str,
     read: &Read,
     held: &Held,
     open: impl FnOnce(Space) -> Result<Arc<Shot>>,
+    looks: impl Fn(Space) -> Result<Arc<Shot>>,
 ) -> Result<Output> {
-    if output == PROTOTYPES {
-        return Ok(Output { meshes: prototypes::meshes(read_space(read)?), ..Output::default() });
+    let looks = || -> Result<Arc<Shot>> {
+        let known = if output == BANK_KEY { None } else { Shot::find(read(BANK_KEY)?.text()) };
+        let looks = known.map_or_else(|| looks(read_space(read)?), Ok)?;
+        Ok(lock(&held.looks).insert(looks).clone())
+    };
+    match output {
+        BANK_KEY => return Ok(Output { text: looks()?.key.clone(), ..Output::default() }),
+        PROTOTYPES => return Ok(bodies::prototypes(&*looks()?)),
+        _ => {}
     }
     let known = if output == KEY { None } else { Shot::find(read(KEY)?.text()) };
     let shot = known.map_or_else(|| open(read_space(read)?), Ok)?;
@@ -134,9 +142,15 @@ pub fn play(
     if [WALKABLE, MARKER].contains(&output) {
         return Ok(guides::still(output, &shot));
     }
+    if [MESH, SKIN].contains(&output) {
+        return bodies::mesh(output, &shot, read);
+    }
     let now = read("time")?;
-    let mut result =
-        outputs::compute(output, &shot.at_rate(now.frame_rate()), now.number() - shot.timing.start);
+    let (seconds, shot) = (now.number() - shot.timing.start, shot.at_rate(now.frame_rate()));
+    let mut result = outputs::compute(output, &shot, seconds);
+    if output == POINTS {
+        bodies::pose_points(&mut result, &shot, &*looks()?, seconds, read)?;
+    }
     let percent = read(DISPLAY)?.number();
     density::thin(&mut result.channels, percent);
     if output == STATUS && percent < 100.0 {

@@ -51,10 +51,20 @@ impl Space {
     /// The rotation of a character that at rest faces +Z, or -Y when Z is up.
     pub fn rotation(self, agent: &Agent) -> DQuat {
         let q = DQuat::from_euler(EulerRot::YXZ, agent.yaw.into(), agent.pitch.into(), agent.roll.into());
+        self.turn_to_maya(q)
+    }
+
+    /// A rotation of the scene, in Maya.
+    pub fn turn_to_maya(self, q: DQuat) -> DQuat {
         DQuat::from_vec4(self.turned(q.xyz()).extend(q.w))
     }
 
-    /// That rotation as radians in Maya's XYZ order, near the agent's own angles, which count whole turns.
+    /// A rotation in Maya, in the scene.
+    pub fn turn_to_scene(self, q: DQuat) -> DQuat {
+        if self.z_up { DQuat::from_xyzw(q.x, q.z, -q.y, q.w) } else { q }
+    }
+
+    /// An agent's rotation as radians in Maya's XYZ order, near the agent's own angles, which count whole turns.
     pub fn angles(self, agent: &Agent) -> DVec3 {
         let own = self.turned(DVec3::new(agent.pitch.into(), agent.yaw.into(), agent.roll.into())) + 0.0;
         if agent.roll == 0.0 {

@@ -136,9 +136,11 @@ void MPxCommand::displayError(const MString& message, bool /*withLine*/) {
     host::display_error(message.text_);
 }
 void MPxCommand::setResult(int value) {
-    host::set_result("long", {{static_cast<double>(value)}, {}, {}, {}});
+    host::set_result("long", {{static_cast<double>(value)}, {}, {}, {}, {}});
 }
-void MPxCommand::setResult(const MString& value) { host::set_result("string", {{}, {value.text_}, {}, {}}); }
+void MPxCommand::setResult(const MString& value) {
+    host::set_result("string", {{}, {value.text_}, {}, {}, {}});
+}
 
 void MPxCommand::setResult(const MStringArray& value) {
     host::Datum result;

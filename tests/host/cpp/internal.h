@@ -12,6 +12,9 @@ namespace host {
 // The contents of a data object: a mesh, a curve, or an instancer's channels.
 struct Payload {
     Datum mesh;
+    unsigned uvs = 0;
+    std::string colourSet;
+    std::vector<float> rgba;
     Datum curve;
     std::map<std::string, std::shared_ptr<std::vector<double>>> channels;
 };

@@ -30,7 +30,7 @@ host::Datum read(const MDataHandle& handle, const char* kind) {
 }
 
 void write(const MDataHandle& handle, const char* kind, rust::Vec<double> numbers) {
-    host::write(idOf(handle.plug_), kind, {std::move(numbers), {}, {}, {}});
+    host::write(idOf(handle.plug_), kind, {std::move(numbers), {}, {}, {}, {}});
 }
 
 template <std::size_t N> double (&readTuple(const MDataHandle& handle, const char* kind))[N] {
@@ -181,7 +181,7 @@ void MDataHandle::setBool(bool value) { write(*this, "bool", {value ? 1.0 : 0.0}
 void MDataHandle::setInt(int value) { write(*this, "long", {static_cast<double>(value)}); }
 void MDataHandle::set3Double(double x, double y, double z) { write(*this, "double3", {x, y, z}); }
 void MDataHandle::setString(const MString& value) {
-    host::write(idOf(plug_), "string", {{}, {value.text_}, {}, {}});
+    host::write(idOf(plug_), "string", {{}, {value.text_}, {}, {}, {}});
 }
 
 void MDataHandle::setMMatrix(const MMatrix& value) {
@@ -198,7 +198,7 @@ MStatus MDataHandle::setMObject(const MObject& value) {
     for (const auto& [name, values] : value.data_->channels) {
         datum.texts.push_back(name);
         datum.counts.push_back(static_cast<int>(values->size()));
-        std::copy(values->begin(), values->end(), std::back_inserter(datum.numbers));
+        host::append(datum, {values->data(), values->size()});
     }
     host::write(idOf(plug_), value.data_->channels.empty() ? "mesh" : "dynArrayAttrs", std::move(datum));
     return {};

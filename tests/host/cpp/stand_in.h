@@ -68,6 +68,20 @@ public:
     std::vector<int> items_;
 };
 
+class MFloatArray {
+public:
+    MFloatArray(const float values[], unsigned count);
+    ~MFloatArray();
+    unsigned count_;
+};
+
+class MColorArray {
+public:
+    MColorArray(const float colours[][4], unsigned count);
+    ~MColorArray();
+    std::vector<float> rgba_;
+};
+
 class MPoint {
 public:
     double x = 0;
@@ -331,12 +345,20 @@ public:
 
 class MFnMesh {
 public:
+    enum MColorRepresentation { kRGBA };
     MFnMesh();
     MFnMesh(const MObject& mesh, MStatus* status = nullptr);
     MObject create(int pointCount, int faceCount, const MPointArray& points, const MIntArray& sizes,
                    const MIntArray& corners, MObject owner = MObject::kNullObj, MStatus* status = nullptr);
     MStatus getPoints(MPointArray& points, MSpace::Space space = MSpace::kObject) const;
     MStatus getTriangles(MIntArray& counts, MIntArray& corners) const;
+    MStatus setUVs(const MFloatArray& us, const MFloatArray& vs, const MString* set = nullptr);
+    MStatus assignUVs(const MIntArray& counts, const MIntArray& ids, const MString* set = nullptr);
+    MStatus createColorSetDataMesh(MString& name, bool clamped = false, MColorRepresentation form = kRGBA);
+    MStatus setColors(const MColorArray& colours, const MString* set = nullptr);
+    MStatus assignColors(const MIntArray& ids, const MString* set = nullptr);
+    MStatus setVertexNormals(MVectorArray& normals, MIntArray& vertices,
+                             MSpace::Space space = MSpace::kObject);
     std::shared_ptr<host::Payload> data_;
 };
 

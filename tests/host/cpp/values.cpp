@@ -153,6 +153,7 @@ MObject MFnMesh::create(int pointCount, int faceCount, const MPointArray& points
     host::require(pointCount == static_cast<int>(points.length()) &&
                       faceCount == static_cast<int>(sizes.length()),
                   "MFnMesh::create is given the wrong counts");
+    data_ = owner.data_;
     host::Datum& mesh = owner.data_->mesh;
     std::copy(points.xyz_.begin(), points.xyz_.end(), std::back_inserter(mesh.numbers));
     std::copy(sizes.items_.begin(), sizes.items_.end(), std::back_inserter(mesh.counts));

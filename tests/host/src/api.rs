@@ -32,6 +32,8 @@ pub mod ffi {
         /// A mesh's face sizes, or the length of each instancer channel.
         counts: Vec<i32>,
         corners: Vec<i32>,
+        /// Red, green and blue of each face of a mesh, or nothing.
+        colours: Vec<f32>,
     }
 
     #[derive(Clone)]
@@ -88,6 +90,7 @@ pub mod ffi {
         fn indices(plug: PlugId) -> Vec<u32>;
         fn read(plug: PlugId, kind: &str) -> Datum;
         fn write(plug: PlugId, kind: &str, datum: Datum);
+        fn append(datum: &mut Datum, numbers: &[f64]);
         fn set_clean(plug: PlugId);
         fn frame_rate() -> f64;
         fn curve_knots(curve: &Datum) -> Vec<f64>;

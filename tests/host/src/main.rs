@@ -20,7 +20,7 @@ const USAGE: &str = "usage: stand-in-host [--parallel] [--interface] FILE.mel [-
        stand-in-host --check FILE...
   --parallel   evaluate as the Evaluation Manager does, not lazily
   --interface  tell scripts and the plug-in that this is not a batch session
-  --obj        afterwards, write what the instancers show
+  --obj        afterwards, write the meshes and instances that can be seen
   --serve      in place of a file: answer each line of MEL on standard input with a line of Python
   --check      check .mel files and the MEL blocks of .md files";
 

@@ -9,7 +9,7 @@ use crate::cache::{FILE, OFFSET, TYPE};
 use crate::ffi::{Answer, Request};
 
 /// What can be done to a crowd that is no longer simulated.
-const FLAGS: [&str; 5] = ["-cache", "-attach", "-bake", "-tolerance", "-show"];
+const FLAGS: [&str; 7] = ["-cache", "-attach", "-bake", "-tolerance", "-show", "-promote", "-drive"];
 
 pub fn is_cache(mel: &Mel, node: &str) -> Result<bool> {
     Ok(mel.text(&format!("nodeType {}", quote(node)))? == TYPE)

@@ -3,7 +3,9 @@
 mod bake;
 mod cached;
 mod files;
+mod heroes;
 mod inputs;
+mod joints;
 mod keys;
 pub mod mel;
 mod query;
@@ -53,6 +55,13 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ("rs", "resample", Takes::Nothing, "reads keyed inputs again; alone, for every crowd"),
     ("c", "cache", Takes::Text, "FILE: makes a crowdCache node that plays it, or gives one another file"),
     ("b", "bake", Takes::Nothing, "keys all that is attached over the playback range, and lets it go"),
+    (
+        "pro",
+        "promote",
+        Takes::Text,
+        "\"id=7\" or \"near=locator1\": makes an agent a keyed skeleton with a skin, and returns it",
+    ),
+    ("dr", "drive", Takes::Texts, "\"rig=hips id=7\": keys the joints of your own rig to play an agent"),
     ("tol", "tolerance", Takes::Number, "MM: how far baked curves may stray, 1 unless given"),
     ("rm", "remove", Takes::Texts, "\"order=2 group=red outcome=*\": removes by number, by name or all"),
     (
@@ -269,12 +278,21 @@ fn finish(mel: &Mel, request: &Request, node: &str, shot: &Shot, is_new: bool) -
     }
     match (request.text("bake"), request.text("tolerance")) {
         (Some(_), _) => bake::bake(mel, node, shot, bake::tolerance(request)?).map_err(about("bake"))?,
-        (None, Some(_)) => return Err("-tolerance is for baking: give -bake too".into()),
-        (None, None) => {}
+        (None, Some(_)) if request.text("promote").or(request.text("drive")).is_none() => {
+            return Err("-tolerance is for baking: give -bake too".into());
+        }
+        _ => {}
     }
+    let tolerance = bake::tolerance(request)?;
+    request
+        .texts("drive")
+        .try_for_each(|line| heroes::drive(mel, node, shot, line, tolerance))
+        .map_err(about("drive"))?;
+    let hero = request.text("promote").map(|line| heroes::promote(mel, node, shot, line, tolerance));
+    let hero = hero.transpose().map_err(about("promote"))?;
     let shown =
         request.text("show").map(|what| why::show(mel, node, what)).transpose().map_err(about("show"))?;
-    Ok(shown.filter(|_| !is_new))
+    Ok(hero.or(shown).filter(|_| !is_new))
 }
 
 /// Removes, replaces and adds, in that order. Only a new solver comes with its `top`.

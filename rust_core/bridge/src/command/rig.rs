@@ -7,11 +7,10 @@ use crowdsim_sim::scene::Section;
 use glam::DVec3;
 
 use super::mel::{Mel, plug, quote};
-use crate::prototypes::{PROTOTYPES, Prototype};
 use crate::settings::slots;
 use crate::shot::Shot;
 use crate::space::Space;
-use crate::{Result, group, solver};
+use crate::{Result, bodies, group, solver};
 
 /// Makes a solver with its instancer. Gives the solver, and the transform that the rest is gathered under.
 pub fn new_solver(mel: &Mel) -> Result<(String, String)> {
@@ -28,28 +27,32 @@ pub fn new_player(mel: &Mel, node_type: &str) -> Result<(String, String)> {
     mel.set(&solver, "upAxis", &[(mel.text("upAxis -query -axis")? == "z").into()])?;
 
     let top = mel.create("transform", "crowd", None)?;
-    let mesh = |prototype: &Prototype| format!("{}[{}]", solver::PROTOTYPES, prototype.kind as usize);
-    let bodies = PROTOTYPES.each_ref().map(|prototype| (prototype.name, prototype.colour, mesh(prototype)));
-    instancer(mel, (&solver, "outPoints"), &top, &bodies)?;
+    let material = body_material(mel)?;
+    instancer(mel, (&solver, bodies::POINTS), &top, bodies::SLOTS, |slot, hidden| {
+        let mesh = format!("{}[{slot}]", bodies::PROTOTYPES);
+        Ok(body(mel, (&solver, &mesh), &format!("crowdPose{slot}_"), hidden, &material)?.0)
+    })?;
     Ok((solver, top))
 }
 
-/// An instancer of a node's points under `top`. Each body is a name, a colour and the node's output of its mesh.
+/// An instancer of a node's points under `top`. `prototype` makes one of its `count` under the transform given.
 pub fn instancer(
     mel: &Mel,
     points: (&str, &str),
     top: &str,
-    bodies: &[(&str, [f64; 3], String)],
+    count: usize,
+    prototype: impl Fn(usize, &str) -> Result<String>,
 ) -> Result<()> {
     let instancer = mel.create("instancer", "crowdInstancer", Some(top))?;
     // Points are in world space, and already follow the groups when `top` is moved.
     mel.set(&instancer, "inheritsTransform", &[0.0])?;
     let hidden = mel.create("transform", "crowdPrototypes", Some(top))?;
     mel.set(&hidden, "visibility", &[0.0])?;
-    for (index, (name, colour, mesh)) in bodies.iter().enumerate() {
-        let (stem, material) = (format!("crowdBody_{name}"), material(mel, name, *colour)?);
-        let body = shaded(mel, (points.0, mesh), &stem, Some(&hidden), &material)?;
-        mel.connect((&body, "matrix"), (&instancer, &format!("inputHierarchy[{index}]")))?;
+    for index in 0..count {
+        mel.connect(
+            (&prototype(index, &hidden)?, "matrix"),
+            (&instancer, &format!("inputHierarchy[{index}]")),
+        )?;
     }
     mel.connect(points, (&instancer, "inputPoints"))
 }
@@ -67,6 +70,26 @@ pub fn shaded(
     mel.connect(mesh, (&shape, "inMesh"))?;
     mel.apply(&format!("sets -edit -forceElement {} {}", quote(material), quote(&shape)))?;
     Ok(transform)
+}
+
+/// The same of an output that has colours. Gives the transform and the shape.
+pub fn body(
+    mel: &Mel,
+    mesh: (&str, &str),
+    stem: &str,
+    parent: &str,
+    material: &str,
+) -> Result<(String, String)> {
+    let transform = shaded(mel, mesh, stem, Some(parent), material)?;
+    let shape =
+        mel.texts(&format!("listRelatives -shapes -path {}", quote(&transform)))?.pop().unwrap_or_default();
+    mel.set(&shape, "displayColors", &[1.0])?;
+    mel.set_text(&shape, "currentColorSet", "crowdColor")?;
+    Ok((transform, shape))
+}
+
+pub fn body_material(mel: &Mel) -> Result<String> {
+    material(mel, "body", [0.6; 3])
 }
 
 /// The shading group of that name, which all crowds share.
@@ -127,6 +150,7 @@ pub fn add_groups(mel: &Mel, solver: &str, groups: &[Section], top: Option<&str>
         mel.set(&transform, "displayHandle", &[1.0])?;
         set_section(mel, &shape, section, space, true)?;
         mel.connect((&transform, "worldMatrix[0]"), (&shape, group::PLACEMENT))?;
+        mel.connect((&shape, group::LOOK), (solver, &format!("{}[{index}]", bodies::LOOKS)))?;
         mel.connect((&shape, group::OUTPUT), (solver, &format!("inGroups[{index}]")))?;
     }
     Ok(())

@@ -13,9 +13,10 @@ use crate::shot::Shot;
 
 const NO_REASONS: &str = "a cache holds no reasons or routes: ask the solver that wrote it";
 
-pub fn explain(mel: &Mel, node: &str, shot: &Shot, line: &str) -> Result<String> {
+/// The agent that `id` or `near` picks, and the clock's number of the `frame`.
+pub fn agent(mel: &Mel, node: &str, shot: &Shot, words: Vec<(String, words::Word)>) -> Result<(usize, f64)> {
     let (mut frame, mut who) = (mel.number("currentTime -query")?, Vec::new());
-    for (name, word) in words::read(line)? {
+    for (name, word) in words {
         match name.as_str() {
             "frame" => frame = frame_in(&name, &word)?,
             _ => who.push((name, word)),
@@ -47,10 +48,14 @@ pub fn explain(mel: &Mel, node: &str, shot: &Shot, line: &str) -> Result<String>
         }
         _ => return Err("give one of id=NUMBER and near=TRANSFORM, and perhaps frame=FRAME".into()),
     };
-    live.with_source(|source| match source {
-        Source::Simulation(timeline) => id
-            .and_then(|id| timeline.explain(number, id))
-            .ok_or(format!("give an `id` from 0 to {}", live.cast.agents().saturating_sub(1))),
+    let id = id.filter(|&id| id < live.cast.agents());
+    Ok((id.ok_or(format!("give an `id` from 0 to {}", live.cast.agents().saturating_sub(1)))?, number))
+}
+
+pub fn explain(mel: &Mel, node: &str, shot: &Shot, line: &str) -> Result<String> {
+    let (id, number) = agent(mel, node, shot, words::read(line)?)?;
+    shot.live()?.with_source(|source| match source {
+        Source::Simulation(timeline) => timeline.explain(number, id).ok_or(format!("there is no agent {id}")),
         Source::Cache(..) => Err(NO_REASONS.into()),
     })
 }
@@ -76,7 +81,15 @@ pub fn show(mel: &Mel, node: &str, what: &str) -> Result<String> {
         return rig::shaded(mel, (node, output), stem, None, &rig::material(mel, what, colour)?);
     }
     let top = mel.create("transform", stem, None)?;
-    let markers = COLOURS.map(|(name, colour, _)| (name, colour, MARKER.to_owned()));
-    rig::instancer(mel, (node, MODES), &top, &markers)?;
+    rig::instancer(mel, (node, MODES), &top, COLOURS.len(), |index, hidden| {
+        let (name, colour, _) = COLOURS[index];
+        rig::shaded(
+            mel,
+            (node, MARKER),
+            &format!("crowdBody_{name}"),
+            Some(hidden),
+            &rig::material(mel, name, colour)?,
+        )
+    })?;
     Ok(top)
 }

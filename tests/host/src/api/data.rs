@@ -103,6 +103,7 @@ fn mesh(datum: &Datum) -> Mesh {
     let mut corners = datum.corners.iter().map(|&corner| corner as usize);
     Mesh {
         points,
+        colours: datum.colours.clone(),
         faces: datum.counts.iter().map(|&count| corners.by_ref().take(count as usize).collect()).collect(),
     }
 }
@@ -148,6 +149,11 @@ pub fn curve_point(datum: &Datum, parameter: f64) -> [f64; 3] {
     let [from, to] = curve.domain();
     require((from..=to).contains(&parameter), || format!("the parameter {parameter} is off its curve"));
     curve.point(parameter).to_array()
+}
+
+/// From C++, a vector would grow by several calls for each number.
+pub fn append(datum: &mut Datum, numbers: &[f64]) {
+    datum.numbers.extend_from_slice(numbers);
 }
 
 pub fn set_clean(plug: PlugId) {

@@ -238,7 +238,7 @@ fn read(s: &Scene, plug: Plug, type_name: Option<&str>, values: &[Value]) -> Res
 fn read_mesh(numbers: &[f64]) -> Option<Mesh> {
     let (count, rest) = numbers.split_first()?;
     let (points, mut rest) = rest.split_at_checked(3 * *count as usize)?;
-    let mut mesh = Mesh { points: points.chunks(3).map(DVec3::from_slice).collect(), faces: Vec::new() };
+    let mut mesh = Mesh { points: points.chunks(3).map(DVec3::from_slice).collect(), ..Mesh::default() };
     while let Some((size, more)) = rest.split_first() {
         let (face, more) = more.split_at_checked(*size as usize)?;
         mesh.faces.push(face.iter().map(|&corner| corner as usize).collect());

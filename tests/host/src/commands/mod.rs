@@ -7,6 +7,7 @@ mod keys;
 mod nodes;
 mod session;
 mod shapes;
+mod skins;
 mod storage;
 
 use std::cell::Cell;
@@ -38,6 +39,7 @@ fn entry(name: &str) -> Option<&'static Entry> {
         nodes::COMMANDS,
         session::COMMANDS,
         shapes::COMMANDS,
+        skins::COMMANDS,
         storage::COMMANDS,
     ];
     tables.into_iter().flatten().find(|entry| entry.0 == name)

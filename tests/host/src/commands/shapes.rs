@@ -260,6 +260,7 @@ fn grid(columns: usize, rows: usize, point: impl Fn(f64, f64) -> DVec3) -> Mesh 
         |columns: usize, rows: usize| (0..rows).flat_map(move |row| (0..columns).map(move |c| (c, row)));
     let at = |column, row| row * (columns + 1) + column;
     Mesh {
+        colours: Vec::new(),
         points: cells(columns + 1, rows + 1)
             .map(|(c, r)| point(c as f64 / columns as f64, r as f64 / rows as f64))
             .collect(),
@@ -284,7 +285,15 @@ fn cube(call: &Call) -> Result<Value> {
     let size = DVec3::new(length(call, "width")?, length(call, "height")?, length(call, "depth")?);
     let corner = |i: u8| (DVec3::new((i & 1).into(), (i >> 1 & 1).into(), (i >> 2).into()) - 0.5) * size;
     let faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
-    primitive(call, "Cube", Mesh { points: (0..8).map(corner).collect(), faces: faces.map(Vec::from).into() })
+    primitive(
+        call,
+        "Cube",
+        Mesh {
+            points: (0..8).map(corner).collect(),
+            faces: faces.map(Vec::from).into(),
+            colours: Vec::new(),
+        },
+    )
 }
 
 /// Along Y, and open at its ends.
@@ -306,26 +315,39 @@ fn sphere(call: &Call) -> Result<Value> {
     primitive(call, "Sphere", mesh)
 }
 
-/// What the instancers show now, as an OBJ file with vertex colours, for looking at.
+fn is_visible(node: NodeId) -> bool {
+    get_own(node, "visibility").number() != 0.0 && scene(|s| s.nodes[node].parent).is_none_or(is_visible)
+}
+
+/// The meshes and instances that can be seen now, as an OBJ file with vertex colours, for looking at.
 pub fn viewport() -> String {
-    let (mut text, mut base) = (String::new(), 1);
-    let instancers: Vec<NodeId> = scene(|s| s.living().filter(|&node| s.is_a(node, "instancer")).collect());
-    for (prototype, placed) in instancers.into_iter().flat_map(instances) {
-        for shape in meshes_below(prototype) {
-            let shader = scene(|s| {
-                let (_, member) = s.leaving(shape).find(|(_, to)| s.is_a(to.node, "shadingEngine"))?;
-                s.driver(s.own(member.node, "surfaceShader"))
-            });
-            let colour = shader.map_or(vec![0.0, 1.0, 0.0], |shader| get_own(shader.node, "color").numbers());
-            let mesh = mesh(shape, placed);
-            for p in &mesh.points {
-                let _ = writeln!(text, "v {} {} {} {} {} {}", p.x, p.y, p.z, colour[0], colour[1], colour[2]);
+    let seen = |kind| {
+        scene(|s| s.living().filter(|&node| s.is_a(node, kind)).collect::<Vec<_>>())
+            .into_iter()
+            .filter(|&node| is_visible(node))
+    };
+    let instanced = seen("instancer")
+        .flat_map(instances)
+        .flat_map(|(top, placed)| meshes_below(top).into_iter().map(move |shape| (shape, placed)));
+    let mut text = String::new();
+    for (shape, placed) in seen("mesh").map(|shape| (shape, world_matrix(shape))).chain(instanced) {
+        let shader = scene(|s| {
+            let (_, member) = s.leaving(shape).find(|(_, to)| s.is_a(to.node, "shadingEngine"))?;
+            s.driver(s.own(member.node, "surfaceShader"))
+        });
+        let plain = shader.map_or(vec![0.5; 3], |shader| get_own(shader.node, "color").numbers());
+        let mesh = mesh(shape, placed);
+        for (index, face) in mesh.faces.iter().enumerate() {
+            let [r, g, b] =
+                [0, 1, 2].map(|i| mesh.colours.get(3 * index + i).map_or(plain[i], |&own| own.into()));
+            for p in face.iter().map(|&corner| mesh.points[corner]) {
+                let _ = writeln!(text, "v {:.3} {:.3} {:.3} {r:.3} {g:.3} {b:.3}", p.x, p.y, p.z);
             }
-            for face in &mesh.faces {
-                let _ =
-                    writeln!(text, "f{}", face.iter().map(|i| format!(" {}", base + i)).collect::<String>());
-            }
-            base += mesh.points.len();
+            let _ = writeln!(
+                text,
+                "f{}",
+                (1..=face.len()).rev().map(|back| format!(" -{back}")).collect::<String>()
+            );
         }
     }
     text

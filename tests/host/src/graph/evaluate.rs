@@ -83,8 +83,14 @@ pub fn local_matrix(node: NodeId) -> DMat4 {
         return DMat4::IDENTITY;
     }
     let (angles, (order, [a, b, c])) = (vector(node, "rotate"), rotate_order(node));
+    let fixed = |name| {
+        let angles = vector(node, name);
+        DMat4::from_euler(EulerRot::XYZEx, angles.x, angles.y, angles.z)
+    };
     DMat4::from_translation(vector(node, "translate"))
+        * if scene(|s| s.is_a(node, "joint")) { fixed("jointOrient") } else { DMat4::IDENTITY }
         * DMat4::from_euler(order, angles[a], angles[b], angles[c])
+        * fixed("rotateAxis")
         * DMat4::from_scale(vector(node, "scale"))
 }
 
@@ -105,7 +111,7 @@ pub fn world_matrix(node: NodeId) -> DMat4 {
 pub fn mesh(shape: NodeId, placed: DMat4) -> Mesh {
     let Data::Mesh(mesh) = get_own(shape, "inMesh") else { return Mesh::default() };
     let points = mesh.points.iter().map(|&point| placed.transform_point3(point)).collect();
-    Mesh { points, faces: mesh.faces.clone() }
+    Mesh { points, faces: mesh.faces.clone(), colours: mesh.colours.clone() }
 }
 
 pub fn curve(shape: NodeId, placed: DMat4) -> Curve {
@@ -122,6 +128,7 @@ fn built_in_output(plug: Plug) -> Data {
         "parentMatrix" => Data::Matrix(parent_matrix(node)),
         "worldMatrix" => Data::Matrix(world_matrix(node)),
         "worldInverseMatrix" => Data::Matrix(world_matrix(node).inverse()),
+        "outputGeometry" => Data::Mesh(Arc::new(skinned(node))),
         "outMesh" => get_own(node, "inMesh"),
         "worldMesh" => Data::Mesh(Arc::new(mesh(node, world_matrix(node)))),
         "worldSpace" => Some(curve(node, world_matrix(node)))
@@ -144,6 +151,18 @@ fn built_in_output(plug: Plug) -> Data {
             axis.map_or(Data::Numbers(position.into()), |axis| Data::Number(position[axis]))
         }
     }
+}
+
+fn skinned(cluster: NodeId) -> Mesh {
+    let Data::Mesh(bound) = get_own(cluster, "bound") else { return Mesh::default() };
+    let element = |name, index| get(scene(|s| s.own(cluster, name)).at(index));
+    let bone = |index| matrix(&element("matrix", index)) * matrix(&element("bindPreMatrix", index));
+    let bones: Vec<DMat4> = scene(|s| s.indices(s.own(cluster, "matrix"))).into_iter().map(bone).collect();
+    let moved = |(&point, vertex)| {
+        let pairs = element("weights", vertex).numbers();
+        pairs.chunks(2).map(|pair| bones[pair[0] as usize].transform_point3(point) * pair[1]).sum::<DVec3>()
+    };
+    Mesh { points: bound.points.iter().zip(0..).map(moved).collect(), ..Mesh::clone(&bound) }
 }
 
 /// Where a motion path is, by its curve's own parameter. The host does not model its rotation.

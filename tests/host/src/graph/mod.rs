@@ -46,6 +46,8 @@ impl Plug {
 pub struct Mesh {
     pub points: Vec<DVec3>,
     pub faces: Vec<Vec<usize>>,
+    /// Red, green and blue of each face, or nothing.
+    pub colours: Vec<f32>,
 }
 
 /// A plug's value, in centimetres, radians and seconds.

@@ -121,14 +121,16 @@ dagNode node visibility/v:bool=1 intermediateObject/io:bool template/tmp:bool
   objectColor/oc useObjectColor/uoc wireColorRGB/wfcc drawOverride/do lodVisibility/lodv renderInfo/ri
   identification/rlid layerRenderable/rndr hiddenInOutliner/hio outlinerColor/oclr hideOnPlayback/hpb;
 transform dagNode translate/t:doubleLinear*3 rotate/r:doubleAngle*3 scale/s:double*3=1 rotateOrder/ro:long
-  offsetParentMatrix/opm:matrix inheritsTransform/it:bool=1 displayHandle/dh:bool;
-joint transform;
+  offsetParentMatrix/opm:matrix inheritsTransform/it:bool=1 displayHandle/dh:bool rotateAxis/ra:doubleAngle*3;
+joint transform jointOrient/jo:doubleAngle*3;
+skinCluster node matrix/ma:matrix[] bindPreMatrix/pm:matrix[] bound/bound:mesh weights/weights:doubleArray[]
+  outputGeometry/og:mesh[]>;
 instancer transform inputPoints/inp:dynArrayAttrs inputHierarchy/inh:matrix[] instanceCount/ic:long>
   rotationAngleUnits/rau:long;
 shape dagNode;
 locator shape localPosition/lp:doubleLinear*3 localScale/los:doubleLinear*3=1 underWorldObject/uwo
   worldPosition/wp:doubleLinear*3[]>;
-mesh shape inMesh/i:mesh outMesh/o:mesh> worldMesh/w:mesh[]>;
+mesh shape displayColors/dcol:bool currentColorSet/ccls:string inMesh/i:mesh outMesh/o:mesh> worldMesh/w:mesh[]>;
 nurbsCurve shape create/cr:nurbsCurve worldSpace/ws:nurbsCurve[]> spans/sps:long> degree/d:long>;
 camera shape nearClipPlane/ncp:doubleLinear farClipPlane/fcp:doubleLinear centerOfInterest/coi:doubleLinear;
 time node outTime/o:time>;

@@ -1,0 +1,75 @@
+// A mesh's UVs, colours and normals. They are checked, and only each face's colour is kept.
+#include <algorithm>
+#include <cmath>
+
+#include "internal.h"
+
+namespace {
+bool areBelow(const MIntArray& ids, std::size_t count) {
+    return std::all_of(ids.items_.begin(), ids.items_.end(),
+                       [&](int id) { return static_cast<std::size_t>(id) < count; });
+}
+} // namespace
+
+MFloatArray::MFloatArray(const float values[], unsigned count) : count_(count) {
+    host::require(std::all_of(values, values + count, [](float value) { return std::isfinite(value); }),
+                  "a UV is not finite");
+}
+MFloatArray::~MFloatArray() = default;
+
+MColorArray::MColorArray(const float colours[][4], unsigned count) {
+    for (unsigned i = 0; i < count; ++i) {
+        rgba_.insert(rgba_.end(), colours[i], colours[i] + 4);
+    }
+}
+MColorArray::~MColorArray() = default;
+
+MStatus MFnMesh::setUVs(const MFloatArray& us, const MFloatArray& vs, const MString* /*set*/) {
+    host::require(us.count_ == vs.count_, "setUVs is given arrays of two lengths");
+    data_->uvs = us.count_;
+    return {};
+}
+
+MStatus MFnMesh::assignUVs(const MIntArray& counts, const MIntArray& ids, const MString* /*set*/) {
+    host::require(counts.length() == data_->mesh.counts.size() &&
+                      ids.length() == data_->mesh.corners.size() && areBelow(ids, data_->uvs),
+                  "assignUVs does not fit the mesh or its UVs");
+    return {};
+}
+
+MStatus MFnMesh::createColorSetDataMesh(MString& name, bool /*clamped*/, MColorRepresentation /*form*/) {
+    data_->colourSet = name.text_;
+    return {};
+}
+
+MStatus MFnMesh::setColors(const MColorArray& colours, const MString* set) {
+    host::require(set != nullptr && set->text_ == data_->colourSet,
+                  "mesh data has no current colour set: make one, and name it");
+    data_->rgba = colours.rgba_;
+    return {};
+}
+
+MStatus MFnMesh::assignColors(const MIntArray& ids, const MString* set) {
+    host::require(set != nullptr && set->text_ == data_->colourSet &&
+                      ids.length() == data_->mesh.corners.size() && areBelow(ids, data_->rgba.size() / 4),
+                  "assignColors does not fit the mesh or its colours");
+    std::size_t corner = 0;
+    for (const int size : data_->mesh.counts) {
+        std::copy_n(&data_->rgba[std::size_t{4} * ids.items_[corner]], 3,
+                    std::back_inserter(data_->mesh.colours));
+        corner += size;
+    }
+    return {};
+}
+
+MStatus MFnMesh::setVertexNormals(MVectorArray& normals, MIntArray& vertices, MSpace::Space /*space*/) {
+    const std::vector<double>& xyz = *normals.items_;
+    host::require(xyz.size() == std::size_t{3} * vertices.length() &&
+                      areBelow(vertices, data_->mesh.numbers.size() / 3),
+                  "setVertexNormals does not fit the mesh");
+    for (std::size_t i = 0; i < xyz.size(); i += 3) {
+        host::require(std::abs(std::hypot(xyz[i], xyz[i + 1], xyz[i + 2]) - 1) < 1e-6,
+                      "a normal's length is not 1");
+    }
+    return {};
+}
