@@ -66,6 +66,8 @@ pub struct Pose {
     pub joints: Vec<Transform>,
     /// Whether the left foot and the right are held to the ground.
     pub planted: [bool; 2],
+    /// The clip with the largest share in the pose, as an index into [`Variant::clips`], and how far through it is, from 0 to 1.
+    pub leading: (usize, f32),
 }
 
 impl Pose {

@@ -61,6 +61,7 @@ impl<'a> Poser<'a> {
         (pose.present, pose.planted) = (moment.frames.0[0].marks[id].present, [false; 2]);
         (pose.position, pose.rotation) = (track.here().position, Quat::from_rotation_y(track.here().yaw));
         if !pose.present {
+            pose.leading = (0, 0.0);
             pose.joints.clear();
             return pose.joints.extend(player.body.skeleton.joints.iter().map(|joint| joint.rest));
         }
@@ -69,6 +70,10 @@ impl<'a> Poser<'a> {
         match company.beat {
             Some(cadence) => self.fly(&player, cadence, pose),
             None => self.walk(&player, index, pose),
+        }
+        if let Some(&(clip, time, _)) = self.layers.iter().max_by(|a, b| a.2.total_cmp(&b.2)) {
+            let index = player.body.repertoire.clips().position(|other| std::ptr::eq(other, clip));
+            pose.leading = (index.unwrap_or(0), clip.share(time));
         }
     }
 
@@ -153,7 +158,8 @@ impl<'a> Poser<'a> {
         };
         let fallen = ramp(dying, 0.0, FADE_IN);
         if fallen >= 1.0 {
-            death.clip.sample(dying, &mut pose.joints);
+            self.cover(&death.clip, dying, 1.0);
+            self.blend(&mut pose.joints);
         } else {
             let sustained = track.mean_velocity(self.moment.now, GAIT_CHANGE).length();
             let pace = repertoire.pace(facing.inverse() * track.velocity(self.moment.now), sustained);

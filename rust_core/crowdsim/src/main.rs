@@ -26,9 +26,9 @@ enum Command {
     New(new::Args),
     /// Says what a cache holds, and checks every byte of it
     Info(info::Args),
-    /// Writes a cache's frames or events as CSV
+    /// Writes a cache as USD, glTF, a Maya scene or CSV
     Export(export::Args),
-    /// Draws a cache as a PNG or a GIF
+    /// Draws a cache as a picture, a film or a web page
     Preview(command::preview::Args),
     /// Finds what would spoil a cache, such as overlaps and stuck agents
     Check(command::check::Args),

@@ -91,6 +91,11 @@ impl AtomicFile {
         self.with_draft(|file| file.sync_data())
     }
 
+    /// A nameless file on the same disk, which vanishes when it is closed.
+    pub fn scratch(&self) -> io::Result<fs::File> {
+        tempfile::tempfile_in(self.draft.get_ref().path().parent().unwrap_or(Path::new(".")))
+    }
+
     /// Puts the file in place, replacing any of its name, and gives its size in bytes.
     pub fn commit(self) -> Result<u64> {
         self.finish(|draft, destination| draft.persist(destination))

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crowdsim_character::body::{Detail, Figure, Look, Role, Species, Wish, breed};
 use crowdsim_formats::{AtomicFile, Error, read_figure, write_glb};
 
@@ -22,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// What they are
-    #[arg(long, default_value = "human", value_parser = one_of(Species::ALL, Species::name), conflicts_with = "from")]
+    #[arg(long, default_value = "human", value_parser = values::one_of(Species::ALL, Species::name), conflicts_with = "from")]
     species: Species,
     /// The mean height, or an animal's length [default: human 1.75, fish 0.4, bird 0.35]
     #[arg(long, value_name = "METRES", value_parser = values::radius)]
@@ -34,10 +33,10 @@ pub struct Args {
     #[arg(long, value_name = "SHARE", value_parser = values::share)]
     diversity: Option<f32>,
     /// What humans wear and carry [default: walker]
-    #[arg(long, value_parser = one_of(Role::ALL, Role::name))]
+    #[arg(long, value_parser = values::one_of(Role::ALL, Role::name))]
     role: Option<Role>,
     /// How finely they are meshed
-    #[arg(long, default_value = "medium", value_parser = one_of(Detail::ALL, Detail::name))]
+    #[arg(long, default_value = "medium", value_parser = values::one_of(Detail::ALL, Detail::name))]
     detail: Detail,
     /// Also writes each body's control points as a .toml to edit. One that exists is never replaced
     #[arg(long)]
@@ -45,14 +44,6 @@ pub struct Args {
     /// Starts from the control points in such a file, in place of the standard body
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
-}
-
-fn one_of<T: Copy + Send + Sync + 'static>(
-    all: [T; 3],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.map(name))
-        .try_map(move |word| all.into_iter().find(|&one| name(one) == word).ok_or("it is not in the list"))
 }
 
 pub fn run(args: &Args) -> Outcome {

@@ -2,20 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use crowdsim_formats::{AtomicFile, Cache, CsvWriter, Error, read_points};
+use crowdsim_character::body::Detail;
+use crowdsim_export::{Format, Shoot, Style};
+use crowdsim_formats::{AtomicFile, Cache, CsvWriter, Error, extension, read_points};
 
 use super::input::Input;
 use super::values::{self, Frames};
-use super::{Outcome, pick_frames, terminal};
+use super::{Failure, Outcome, pick_frames, terminal};
+use crate::preview::colours;
 
 /// The formats of an export.
-pub const EXTENSIONS: &[&str] = &["csv"];
+pub const EXTENSIONS: &[&str] = &["csv", "usda", "glb", "ma", "mel"];
+/// The most agents that have skeletons of their own, unless `--bodies` says so.
+const MAX_SKINNED: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Bodies {
+    /// Each agent has a skeleton, and its exact poses
+    Skinned,
+    /// Agents share meshes that are already posed, which is far lighter
+    Instanced,
+}
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// The file to write: .csv
+    /// The file to write: .usda, .glb, .ma, .mel or .csv
     #[arg(short, long, value_name = "FILE", value_parser = values::output(EXTENSIONS))]
     output: PathBuf,
     /// Exports these frames only
@@ -24,9 +37,16 @@ pub struct Args {
     /// Exports the events, such as blows and deaths, in place of the agents
     #[arg(long)]
     events: bool,
+    /// How bodies are written [default: skinned for up to 1000 agents]
+    #[arg(long)]
+    bodies: Option<Bodies>,
+    /// How fine their meshes are [default: medium, or low when instanced]
+    #[arg(long, value_parser = values::one_of(Detail::ALL, Detail::name))]
+    detail: Option<Detail>,
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let format = args.format()?;
     args.input.protect(&args.output)?;
     let mut cache = args.input.open()?;
     protect_points(&mut cache, &args.output)?;
@@ -35,6 +55,9 @@ pub fn run(args: &Args) -> Outcome {
     // A farm exports a long shot in pieces, and each need not read the whole.
     if args.frames.is_none() {
         cache.verify()?;
+    }
+    if let Some(format) = format {
+        return bodies(args, format, cache, [first, last], file);
     }
     let writer = if args.events {
         events(&mut cache, [first, last], file)
@@ -48,6 +71,56 @@ pub fn run(args: &Args) -> Outcome {
     }
     let bytes = writer.finish()?;
     terminal::say(format!("wrote {}: {rows} rows, {}", args.output.display(), terminal::size(bytes)))?;
+    Ok(cache.require_sound()?)
+}
+
+impl Args {
+    /// None for CSV.
+    fn format(&self) -> Outcome<Option<Format>> {
+        let format = match extension(&self.output).as_str() {
+            "usda" => Some(Format::Usda),
+            "glb" => Some(Format::Glb),
+            "ma" => Some(Format::MayaAscii),
+            "mel" => Some(Format::Mel),
+            _ => None,
+        };
+        match format {
+            Some(_) if self.events => {
+                Err(Failure::Usage("--events are written as CSV only; end the name with .csv".into()))
+            }
+            None if self.bodies.is_some() || self.detail.is_some() => {
+                Err(Failure::Usage("a CSV file holds no bodies; leave out --bodies and --detail".into()))
+            }
+            _ => Ok(format),
+        }
+    }
+}
+
+fn bodies(
+    args: &Args,
+    format: Format,
+    mut cache: Cache,
+    [first, last]: [i64; 2],
+    mut file: AtomicFile,
+) -> Outcome {
+    let agents = cache.cast().agents();
+    let skinned = args.bodies.map_or(agents <= MAX_SKINNED, |bodies| bodies == Bodies::Skinned);
+    let style = Style {
+        skinned,
+        detail: args.detail.unwrap_or(if skinned { Detail::Medium } else { Detail::Low }),
+        teams: colours::for_cast(cache.cast()).into_iter().map(colours::to_linear).collect(),
+    };
+    let bar = terminal::progress("exporting", (last - first + 1) as u64);
+    let progress = || bar.inc(1);
+    let mut shoot = Shoot::new(&mut cache, first..=last, style, &progress)?;
+    crowdsim_export::write(&mut shoot, format, &mut file)?;
+    bar.finish_and_clear();
+    let (frames, size) = (shoot.frames.len(), terminal::size(file.commit()?));
+    let how = if skinned { "skinned" } else { "instanced" };
+    terminal::say(format!(
+        "wrote {}: {agents} {how} agents, {frames} frames, {size}",
+        args.output.display()
+    ))?;
     Ok(cache.require_sound()?)
 }
 

@@ -11,13 +11,13 @@ use super::{Failure, Outcome, pick_frames, terminal};
 use crate::preview::{self, Subject, View};
 
 /// The formats of a preview.
-pub const EXTENSIONS: &[&str] = &["png", "gif"];
+pub const EXTENSIONS: &[&str] = &["png", "gif", "mp4", "html"];
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// The picture to write: .png or .gif
+    /// The file to write: .png, .gif, .mp4 or .html
     #[arg(short, long, value_name = "FILE", value_parser = values::output(EXTENSIONS))]
     output: PathBuf,
     #[command(flatten)]
@@ -32,10 +32,10 @@ pub struct Options {
     /// Draws these frames only
     #[arg(long, value_name = "A:B", allow_hyphen_values = true)]
     frames: Option<Frames>,
-    /// Draws every Nth frame, and plays them in real time [default: at most 180 pictures, sped up if need be]
+    /// Draws every Nth frame, and plays them in real time [default for a GIF: at most 180 pictures, sped up if need be]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
-    /// The size in pixels [default: 1280x720 for a PNG, 800x450 for a GIF]
+    /// The size in pixels [default: 1280x720, or 800x450 for a GIF]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<[usize; 2]>,
     /// Follows the agent with this id, close up
@@ -70,12 +70,13 @@ pub fn draw(mut cache: Cache, mut file: AtomicFile, options: &Options) -> Outcom
     let path = file.path().to_owned();
     let is_gif = extension(&path) == "gif";
     let view = options.view(cache.cast().agents(), if is_gif { [800, 450] } else { [1280, 720] })?;
-    if is_gif {
-        let bar = terminal::progress("drawing", 0);
-        preview::write_gif(&mut cache, &frames, options.every, &view, &mut file, &bar)?;
-    } else {
-        preview::write_png(&mut cache, frames[frames.len() / 2], &view, &mut file)?;
-    }
+    let bar = || terminal::progress("drawing", 0);
+    match extension(&path).as_str() {
+        "gif" => preview::write_gif(&mut cache, &frames, options.every, &view, &mut file, &bar()),
+        "mp4" => preview::write_mp4(&mut cache, &frames, options.every, &view, &mut file, &bar()),
+        "html" => preview::write_page(&mut cache, &frames, options.every, &view, &mut file, &bar()),
+        _ => preview::write_png(&mut cache, frames[frames.len() / 2], &view, &mut file),
+    }?;
     let bytes = file.commit()?;
     terminal::say(format!("wrote {}: {}", path.display(), terminal::size(bytes)))?;
     Ok(cache.require_sound()?)

@@ -17,7 +17,7 @@ pub struct Args {
     /// The cache to write [default: the scene's name with .crowd, in the current folder]
     #[arg(short, long, value_name = "X.crowd", value_parser = values::output(&["crowd"]))]
     output: Option<PathBuf>,
-    /// Also draws the shot: .png or .gif
+    /// Also draws the shot: .png, .gif, .mp4 or .html
     #[arg(long, value_name = "FILE", value_parser = values::output(preview::EXTENSIONS))]
     preview: Option<PathBuf>,
     /// The time between checkpoints, from which the same command resumes if this run is interrupted

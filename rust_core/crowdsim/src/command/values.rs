@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use crowdsim_formats::extension;
 use crowdsim_sim::limits::{MAX_COORDINATE, MAX_FRAME_NUMBER};
 use glam::DVec3;
@@ -79,11 +79,24 @@ pub fn angles(text: &str) -> Result<[f32; 2], &'static str> {
     angles.ok_or("give degrees round (-360 to 360) and up (-90 to 90), like 20,30")
 }
 
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    all: [T; 3],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name))
+        .try_map(move |word| all.into_iter().find(|&one| name(one) == word).ok_or("it is not in the list"))
+}
+
 /// The path of a file to write, with one of these extensions.
 pub fn output(extensions: &'static [&'static str]) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(move |path| {
         if extensions.contains(&extension(&path).as_str()) {
             return Ok(path);
+        }
+        if extensions.contains(&"usda") && extension(&path).starts_with("usd") {
+            return Err("USD is written as text only; export a .usda, then convert it with USD's own tool: \
+                        usdcat shot.usda -o shot.usdc"
+                .into());
         }
         Err(format!("the extension selects the format; end the name with .{}", extensions.join(" or .")))
     })

@@ -1,6 +1,6 @@
 //! The colours of teams, modes, the ground and the sky.
 
-use crowdsim_sim::Mode;
+use crowdsim_sim::{Cast, Kind, Mode};
 use glam::{DVec3, Vec3};
 
 /// Red, green and blue.
@@ -21,12 +21,18 @@ const TEAMS: [(&str, Colour); 10] = [
 ];
 
 /// A colour for each of the distinct `names`. Under water, those that show against blue come first.
-pub fn for_teams(names: &[&str], under_water: bool) -> Vec<Colour> {
+fn for_teams(names: &[&str], under_water: bool) -> Vec<Colour> {
     let is_named = |colour: &str, name: &str| name.eq_ignore_ascii_case(colour);
     let is_free = |(colour, _): &&(&str, Colour)| !names.iter().any(|name| is_named(colour, name));
     let mut free = TEAMS.iter().skip(usize::from(under_water)).filter(is_free).chain(TEAMS.iter().cycle());
     let mut choose = |name| TEAMS.iter().find(|(colour, _)| is_named(colour, name)).or_else(|| free.next());
     names.iter().filter_map(|name| choose(name)).map(|&(_, colour)| colour).collect()
+}
+
+/// The colour of each team of a cast.
+pub fn for_cast(cast: &Cast) -> Vec<Colour> {
+    let names: Vec<_> = cast.teams.iter().map(String::as_str).collect();
+    for_teams(&names, cast.groups.iter().all(|group| group.kind == Kind::Fish))
 }
 
 /// A team's colour, changed to show what an agent is doing.

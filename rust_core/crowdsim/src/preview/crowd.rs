@@ -32,9 +32,7 @@ impl Crowd {
     pub fn of(cast: &Cast, scene: &Scene, is_close: bool) -> Self {
         let poses = cast.agents() <= MAX_POSED && scene.agents() == cast.agents();
         let animator = poses.then(|| Animator::new(scene).ok()).flatten();
-        let names: Vec<_> = cast.teams.iter().map(String::as_str).collect();
-        let crowd = Self { cast: cast.clone(), colours: Vec::new(), animator, is_close };
-        Self { colours: colours::for_teams(&names, crowd.swims()), ..crowd }
+        Self { cast: cast.clone(), colours: colours::for_cast(cast), animator, is_close }
     }
 
     /// Whether any agent is on foot.

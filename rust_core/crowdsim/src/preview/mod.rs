@@ -2,9 +2,11 @@
 
 mod animation;
 mod canvas;
-mod colours;
+pub mod colours;
 mod crowd;
 mod figures;
+mod film;
+mod page;
 mod paint;
 mod picture;
 mod raster;
@@ -23,6 +25,8 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use animation::{Animation, Palette};
+pub use film::write_mp4;
+pub use page::write_page;
 use picture::Picture;
 pub use sheet::Sheet;
 use stage::{Moment, Stage};
@@ -95,23 +99,14 @@ pub fn write_gif(
     bar.set_length(frames.len() as u64);
     let (stage, moments) = Stage::plan(cache, &frames, view, stride as f64 / cache.clock().fps / seconds)?;
 
-    let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|cause| Error::writing(&path, cause))?;
-    let mut read = stage.reader();
-    let mut draw = |moments: &[Moment]| -> Result<Vec<Picture>> {
-        let frames = moments.iter().map(|moment| read(cache, moment)).collect::<Result<Vec<_>>>()?;
-        Ok(pool.install(|| {
-            moments.par_iter().zip(&frames).map(|(at, frame)| stage.draw(at, frame, 2)).collect()
-        }))
-    };
+    let (mut draw, batch) = painter(cache, &stage, &path)?;
 
     let samples = draw(&[0, 1, 2, 3].map(|third| moments[(moments.len() - 1) * third / 3]))?;
     let mut animation = Animation::new(file, view.size, Palette::of(&samples)).map_err(failed)?;
     // Each picture ends on the nearest hundredth of a second, so rounding does not add up.
     let end = |count: u64| (count as f64 * (100.0 * seconds).max(LEAST_DELAY)).round();
     let mut done = 0;
-    for batch in moments.chunks(2 * threads) {
+    for batch in moments.chunks(batch) {
         for picture in draw(batch)? {
             animation.add(&picture, (end(done + 1) - end(done)) as u16).map_err(failed)?;
             done += 1;
@@ -119,6 +114,26 @@ pub fn write_gif(
         }
     }
     animation.finish().map(drop).map_err(failed)
+}
+
+type Pictures = Result<Vec<Picture>>;
+
+/// Gives what draws several pictures at once for the file `path`, and how many it should be given.
+fn painter(
+    cache: &mut Cache,
+    stage: &Stage,
+    path: &std::path::Path,
+) -> Result<(impl FnMut(&[Moment]) -> Pictures, usize)> {
+    let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let (pool, mut read) = (pool.map_err(|cause| Error::writing(path, cause))?, stage.reader());
+    let draw = move |moments: &[Moment]| {
+        let frames = moments.iter().map(|moment| read(cache, moment)).collect::<Result<Vec<_>>>()?;
+        Ok(pool.install(|| {
+            moments.par_iter().zip(&frames).map(|(at, frame)| stage.draw(at, frame, 2)).collect()
+        }))
+    };
+    Ok((draw, 2 * threads))
 }
 
 /// How many frames pass between pictures, and for how many seconds each is shown.

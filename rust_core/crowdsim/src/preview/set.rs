@@ -17,7 +17,7 @@ pub struct Set {
     /// The ground mesh, and the normal at each of its vertices.
     terrain: Option<(Mesh, Vec<Vec3>)>,
     /// The height of the endless floor, drawn when there is no mesh.
-    floor: f64,
+    pub floor: f64,
     obstacles: Vec<(Mesh, Colour)>,
     pub paint: Paint,
 }

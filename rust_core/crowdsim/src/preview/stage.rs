@@ -19,7 +19,7 @@ use super::{Subject, View, framing};
 #[derive(Clone, Copy)]
 pub struct Moment {
     pub frame: i64,
-    camera: Camera,
+    pub camera: Camera,
 }
 
 /// A picture's frame, and those round about it that the poses depend on.
@@ -30,10 +30,10 @@ pub struct Still {
 
 /// What all the pictures of a preview share.
 pub struct Stage {
-    set: Set,
+    pub set: Set,
     vehicles: Vehicles,
     crowd: Crowd,
-    weather: Weather,
+    pub weather: Weather,
     size: [usize; 2],
     /// The width of the ground's squares, in metres.
     square: f32,

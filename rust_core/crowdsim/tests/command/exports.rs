@@ -76,3 +76,48 @@ fn a_damaged_cache_gives_its_sound_frames_and_exit_code_1() {
         assert!(desk.path(&format!("{name}.png")).exists());
     }
 }
+
+#[test]
+fn what_cannot_be_written_is_refused_with_its_cure() {
+    let desk = Desk::with_fight();
+    desk.refuses(2, "export fight.crowd -o fight.usdc", "usdcat");
+    desk.refuses(2, "export fight.crowd -o fight.usda --events", "end the name with .csv");
+    desk.refuses(2, "export fight.crowd -o fight.csv --detail low", "leave out");
+    desk.write("fight.mp4", "earlier");
+    let output =
+        desk.command("preview fight.crowd -o fight.mp4").env("PATH", desk.path("")).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("needs ffmpeg, which is not on the PATH"));
+    assert_eq!(desk.text("fight.mp4"), "earlier");
+}
+
+#[test]
+fn bodies_are_written_from_one_frame_and_from_what_damage_leaves() {
+    let desk = Desk::with_fight();
+    let bytes = desk.bytes("fight.crowd");
+    desk.write("cut.crowd", &bytes[..bytes.len() / 8]);
+    for (command, format) in [("export", "usda"), ("export", "glb"), ("export", "ma"), ("preview", "html")] {
+        desk.ok(&format!("{command} fight.crowd -o one.{format} --frames 7"));
+        desk.refuses(1, &format!("{command} cut.crowd -o cut.{format}"), "damaged");
+        assert!(desk.bytes(&format!("cut.{format}")).len() > desk.bytes(&format!("one.{format}")).len());
+        desk.refuses(1, &format!("{command} cut.crowd -o none.{format} --frames 400"), "damaged");
+        assert!(!desk.path(&format!("none.{format}")).exists());
+    }
+}
+
+#[test]
+fn one_who_crosses_the_edge_of_an_endless_plane_leaves_no_streak() {
+    let desk = Desk::new();
+    desk.write("edge.toml", "frames = [1, 100]\n[world]\nwrap = [12, 12]\n[[group]]\nkind = 'walker'\ncount = 1\nat = [11, 0, 5]\ngoal = [2, 0, 5]");
+    desk.ok("run edge.toml");
+    desk.ok("export edge.crowd -o edge.usda");
+    let text = desk.text("edge.usda");
+    let samples = text.lines().skip_while(|line| !line.contains("translate.timeSamples")).skip(1);
+    let key = |line: &str| {
+        let (frame, place) = line.split_once(": (")?;
+        Some([frame, place.split(',').next()?].map(|number| number.parse::<f64>().unwrap()))
+    };
+    let keys: Vec<_> = samples.map_while(key).collect();
+    let jumps: Vec<_> = keys.array_windows().filter(|[a, b]| (a[1] - b[1]).abs() > 6.0).collect();
+    assert!(!jumps.is_empty() && jumps.iter().all(|[a, b]| b[0] - a[0] < 0.03), "{jumps:?}");
+}

@@ -1,6 +1,6 @@
 //! A character as binary glTF.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use crowdsim_character::{Character, Clip, Part, Skeleton, Skin, Transform};
 use glam::{Mat4, Vec3};
@@ -24,15 +24,18 @@ pub fn write_glb(character: &Character, file: &mut AtomicFile) -> Result<()> {
     top.extend(glb.skin(&character.skin, &joints));
     character.clips.iter().for_each(|clip| glb.clip(clip, &character.skeleton, &joints));
     glb.add("scenes", json!({"nodes": top}));
-    let bytes = glb.finish().ok_or_else(|| Error::writing(file.path(), "a .glb holds at most 4 GB"))?;
-    file.write_all(&bytes).map_err(|cause| Error::writing(file.path(), cause))
+    let written = glb.head().and_then(|head| file.write_all(&head)).and_then(|()| glb.spill(file));
+    written.map_err(|cause| Error::writing(file.path(), cause))
 }
 
 /// A document being put together.
 #[derive(Default)]
-struct Glb {
-    json: Value,
+pub struct Glb {
+    /// All but the buffer.
+    pub json: Value,
+    /// The end of the buffer, and how many bytes before it have been spilled.
     binary: Vec<u8>,
+    spilled: usize,
 }
 
 /// Adds an item to a list, which is made if need be, since glTF allows no empty one. Gives its index.
@@ -46,11 +49,13 @@ fn push(list: &mut Value, item: Value) -> usize {
 }
 
 impl Glb {
-    fn add(&mut self, list: &str, item: Value) -> usize {
+    /// Adds an item to one of the top lists, and gives its index.
+    pub fn add(&mut self, list: &str, item: Value) -> usize {
         push(&mut self.json[list], item)
     }
 
-    fn child(&mut self, parent: usize, node: Value) -> usize {
+    /// Adds a node under another.
+    pub fn child(&mut self, parent: usize, node: Value) -> usize {
         let index = self.add("nodes", node);
         push(&mut self.json["nodes"][parent]["children"], index.into());
         index
@@ -67,7 +72,7 @@ impl Glb {
         let start = self.binary.len();
         self.binary.extend(bytes);
         let length = self.binary.len() - start;
-        let mut view = json!({"buffer": 0, "byteOffset": start, "byteLength": length});
+        let mut view = json!({"buffer": 0, "byteOffset": self.spilled + start, "byteLength": length});
         target.inspect(|&target| view["target"] = target.into());
         let view = self.add("bufferViews", view);
         let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).unwrap_or(&"MAT4");
@@ -78,7 +83,8 @@ impl Glb {
         )
     }
 
-    fn floats<const N: usize>(
+    /// Adds an accessor of floats. `target` is only for vertices.
+    pub fn floats<const N: usize>(
         &mut self,
         values: impl Iterator<Item = [f32; N]>,
         target: Option<u32>,
@@ -86,7 +92,8 @@ impl Glb {
         self.array(values.flatten().flat_map(f32::to_le_bytes), F32, N, target)
     }
 
-    fn bound(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
+    /// Gives an accessor its least and greatest values.
+    pub fn bound(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
         let accessor = &mut self.json["accessors"][accessor];
         (accessor["min"], accessor["max"]) = (min.into(), max.into());
     }
@@ -126,15 +133,20 @@ impl Glb {
         let mut meshes = Vec::new();
         let parts: Vec<&Part> = skin.parts.iter().filter(|part| !part.triangles.is_empty()).collect();
         for parts in parts.chunk_by(|a, b| a.name == b.name) {
-            let primitives: Vec<Value> =
-                parts.iter().map(|part| self.primitive(skin, part, &slots)).collect();
+            let mut primitives = Vec::new();
+            for part in parts {
+                let mut primitive = self.primitive(skin, part, &slots);
+                primitive["material"] = self.material(&part.name, part.colour).into();
+                primitives.push(primitive);
+            }
             let mesh = self.add("meshes", json!({"name": parts[0].name, "primitives": primitives}));
             meshes.push(self.add("nodes", json!({"name": parts[0].name, "mesh": mesh, "skin": index})));
         }
         meshes
     }
 
-    fn primitive(&mut self, skin: &Skin, part: &Part, slots: &[usize]) -> Value {
+    /// One part of a skin, without a material. `slots` gives each bone's place among the glTF skin's joints.
+    pub fn primitive(&mut self, skin: &Skin, part: &Part, slots: &[usize]) -> Value {
         let corners = skin.triangles[part.triangles.clone()].as_flattened();
         let mut used: Vec<usize> = corners.iter().map(|&corner| corner as usize).collect();
         used.sort_unstable();
@@ -147,8 +159,11 @@ impl Glb {
         self.bound(position, &min.to_array(), &max.to_array());
         let normals = used.iter().map(|&vertex| skin.normals[vertex].normalize_or(Vec3::Y).to_array());
         let uvs = used.iter().map(|&vertex| skin.uvs.get(vertex).copied().unwrap_or_default().to_array());
-        let (normal, uv) = (self.floats(normals, VERTICES), self.floats(uvs, VERTICES));
-        let mut attributes = json!({"POSITION": position, "NORMAL": normal, "TEXCOORD_0": uv});
+        let mut attributes = json!({"POSITION": position});
+        if !skin.normals.is_empty() {
+            attributes["NORMAL"] = self.floats(normals, VERTICES).into();
+            attributes["TEXCOORD_0"] = self.floats(uvs, VERTICES).into();
+        }
         let weights: Vec<_> = used.iter().map(|&vertex| influences(skin, vertex, slots)).collect();
         for set in 0..skin.influences.div_ceil(4) {
             let four = |all: &Vec<(u16, f32)>| {
@@ -159,10 +174,14 @@ impl Glb {
             let shares = weights.iter().map(|all| four(all).map(|(_, weight)| weight));
             attributes[format!("WEIGHTS_{set}")] = self.floats(shares, VERTICES).into();
         }
-        let [red, green, blue] = part.colour.map(|share| share.clamp(0.0, 1.0));
+        json!({"attributes": attributes, "indices": indices})
+    }
+
+    /// Adds a matt material of a linear colour.
+    pub fn material(&mut self, name: &str, colour: [f32; 3]) -> usize {
+        let [red, green, blue] = colour.map(|share| share.clamp(0.0, 1.0));
         let surface = json!({"baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.8});
-        let material = self.add("materials", json!({"name": part.name, "pbrMetallicRoughness": surface}));
-        json!({"attributes": attributes, "indices": indices, "material": material})
+        self.add("materials", json!({"name": name, "pbrMetallicRoughness": surface}))
     }
 
     fn clip(&mut self, clip: &Clip, skeleton: &Skeleton, joints: &[usize]) {
@@ -192,17 +211,31 @@ impl Glb {
         self.add("animations", animation);
     }
 
-    fn finish(mut self) -> Option<Vec<u8>> {
+    /// Moves the buffer so far out of memory.
+    pub fn spill(&mut self, file: &mut impl Write) -> io::Result<()> {
+        self.spilled += self.binary.len();
+        fitting(self.spilled)?;
+        file.write_all(&std::mem::take(&mut self.binary))
+    }
+
+    /// Ends the document, and gives all of the file that comes before the buffer.
+    pub fn head(&mut self) -> io::Result<Vec<u8>> {
+        let size = self.spilled + self.binary.len();
         self.json["asset"] = json!({"version": "2.0", "generator": "crowdSim"});
         self.json["scene"] = 0.into();
-        self.add("buffers", json!({"byteLength": self.binary.len()}));
+        self.add("buffers", json!({"byteLength": size}));
         let mut text = self.json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
-        let total = u32::try_from(28 + text.len() + self.binary.len()).ok()?;
-        let length = |chunk: &[u8]| (chunk.len() as u32).to_le_bytes();
-        let header = [*b"glTF", 2_u32.to_le_bytes(), total.to_le_bytes(), length(&text), *b"JSON"];
-        Some([header.as_flattened(), &text, &length(&self.binary), b"BIN\0", &self.binary].concat())
+        let header =
+            [*b"glTF", 2_u32.to_le_bytes(), fitting(28 + text.len() + size)?, fitting(text.len())?, *b"JSON"];
+        Ok([header.as_flattened(), &text, &fitting(size)?, b"BIN\0"].concat())
     }
+}
+
+/// A length as the file spells it.
+fn fitting(length: usize) -> io::Result<[u8; 4]> {
+    let length = u32::try_from(length).map(u32::to_le_bytes);
+    length.map_err(|_| io::Error::other("a .glb holds at most 4 GB, so export fewer frames"))
 }
 
 /// A vertex's weights as glTF wants them: each joint once, the strongest first, and summing to 1.

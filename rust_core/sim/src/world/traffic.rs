@@ -61,11 +61,20 @@ impl Traffic {
 
     /// The triangles of each vehicle at a frame.
     pub fn faces(&self, frame: f64) -> impl Iterator<Item = impl Iterator<Item = [Vec3; 3]>> {
-        let seconds = (frame - self.clock.first_frame).max(0.0) / self.clock.fps;
-        self.vehicles.iter().map(move |vehicle| {
-            let pose = vehicle.pose(seconds);
-            vehicle.shape.rest().triangles().iter().map(move |face| face.map(|corner| pose.apply(corner)))
+        (0..self.vehicles.len()).map(move |vehicle| {
+            let pose = self.pose(vehicle, frame);
+            self.shape(vehicle).iter().map(move |face| face.map(|corner| pose.apply(corner)))
         })
+    }
+
+    /// The triangles of one vehicle at rest.
+    pub fn shape(&self, vehicle: usize) -> &[[Vec3; 3]] {
+        self.vehicles[vehicle].shape.rest().triangles()
+    }
+
+    /// Where one vehicle is at a frame.
+    pub fn pose(&self, vehicle: usize, frame: f64) -> Pose {
+        self.vehicles[vehicle].pose((frame - self.clock.first_frame).max(0.0) / self.clock.fps)
     }
 
     /// Whether the vehicles of two scenes, which have the same shapes, do the same in a step.

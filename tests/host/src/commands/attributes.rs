@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
 
-use super::{Call, Entry, joined, keys, shapes, spread};
+use super::{Call, Entry, ascii, joined, keys, shapes, spread};
 use crate::{
     Result,
     graph::{
@@ -24,7 +24,7 @@ pub const COMMANDS: &[Entry] = &[
         "time/t:1 size/s multiIndices/mi type/typ asString/as lock/l keyable/k settable/se silent/sl",
         get_attr,
     ),
-    ("setAttr", "type/typ:1 lock/l:1 clamp/c size/s:1", set_attr),
+    ("setAttr", "type/typ:1 lock/l:1 clamp/c size/s:1 capacityHint/ch:1", set_attr),
     ("connectAttr", "force/f nextAvailable/na", connect_attr),
     ("disconnectAttr", "", disconnect_attr),
     ("isConnected", "ignoreUnitConversion/iuc", |call| {
@@ -186,6 +186,11 @@ pub fn assign(s: &mut Scene, plug: Plug, data: Data) -> Result<()> {
 }
 
 fn set_attr(call: &Call) -> Result<Value> {
+    let call = &mut call.clone();
+    call.args[0] = ascii::in_full(call.arg(0)?)?.into();
+    if ascii::set_list(call)? {
+        return Ok(Value::Nothing);
+    }
     if keys::are_keys(&call.arg(0)?) {
         return keys::set_keys(call);
     }

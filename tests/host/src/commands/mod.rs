@@ -1,5 +1,6 @@
 //! The Maya commands that the host models, and how their flags are read.
 
+mod ascii;
 mod attributes;
 mod copies;
 mod curves;
@@ -32,6 +33,7 @@ type Entry = (&'static str, &'static str, fn(&Call) -> Result<Value>);
 
 fn entry(name: &str) -> Option<&'static Entry> {
     let tables = [
+        ascii::COMMANDS,
         attributes::COMMANDS,
         copies::COMMANDS,
         curves::COMMANDS,
@@ -50,7 +52,7 @@ pub fn exists(name: &str) -> bool {
 }
 
 /// A command's arguments, sorted into flags and the rest.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Call {
     /// By long name, in the order given.
     pub flags: Vec<(String, Vec<Value>)>,

@@ -31,7 +31,7 @@ fn bind(call: &Call) -> Result<Value> {
         })?;
     }
     scene(|s| {
-        s.set(s.own(cluster, "bound"), bound);
+        s.set(s.own(cluster, "inputGeometry").at(0), bound);
         s.connect(s.own(cluster, "outputGeometry").at(0), s.own(shape, "inMesh"))
     })?;
     Ok(names_of([cluster], false))

@@ -260,10 +260,12 @@ pub fn new_scene() -> Result<()> {
         create("time", "time1", None)?;
         create("shadingEngine", "initialShadingGroup", None)?;
         create("resolution", "defaultResolution", None)?;
+        create("partition", "renderPartition", None)?;
+        create("defaultShaderList", "defaultShaderList1", None)?;
         create("camera", "perspShape", Some(create("transform", "persp", None)?))
     };
     journalled(defaults).0.map(drop)
 }
 
 /// How many nodes `new_scene` makes.
-pub const DEFAULT_NODES: usize = 5;
+pub const DEFAULT_NODES: usize = 7;

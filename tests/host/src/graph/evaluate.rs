@@ -128,8 +128,8 @@ fn built_in_output(plug: Plug) -> Data {
         "parentMatrix" => Data::Matrix(parent_matrix(node)),
         "worldMatrix" => Data::Matrix(world_matrix(node)),
         "worldInverseMatrix" => Data::Matrix(world_matrix(node).inverse()),
-        "outputGeometry" => Data::Mesh(Arc::new(skinned(node))),
         "outMesh" => get_own(node, "inMesh"),
+        "outputGeometry" => Data::Mesh(Arc::new(skinned(node))),
         "worldMesh" => Data::Mesh(Arc::new(mesh(node, world_matrix(node)))),
         "worldSpace" => Some(curve(node, world_matrix(node)))
             .filter(Curve::is_sound)
@@ -154,7 +154,9 @@ fn built_in_output(plug: Plug) -> Data {
 }
 
 fn skinned(cluster: NodeId) -> Mesh {
-    let Data::Mesh(bound) = get_own(cluster, "bound") else { return Mesh::default() };
+    let Data::Mesh(bound) = get(scene(|s| s.own(cluster, "inputGeometry")).at(0)) else {
+        return Mesh::default();
+    };
     let element = |name, index| get(scene(|s| s.own(cluster, name)).at(index));
     let bone = |index| matrix(&element("matrix", index)) * matrix(&element("bindPreMatrix", index));
     let bones: Vec<DMat4> = scene(|s| s.indices(s.own(cluster, "matrix"))).into_iter().map(bone).collect();

@@ -269,8 +269,9 @@ impl Scene {
             {
                 return None;
             }
-            // Maya takes a bare `worldMatrix` or `worldMesh` as the first instance's.
-            let instance = (about.array && about.output && self.nodes[node].object.is_none()).then_some(0);
+            // Maya takes a bare `worldMatrix`, `worldMesh` or `instObjGroups` as the first instance's.
+            let by_instance = about.output || about.long == "instObjGroups";
+            let instance = (about.array && by_instance && self.nodes[node].object.is_none()).then_some(0);
             plug = Some(Plug {
                 node,
                 attribute,

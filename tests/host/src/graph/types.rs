@@ -107,7 +107,7 @@ pub struct NodeType {
 }
 
 /// `type parent attribute...`, where an attribute is `long/short:kind`, then `*3` for X, Y and Z children,
-/// `[]` for an array, `>` for an output or `=1` for a default of one. Bare pairs are names that Maya's type
+/// `[]` for an array, `^` for a child of the one before, `>` for an output or `=1` for a default of one. Bare pairs are names that Maya's type
 /// has and the host only reserves.
 const BUILT_IN: &str = "
 node - message/msg:message caching/cch:bool frozen/fzn:bool nodeState/nds:long
@@ -123,14 +123,19 @@ dagNode node visibility/v:bool=1 intermediateObject/io:bool template/tmp:bool
 transform dagNode translate/t:doubleLinear*3 rotate/r:doubleAngle*3 scale/s:double*3=1 rotateOrder/ro:long
   offsetParentMatrix/opm:matrix inheritsTransform/it:bool=1 displayHandle/dh:bool rotateAxis/ra:doubleAngle*3;
 joint transform jointOrient/jo:doubleAngle*3;
-skinCluster node matrix/ma:matrix[] bindPreMatrix/pm:matrix[] bound/bound:mesh weights/weights:doubleArray[]
-  outputGeometry/og:mesh[]>;
+skinCluster node matrix/ma:matrix[] bindPreMatrix/pm:matrix[] geomMatrix/gm:matrix weights/weights:doubleArray[]
+  input/ip:message[] inputGeometry/ig:mesh^ originalGeometry/orggeom:mesh[] outputGeometry/og:mesh[]>;
 instancer transform inputPoints/inp:dynArrayAttrs inputHierarchy/inh:matrix[] instanceCount/ic:long>
   rotationAngleUnits/rau:long;
 shape dagNode;
 locator shape localPosition/lp:doubleLinear*3 localScale/los:doubleLinear*3=1 underWorldObject/uwo
   worldPosition/wp:doubleLinear*3[]>;
-mesh shape displayColors/dcol:bool currentColorSet/ccls:string inMesh/i:mesh outMesh/o:mesh> worldMesh/w:mesh[]>;
+mesh shape displayColors/dcol:bool currentColorSet/ccls:string inMesh/i:mesh outMesh/o:mesh> worldMesh/w:mesh[]>
+  currentUVSet/cuvs:string points/points:doubleArray edges/edges:doubleArray uvs/uvs:doubleArray;
+script node before/b:string scriptType/st:long;
+materialInfo node shadingGroup/sg material/m;
+partition node sets/st:message[];
+defaultShaderList node shaders/s:message[];
 nurbsCurve shape create/cr:nurbsCurve worldSpace/ws:nurbsCurve[]> spans/sps:long> degree/d:long>;
 camera shape nearClipPlane/ncp:doubleLinear farClipPlane/fcp:doubleLinear centerOfInterest/coi:doubleLinear;
 time node outTime/o:time>;
@@ -143,8 +148,8 @@ motionPath node geometryPath/gp:nurbsCurve uValue/u:doubleLinear fractionMode/fm
   rotateOrder/ro:long;
 polySphere node;
 lambert node color/c:double*3 outColor/oc:double*3;
-shadingEngine node surfaceShader/ss:double*3 dagSetMembers/dsm:message[];
-animCurve node keys/keys:doubleArray holds/holds:doubleArray;
+shadingEngine node surfaceShader/ss:double*3 dagSetMembers/dsm:message[] renderableOnlySet/ro:bool partition/pa;
+animCurve node keys/keys:doubleArray holds/holds:doubleArray tangentType/tan:long weightedTangents/wgt:bool;
 animCurveTL animCurve output/o:doubleLinear>;
 animCurveTA animCurve output/o:doubleAngle>;
 animCurveTU animCurve output/o:double>";
@@ -168,6 +173,10 @@ impl Scene {
             let mut node_type = self.derive(words[0], words[1]);
             for word in &words[2..] {
                 let id = self.add_built_in_attribute(word);
+                if let Some(&parent) = node_type.attributes.last().filter(|_| word.ends_with('^')) {
+                    self.attributes[id].parent = Some(parent);
+                    self.attributes[parent].children.push(id);
+                }
                 node_type.attributes.push(id);
                 node_type.attributes.extend(&self.attributes[id].children);
             }
@@ -181,7 +190,7 @@ impl Scene {
         let single = Attribute {
             long: long.into(),
             short: short.into(),
-            kind: Kind::named(form.split(['*', '[', '>', '=']).next().unwrap_or(form)),
+            kind: Kind::named(form.split(['*', '[', '^', '>', '=']).next().unwrap_or(form)),
             default: form.ends_with("=1").into(),
             output: form.contains('>'),
             keyable: matches!(long, "translate" | "rotate" | "scale" | "visibility"),

@@ -1,0 +1,160 @@
+//! A shot as one web page that needs no other file. The page's own code is in the crate's `web` folder.
+
+mod crowd;
+mod notes;
+mod parcel;
+mod set;
+
+use std::io::Write;
+
+use crowdsim_character::body::Detail;
+use crowdsim_export::{Shoot, Style};
+use crowdsim_formats::{AtomicFile, Cache, Error, Result};
+use crowdsim_sim::{Cast, Kind, Mode};
+use indicatif::ProgressBar;
+use parcel::{Parcel, base64};
+use serde_json::{Map, Value, json};
+
+use super::View;
+use super::colours::{self, Colour};
+use super::stage::Stage;
+
+/// Agents times frames: as many as a page holds unless told otherwise, and the most that a browser can be asked to.
+const USUAL_SAMPLES: usize = 2_000_000;
+const MAX_SAMPLES: usize = 10_000_000;
+const MAX_AGENTS: usize = 100_000;
+
+macro_rules! web {
+    ($name:literal) => {
+        include_str!(concat!("../../../web/", $name))
+    };
+}
+
+/// By the names that they are imported as.
+const MODULES: [(&str, &str); 8] = [
+    ("three", web!("three/three.module.min.js")),
+    ("orbit", web!("three/OrbitControls.js")),
+    ("shot", web!("shot.js")),
+    ("world", web!("world.js")),
+    ("crowd", web!("crowd.js")),
+    ("marks", web!("marks.js")),
+    ("panels", web!("panels.js")),
+    ("main", web!("main.js")),
+];
+
+/// Writes `every` so many of `frames`, of which there is at least one.
+pub fn write_page(
+    cache: &mut Cache,
+    frames: &[i64],
+    every: Option<u32>,
+    view: &View,
+    file: &mut AtomicFile,
+    bar: &ProgressBar,
+) -> Result<()> {
+    let (path, cast) = (file.path().to_owned(), cache.cast().clone());
+    let frames = sampled(frames, cast.agents(), every).map_err(|why| Error::new(&path, why))?;
+    let (range, mut parcel) = ([frames[0], frames[frames.len() - 1]], Parcel::default());
+    let (stage, moments) = Stage::plan(cache, &frames, view, 1.0)?;
+    let teams = colours::for_cast(&cast);
+    let style = Style {
+        detail: Detail::Medium,
+        skinned: false,
+        teams: teams.iter().copied().map(colours::to_linear).collect(),
+    };
+    bar.set_length((frames.len() as i64 + range[1] - range[0] + 1) as u64);
+    let progress = || bar.inc(1);
+    let mut shoot = Shoot::new(cache, frames, style, &progress)?;
+
+    let mut contents =
+        crowd::describe(&mut shoot, &mut parcel).map_err(|cause| Error::writing(&path, cause))?;
+    set::describe(&shoot, &stage, &moments, &mut parcel, &mut contents);
+    contents["camera"]["aspect"] = (view.size[0] as f32 / view.size[1] as f32).into();
+    let Shoot { frames, fps, origin, scene, .. } = shoot;
+    (contents["frames"], contents["fps"], contents["origin"]) = (json!(frames), json!(fps), json!(origin));
+    name(&cast, &teams, &mut contents);
+    contents["title"] = cache.path().file_stem().unwrap_or_default().to_string_lossy().into();
+    contents["events"] = notes::events(cache, range)?;
+    contents["findings"] = notes::findings(cache, range, bar)?;
+    contents["minds"] = notes::minds(cache, &scene, &frames)?;
+    file.write_all(page(&parcel.seal(&contents)).as_bytes()).map_err(|cause| Error::writing(&path, cause))
+}
+
+/// The frames that the page holds, which end on the last.
+fn sampled(frames: &[i64], agents: usize, every: Option<u32>) -> std::result::Result<Vec<i64>, String> {
+    let stride = every.map_or((agents * frames.len()).div_ceil(USUAL_SAMPLES).max(1), |every| every as usize);
+    let mut sampled: Vec<i64> = frames.iter().step_by(stride).chain(frames.last()).copied().collect();
+    sampled.dedup();
+    if agents > MAX_AGENTS {
+        return Err(format!("a page shows at most {MAX_AGENTS} agents; write an .mp4 or a .gif"));
+    }
+    if agents * sampled.len() > MAX_SAMPLES {
+        return Err(format!(
+            "a page holds at most {MAX_SAMPLES} agents times frames; raise --every, or narrow --frames"
+        ));
+    }
+    Ok(sampled)
+}
+
+/// Adds the groups, the teams and the modes.
+fn name(cast: &Cast, teams: &[Colour], contents: &mut Value) {
+    let group = |it: &crowdsim_sim::Troupe| {
+        let (first, count, walks, uniformed) =
+            (it.ids.start, it.ids.len(), it.kind.walks(), it.kind == Kind::Soldier);
+        json!({"name": it.name, "team": it.team, "first": first, "count": count, "walks": walks, "uniformed": uniformed})
+    };
+    contents["groups"] = cast.groups.iter().map(group).collect();
+    contents["teams"] = cast
+        .teams
+        .iter()
+        .zip(teams)
+        .map(|(name, &colour)| json!({"name": name, "colour": css(colour)}))
+        .collect();
+    let mode = |mode: Mode| {
+        // The golden angle keeps any few hues apart.
+        let colour = match mode {
+            Mode::DEAD => "hsl(0,0%,28%)".into(),
+            _ => {
+                format!("hsl({},78%,{}%)", (210 + 137 * u32::from(mode.0)) % 360, 44 + 14 * (mode.0 / 3 % 2))
+            }
+        };
+        json!({"name": cast.mode_name(mode), "colour": colour, "fallen": mode.fallen()})
+    };
+    contents["modeKeys"] = (0..=u8::MAX).map(Mode).map(mode).collect();
+}
+
+fn css([red, green, blue]: Colour) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// The policy forbids the page any request.
+fn page(parcel: &str) -> String {
+    let link = |(name, code): &(&str, &str)| {
+        ((*name).into(), format!("data:text/javascript;base64,{}", base64(code.as_bytes())).into())
+    };
+    let imports = json!({"imports": MODULES.iter().map(link).collect::<Map<_, _>>()});
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>crowdSim</title>
+<!-- This page includes three.js.
+{}-->
+<style>{}</style>
+{}
+<script id="parcel" type="text/plain">{parcel}</script>
+<script type="importmap">{imports}</script>
+<script type="module">
+import("main").catch((error) => {{
+  document.getElementById("status").textContent = "This page needs a recent browser with WebGL 2. " + error;
+  throw error;
+}});
+</script>
+"#,
+        web!("three/LICENSE"),
+        web!("page.css"),
+        web!("page.html"),
+    )
+}

@@ -1,0 +1,31 @@
+//! Prints every agent's skinned points on one frame, in world metres, straight from the animator: `points CACHE FRAME [EDITS]`.
+//! The result is a JSON list by id, with null for the absent. Meshes are at low detail.
+
+use crowdsim_animate::{Animator, Pose};
+use crowdsim_character::body::Detail;
+use crowdsim_formats::Cache;
+use glam::Vec3;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let args: Vec<String> = std::env::args().collect();
+    let [_, cache, frame, edits @ ..] = &args[..] else {
+        return Err("usage: points CACHE FRAME [EDITS]".into());
+    };
+    let (mut cache, frame) =
+        (Cache::open_edited(cache.as_ref(), edits.first().map(AsRef::as_ref))?, frame.parse::<i64>()?);
+    let (animator, origin) = (Animator::new(&cache.scene()?)?, cache.frame(frame)?.origin);
+    let moment = animator.window().at(&mut cache, frame as f64)?;
+    let points = |id: usize| {
+        let (mut pose, mut placed, variant) = (Pose::default(), Vec::new(), animator.variant(id));
+        animator.pose(&moment, id, &mut pose);
+        variant.skeleton().place(&pose.joints, &mut placed);
+        let skin = variant.skin(Detail::Low);
+        let all: Vec<Vec3> =
+            skin.deform(&placed).map(|(point, _)| pose.root().transform_point3(point)).collect();
+        let drawn: std::collections::BTreeSet<_> = skin.triangles.as_flattened().iter().collect();
+        let world = |&vertex: &u32| (origin + all[vertex as usize].as_dvec3()).to_array();
+        pose.present.then(|| drawn.into_iter().map(world).collect::<Vec<_>>())
+    };
+    println!("{}", serde_json::to_string(&(0..cache.cast().agents()).map(points).collect::<Vec<_>>())?);
+    Ok(())
+}

@@ -1,0 +1,98 @@
+// The words round the picture. A name of the user's only ever becomes a text node.
+import { Vector3 } from "three";
+import { colourings, drawn } from "crowd";
+import { count, first, groupOf, last, modeAt, shot } from "shot";
+
+export const find = (selector) => document.querySelector(selector);
+
+function make(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
+
+const nameOf = (id) => `${groupOf[id].name} ${id - groupOf[id].first}`;
+const spaced = (name) => name.replaceAll("_", " ");
+
+/** Lists the events and the findings, and marks them on the timeline. `jump` is given a frame and an id. */
+export function listMoments(jump) {
+  const row = ({ frame, id, words }) => {
+    const button = make("button", make("small", frame), words);
+    button.onclick = () => jump(frame, id);
+    return make("li", button);
+  };
+  const { listed, total } = shot.findings;
+  find("#findings summary").append(`Findings (${listed.length < total ? `${listed.length} of ` : ""}${total})`);
+  find("#findings ul").append(...listed.map(row));
+  find("#findings").open = total > 0;
+
+  const kinds = find("#events select");
+  for (const { kind, total, listed } of shot.events) {
+    kinds.append(make("option", `${spaced(kind)} (${listed.length < total ? `${listed.length} of ` : ""}${total})`));
+  }
+  const chosen = () => shot.events[kinds.selectedIndex]?.listed ?? [];
+  kinds.onchange = () => {
+    find("#events ul").replaceChildren(...chosen().map(([frame, id]) => row({ frame, id, words: nameOf(id) })));
+    drawMarks([["#9ea7b4", shot.events.flatMap((kind) => kind.listed.map(([frame]) => frame)), 7],
+      ["#ffc94d", chosen().map(([frame]) => frame), 2], ["#ff5a5a", listed.map(({ frame }) => frame), 0]]);
+  };
+  kinds.onchange();
+  find("#events summary").append(`Events (${shot.events.reduce((sum, kind) => sum + kind.total, 0)})`);
+  find("#events").hidden = !shot.events.length;
+}
+
+function drawMarks(layers) {
+  const canvas = find("#marks");
+  const pen = canvas.getContext("2d");
+  pen.clearRect(0, 0, canvas.width, canvas.height);
+  for (const [colour, frames, top] of layers) {
+    pen.fillStyle = colour;
+    for (const frame of frames) pen.fillRect(((frame - first) / (last - first || 1)) * (canvas.width - 2), top, 2, 12);
+  }
+}
+
+export function showLegend(colouring, sample) {
+  const { keys, of } = colourings[colouring] ?? colourings.team;
+  const counts = keys.map(() => 0);
+  for (let id = 0; id < count; id++) {
+    const mode = modeAt(sample, id);
+    if (mode >= 0 && (colouring === "mode" || !shot.modeKeys[mode].fallen)) counts[of(id, mode)]++;
+  }
+  const rows = keys.map(({ name, colour }, index) => {
+    const patch = make("i");
+    patch.style.background = colouring === "costume" ? "#fff2" : colour;
+    return make("li", patch, make("span", name), counts[index]);
+  });
+  find("#legend").replaceChildren(...rows.filter((_, index) => colouring !== "mode" || counts[index]));
+}
+
+export function showAgent(id, { from }) {
+  find("#inspector").hidden = id === null;
+  if (id === null) return;
+  const [mode, target] = [modeAt(from, id), shot.targets[from * count + id]];
+  let since = from;
+  while (since > 0 && modeAt(since - 1, id) === mode) since--;
+  const facts = { id, team: shot.teams[groupOf[id].team].name, mode: "not in the shot" };
+  if (mode >= 0) {
+    facts.mode = shot.modeKeys[mode].name + (since ? `, since frame ${shot.frames[since]}` : "");
+    facts.speed = `${shot.speeds[from * count + id].toFixed(2)} m/s`;
+    facts.place = [...new Vector3(...shot.origin).add(drawn[id].place)].map((part) => part.toFixed(2)).join(", ");
+    if (groupOf[target]) facts.target = nameOf(target);
+  }
+  find("#who").textContent = nameOf(id);
+  find("#state").replaceChildren(...Object.entries(facts).flatMap(([name, fact]) => [make("dt", name), make("dd", fact)]));
+  showMind(id, shot.frames[from]);
+}
+
+function showMind(id, frame) {
+  const sample = shot.minds.findLast((sample) => sample.frame <= frame);
+  find("#mind").hidden = !sample;
+  if (!sample) return;
+  const line = (text) => {
+    const [, label, rest] = text.match(/^([a-z ]{1,16}:)?(.*)/s);
+    return make("li", make("b", label ?? ""), rest);
+  };
+  const words = sample.agents[id] ?? "Nothing is known: an edit or a retake has changed this agent.";
+  find("#mind h3").textContent = `Its reasons on frame ${sample.frame}`;
+  find("#mind ul").replaceChildren(...words.split("\n").map(line));
+}

@@ -1,0 +1,110 @@
+//! Motion as animation curves.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec3, EulerRot, Quat};
+
+use super::CENTIMETRES;
+use super::script::{Node, Script};
+use crate::tracks::Track;
+
+/// Maya's numbers for a rotate order and for tangents.
+const ZXY: f64 = 2.0;
+const LINEAR: f64 = 2.0;
+const STEP: f64 = 5.0;
+/// Decimal places of centimetres, degrees and scales.
+const PLACES: [usize; 3] = [3, 3, 6];
+
+/// An attribute such as `tx`, and its frames and values.
+type Channel = (String, Vec<[f64; 2]>);
+
+/// Keys the transform that was last made.
+pub fn root(script: &mut Script, node: &Node, track: &Track, origin: DVec3) {
+    script.set("ro", &[ZXY]);
+    let frames = || track.root.iter().map(|key| key.0);
+    let places = track.root.iter().map(|key| (origin + key.1.as_dvec3()) * CENTIMETRES);
+    let turns =
+        angles(track.root.iter().map(|key| key.2), EulerRot::ZXYEx).map(|[z, x, y]| DVec3::new(x, y, z));
+    let shown = track.shown.iter().map(|&(frame, shown)| [frame, f64::from(shown)]).collect();
+    let channels = [axes('t', frames().zip(places)), axes('r', frames().zip(turns))];
+    key(script, node, channels.into_iter().flatten().chain([("v".into(), shown)]));
+}
+
+/// Keys the joint that was last made.
+pub fn joint(script: &mut Script, node: &Node, track: &Track, index: usize, frames: &[i64]) {
+    let (frames, poses) = (|| frames.iter().map(|&frame| frame as f64), || track.joint(index));
+    let channels = [
+        axes('t', frames().zip(poses().map(|it| it.translation.as_dvec3() * CENTIMETRES))),
+        axes('r', frames().zip(angles(poses().map(|it| it.rotation), EulerRot::XYZEx).map(DVec3::from))),
+        axes('s', frames().zip(poses().map(|it| it.scale.as_dvec3()))),
+    ];
+    key(script, node, channels.into_iter().flatten());
+}
+
+fn axes(letter: char, keys: impl Iterator<Item = (f64, DVec3)>) -> [Channel; 3] {
+    let keys: Vec<_> = keys.collect();
+    [0, 1, 2].map(|axis| {
+        (
+            format!("{letter}{}", ['x', 'y', 'z'][axis]),
+            keys.iter().map(|(frame, value)| [*frame, value[axis]]).collect(),
+        )
+    })
+}
+
+/// Degrees in the order that they turn. Of all the ways to spell a rotation, each is the nearest to the one before.
+fn angles(rotations: impl Iterator<Item = Quat>, order: EulerRot) -> impl Iterator<Item = [f64; 3]> {
+    rotations.scan(DVec3::ZERO, move |last, rotation| {
+        let (a, b, c) = rotation.as_dquat().normalize().to_euler(order);
+        let [one, other] = [DVec3::new(a, b, c), DVec3::new(a + PI, PI - b, c + PI)]
+            .map(|it| it + ((*last - it) / TAU).round() * TAU);
+        *last = if one.distance(*last) <= other.distance(*last) { one } else { other };
+        Some(last.to_array().map(f64::to_degrees))
+    })
+}
+
+/// Sets the channels that never change, and gives the others curves.
+fn key(script: &mut Script, node: &Node, channels: impl Iterator<Item = Channel>) {
+    let mut curves = Vec::new();
+    for (attribute, mut keys) in channels {
+        let (kind, places, usual) = match attribute.as_bytes()[0] {
+            b't' => ("animCurveTL", PLACES[0], 0.0),
+            b'r' => ("animCurveTA", PLACES[1], 0.0),
+            _ => ("animCurveTU", PLACES[2], 1.0),
+        };
+        let scale = f64::from(10_u32.pow(places as u32));
+        keys.iter_mut().for_each(|key| *key = [key[0] * script.pace, (key[1] * scale).round() / scale]);
+        let differs =
+            |index: usize, other: usize| keys.get(other).is_some_and(|other| other[1] != keys[index][1]);
+        let kept = (0..keys.len())
+            .filter(|&index| differs(index, index.wrapping_sub(1)) || differs(index, index + 1));
+        let kept: Vec<[f64; 2]> = kept.map(|index| keys[index]).collect();
+        if !kept.is_empty() {
+            curves.push((attribute, kind, kept));
+        } else if keys[0][1] != usual {
+            script.set(&attribute, &[keys[0][1]]);
+        }
+    }
+    for (attribute, kind, keys) in curves {
+        let curve = script.create(kind, &format!("{attribute}_{}", node.name), None);
+        script.set("tan", &[LINEAR]);
+        script.set("wgt", &[0.0]);
+        script.set_all("ktv", "", &keys, 6);
+        if attribute == "v" {
+            script.set_all("kot", "", &vec![[STEP]; keys.len()], 0);
+        }
+        script.connect((&curve, "o"), (node, &attribute));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn angles_count_whole_turns_and_go_over_the_top() {
+        let turns = (0..100).map(|step| Quat::from_rotation_y((step as f32 * 7.0).to_radians()));
+        for (step, [x, y, z]) in (0..).zip(angles(turns, EulerRot::XYZEx)) {
+            assert!(DVec3::new(x, y - 7.0 * f64::from(step), z).length() < 0.01, "{x} {y} {z}");
+        }
+    }
+}

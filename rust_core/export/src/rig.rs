@@ -1,0 +1,103 @@
+//! A character in the plain form that other programs want.
+
+use crowdsim_animate::Variant;
+use crowdsim_character::body::Detail;
+use crowdsim_character::{Joint, Skeleton, Skin, Transform};
+use glam::{Affine3A, Vec3};
+
+/// A variant whose bones are its joints, each once and in order, with no unused vertex or empty part.
+pub struct Rig {
+    /// The variant's joints, and then a child for each that was bound twice.
+    pub skeleton: Skeleton,
+    /// Each vertex's weights are of different joints, the strongest first.
+    pub skin: Skin,
+}
+
+impl Rig {
+    /// A variant at one detail.
+    pub fn of(variant: &Variant, detail: Detail) -> Self {
+        let (mut skeleton, source, mut placed) =
+            (variant.skeleton().clone(), variant.skin(detail), Vec::new());
+        skeleton.place(&skeleton.rest(), &mut placed);
+        let (mut binds, mut slots) = (vec![None; placed.len()], Vec::new());
+        for &(joint, bind) in &source.bones {
+            if binds[joint].is_none_or(|known| known == bind) {
+                binds[joint] = Some(bind);
+                slots.push(joint as u16);
+            } else {
+                slots.push(binds.len() as u16);
+                let name = format!("{}_{}", skeleton.joints[joint].name, binds.len());
+                skeleton.joints.push(Joint { name, parent: Some(joint), rest: Transform::IDENTITY });
+                binds.push(Some(bind));
+            }
+        }
+        let bone = |(joint, bind): (usize, Option<Affine3A>)| {
+            (joint, bind.unwrap_or_else(|| placed[joint].inverse()))
+        };
+        let bones = binds.into_iter().enumerate().map(bone).collect();
+        let mut skin = Skin { influences: source.influences.max(1), bones, ..Skin::default() };
+
+        let mut used = source.triangles.as_flattened().to_vec();
+        used.sort_unstable();
+        used.dedup();
+        for vertex in used.iter().map(|&vertex| vertex as usize) {
+            skin.positions.push(source.positions[vertex]);
+            skin.normals.push(source.normals[vertex].normalize_or(Vec3::Y));
+            skin.uvs.push(source.uvs.get(vertex).copied().unwrap_or_default());
+            let mut weights: Vec<(u16, f32)> = Vec::new();
+            for &(bone, weight) in &source.weights[vertex * source.influences..][..source.influences] {
+                let Some(&slot) = slots.get(usize::from(bone)).filter(|_| weight > 0.0) else { continue };
+                match weights.iter_mut().find(|known| known.0 == slot) {
+                    Some(known) => known.1 += weight,
+                    None => weights.push((slot, weight)),
+                }
+            }
+            weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+            weights.resize(skin.influences, (0, 0.0));
+            skin.weights.extend(weights);
+        }
+        for part in &source.parts {
+            let (first, mut part) = (skin.triangles.len(), part.clone());
+            let proper =
+                source.triangles[part.triangles].iter().filter(|[a, b, c]| a != b && b != c && c != a);
+            skin.triangles
+                .extend(proper.map(|face| face.map(|old| used.partition_point(|&it| it < old) as u32)));
+            part.triangles = first..skin.triangles.len();
+            skin.parts.extend((!part.triangles.is_empty()).then_some(part));
+        }
+        Self { skeleton, skin }
+    }
+
+    /// Each joint's matrix, for a pose of the variant's own joints.
+    pub fn place(&self, pose: &[Transform]) -> Vec<Affine3A> {
+        let (mut whole, mut placed) = (self.skeleton.rest(), Vec::new());
+        whole[..pose.len()].copy_from_slice(pose);
+        self.skeleton.place(&whole, &mut placed);
+        placed
+    }
+
+    /// The skin, frozen in a pose.
+    pub fn frozen(&self, pose: &[Transform]) -> Skin {
+        let (positions, normals) = self.skin.deform(&self.place(pose)).unzip();
+        let Skin { uvs, triangles, parts, .. } = &self.skin;
+        Skin {
+            positions,
+            normals,
+            uvs: uvs.clone(),
+            triangles: triangles.clone(),
+            parts: parts.clone(),
+            ..Skin::default()
+        }
+    }
+
+    /// The skin as the variant stands idle.
+    pub(crate) fn standing(&self, variant: &Variant) -> Skin {
+        self.frozen(variant.clips().next().map_or(&[], |clip| &clip.poses[0]))
+    }
+}
+
+/// The corners of the box round some points, or the origin if there are none.
+pub(crate) fn bounds(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
+    let boxes = points.into_iter().map(|point| [point; 2]);
+    boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+}

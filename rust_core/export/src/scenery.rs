@@ -1,0 +1,65 @@
+//! The ground, the obstacles and the vehicles.
+
+use crowdsim_character::{Part, Skin};
+use crowdsim_geometry::Mesh;
+use crowdsim_sim::Traffic;
+use glam::{DVec3, Quat, Vec3};
+
+use crate::Shoot;
+use crate::tracks::Track;
+
+/// In sRGB.
+const GRASS: DVec3 = DVec3::new(0.62, 0.69, 0.48);
+const STONE: DVec3 = DVec3::new(0.78, 0.76, 0.71);
+
+/// One piece of the set.
+pub struct Solid {
+    /// `ground`, `obstacle1`, `vehicle1` and so on.
+    pub name: String,
+    /// One part, with no normals. A vehicle's is about its own origin, and any other's about the shoot's.
+    pub skin: Skin,
+    /// A vehicle's place and rotation on each frame.
+    pub motion: Vec<(Vec3, Quat)>,
+}
+
+/// The set of a shoot.
+pub fn scenery(shoot: &Shoot) -> Vec<Solid> {
+    let scene = &shoot.scene;
+    let still = |name: String, mesh: Mesh, colour: DVec3| {
+        let positions = mesh.vertices.iter().map(|vertex| (vertex - shoot.origin).as_vec3()).collect();
+        Solid::new(name, positions, mesh.triangles, colour)
+    };
+    let mut solids = Vec::from_iter(scene.ground_mesh().map(|mesh| still("ground".into(), mesh, GRASS)));
+    for (number, (mesh, obstacle)) in (1..).zip(scene.obstacle_meshes().into_iter().zip(&scene.obstacles)) {
+        solids.push(still(format!("obstacle{number}"), mesh, obstacle.colour().unwrap_or(STONE)));
+    }
+    let traffic = Traffic::new(scene, shoot.origin);
+    for (index, vehicle) in scene.vehicles.iter().enumerate() {
+        let faces = traffic.shape(index);
+        let triangles =
+            (0..faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+        let mut solid =
+            Solid::new(format!("vehicle{}", index + 1), faces.concat(), triangles, vehicle.colour());
+        let poses = shoot.frames.iter().map(|&frame| traffic.pose(index, frame as f64));
+        solid.motion = poses.map(|pose| (pose.translation, pose.rotation)).collect();
+        solids.push(solid);
+    }
+    solids.retain(|solid| !solid.skin.triangles.is_empty());
+    solids
+}
+
+impl Solid {
+    fn new(name: String, positions: Vec<Vec3>, mut triangles: Vec<[u32; 3]>, srgb: DVec3) -> Self {
+        triangles.retain(|[a, b, c]| a != b && b != c && c != a);
+        let colour = srgb.powf(2.2).as_vec3().to_array();
+        let parts = vec![Part { name: name.clone(), triangles: 0..triangles.len(), colour }];
+        Self { name, skin: Skin { positions, triangles, parts, ..Skin::default() }, motion: Vec::new() }
+    }
+
+    pub(crate) fn track(&self, frames: &[i64]) -> Track {
+        if self.motion.is_empty() {
+            return Track::rigid(&frames[..1], &[(Vec3::ZERO, Quat::IDENTITY)]);
+        }
+        Track::rigid(frames, &self.motion)
+    }
+}

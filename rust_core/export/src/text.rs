@@ -1,0 +1,99 @@
+//! Numbers and names in text formats.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::io::{self, Write};
+
+/// Text being put together. Adding to it cannot fail.
+#[derive(Default)]
+pub struct Text(Vec<u8>);
+
+impl Text {
+    /// For `write!`.
+    pub fn write_fmt(&mut self, words: fmt::Arguments) {
+        let _ = self.0.write_fmt(words);
+    }
+
+    pub fn add(&mut self, words: &str) {
+        self.0.extend_from_slice(words.as_bytes());
+    }
+
+    /// Adds a number, rounded to at most 9 decimal places. Exports are mostly numbers, and this is several times as
+    /// fast as `write!`.
+    pub fn number(&mut self, number: impl Into<f64>, places: usize) {
+        const POWERS: [f64; 10] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
+        let number: f64 = number.into();
+        let (mut rest, mut places) = ((number.abs() * POWERS[places] + 0.5) as u64, places);
+        if rest != 0 && number < 0.0 {
+            self.0.push(b'-');
+        }
+        while places > 0 && rest % 10 == 0 {
+            (rest, places) = (rest / 10, places - 1);
+        }
+        let (mut digits, mut start, mut count) = ([b'.'; 24], 24, 0);
+        while rest > 0 || count <= places {
+            start -= 1 + usize::from(places > 0 && count == places);
+            digits[start] = b'0' + (rest % 10) as u8;
+            (rest, count) = (rest / 10, count + 1);
+        }
+        self.0.extend_from_slice(&digits[start..]);
+    }
+
+    /// Moves what there is so far to a file.
+    pub fn pour(&mut self, file: &mut impl Write) -> io::Result<()> {
+        file.write_all(&self.0)?;
+        self.0.clear();
+        Ok(())
+    }
+}
+
+/// Hands out names that both USD and Maya allow, and none twice.
+#[derive(Default)]
+pub struct Names(BTreeSet<String>);
+
+impl Names {
+    pub fn like(&mut self, wanted: &str) -> String {
+        let mut stem: String =
+            wanted.chars().take(64).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        if stem.chars().next().is_none_or(|first| first.is_ascii_digit()) {
+            stem.insert(0, '_');
+        }
+        let (mut name, mut number) = (stem.clone(), 1);
+        while !self.0.insert(name.clone()) {
+            number += 1;
+            name = format!("{stem}_{number}");
+        }
+        name
+    }
+}
+
+/// A string literal of USD or of MEL. Control characters that they spell differently become spaces.
+pub fn quoted(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\t', "\\t");
+    format!("\"{}\"", escaped.replace(char::is_control, " "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_rounded_and_short() {
+        let mut text = Text::default();
+        for number in [0.0, -0.00004, 0.00005, -1.5, 0.99996, 120.0, -10.0203, 1e9] {
+            text.number(number, 4);
+            text.add(" ");
+        }
+        assert_eq!(text.0, b"0 0 0.0001 -1.5 1 120 -10.0203 1000000000 ");
+    }
+
+    #[test]
+    fn names_are_legal_and_distinct() {
+        let mut names = Names::default();
+        assert_eq!(
+            ["a b", "a|b", "a_b_2", "1é", ""].map(|name| names.like(name)),
+            ["a_b", "a_b_2", "a_b_2_2", "_1_", "_"]
+        );
+        assert_eq!(quoted("\"; \\\n\0"), r#""\"; \\\n ""#);
+    }
+}

@@ -1,0 +1,32 @@
+// Prints as JSON the validator's errors and warnings about a .glb, and its agents on some frames as three.js plays them.
+//   node read_gltf.mjs FILE.glb FRAME...
+import { readFileSync } from "node:fs";
+import validator from "gltf-validator";
+import { AnimationMixer, Box3, LoopOnce, Vector3 } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+const [path, ...frames] = process.argv.slice(2);
+const bytes = new Uint8Array(readFileSync(path));
+const { issues } = await validator.validateBytes(bytes, { maxIssues: 0 });
+const { scene, animations } = await new GLTFLoader().parseAsync(bytes.buffer, "");
+const shot = scene.getObjectByName("Shot").userData;
+
+function agentsOn(frame) {
+  const mixer = new AnimationMixer(scene);
+  for (const clip of animations) {
+    mixer.clipAction(clip).setLoop(LoopOnce).play().clampWhenFinished = true;
+  }
+  mixer.setTime((frame - shot.frames[0]) / shot.fps);
+  scene.updateMatrixWorld(true);
+  const agents = [];
+  for (let node; (node = scene.getObjectByName(`agent${agents.length}`)); ) {
+    const box = new Box3().setFromObject(scene.getObjectByName(`${node.name}_body`) ?? node, true);
+    const place = node.getWorldPosition(new Vector3());
+    agents.push({ shows: node.scale.x > 0, place: [...place], box: [...box.min, ...box.max] });
+  }
+  mixer.stopAllAction();
+  return agents;
+}
+
+const faults = issues.messages.filter((message) => message.severity <= 1).slice(0, 10);
+console.log(JSON.stringify({ faults, frames: frames.map(Number).map(agentsOn) }));

@@ -1,0 +1,58 @@
+"""Chromium plays the page, and ffmpeg's own reader the film."""
+
+import json
+import unittest
+
+from shots import DESK, ODD_NAME, ROOT, crowdsim, example, fight, run
+
+
+def play(shot, *flags: str) -> dict:
+    page = DESK / f"{shot.name}.html"
+    crowdsim("preview", f"{shot.name}.crowd", "-o", page, *flags)
+    script = ROOT / "tests" / "exports" / "play_page.mjs"
+    return json.loads(run("node", script, page, shot.frames[1]))
+
+
+class PreviewTest(unittest.TestCase):
+    def assert_plays(self, seen: dict):
+        self.assertEqual(seen["errors"], [])
+        self.assertEqual(seen["requests"], [])
+        self.assertEqual(seen["unchanged"], [])
+        self.assertEqual(seen["clicked"]["id"], "1")
+        self.assertFalse(seen["skySelects"])
+
+    def test_a_fight_plays_and_tells_of_its_agents(self):
+        shot = fight()
+        # One agent is sunk into the ground, for the check to find.
+        sunk = (DESK / "edits.toml").read_text().replace("[0, 0, 7]", "[0, -0.5, 0]")
+        (DESK / "sunk.toml").write_text(sunk)
+        seen = play(shot, "--edits", "sunk.toml")
+        self.assert_plays(seen)
+        row = shot.rows()[shot.frames[1], 1]
+        self.assertEqual(seen["clicked"]["who"], f"{ODD_NAME} 1")
+        self.assertTrue(seen["clicked"]["mode"].startswith(row["mode"]))
+        self.assertAlmostEqual(
+            float(seen["clicked"]["place"].split(",")[0]), float(row["x"]), delta=0.01
+        )
+        self.assertIn("agent 1 ", seen["clicked"]["mind"])
+        for kind in ["events", "findings"]:
+            self.assertEqual(f"frame {seen[kind]['listed']}", seen[kind]["frame"])
+        self.assertEqual(seen["findings"]["who"], "blue 1")
+        self.assertIn("an edit", seen["findings"]["mind"])
+
+    def test_a_set_and_a_flock_play(self):
+        for name in ["plaza", "flock"]:
+            self.assert_plays(play(example(name)))
+
+    def test_a_film_has_every_frame_in_real_time(self):
+        fight()
+        name = "./-a:b %d.mp4"
+        crowdsim(
+            "preview", "fight.crowd", "-o", name, "--frames", "1:12", "--size", "161x90"
+        )
+        probe = "ffprobe -v error -show_streams -of json".split()
+        (stream,) = json.loads(run(*probe, f"file:{name}"))["streams"]
+        facts = [
+            stream[key] for key in ["width", "height", "nb_frames", "r_frame_rate"]
+        ]
+        self.assertEqual(facts, [162, 90, "12", "30/1"])
