@@ -13,6 +13,10 @@ static UNPARSED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `%=` as `/=`, `matrix $m[2][3]` as `matrix $m[2^ 3]`, and `<<1; 2>>` as `<<1, 2>>`.
 pub fn respell(text: &str) -> String {
+    // A plug-in's command runs thousands of lines, and the pattern is slow.
+    if !["%=", "matrix", "<<"].iter().any(|sign| text.contains(sign)) {
+        return text.into();
+    }
     let replace = |found: &Captures| match found.get(1).map(|part| part.as_str()) {
         None => found[0].to_owned(),
         Some("%=") => "/=".into(),
