@@ -176,7 +176,7 @@ mod tests {
             ("name='red", "add '"),
             ("frame=", "at the end"),
             ("frame= group=red", "at `=red`"),
-            ("to=[[[1]]]", "too deep"),
+            ("to=[[[[1]]]]", "too deep"),
             ("to=[1=2]", "at `=2]`"),
             ("meet meet", "twice"),
         ];
