@@ -9,6 +9,9 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use crate::Result;
 use crate::timing::settled_frame;
 
+/// The paths of a cache and of its edits, which may be empty.
+pub type Files = [String; 2];
+
 pub struct Playback {
     pub cache: Cache,
     /// The size of an endless plane.
@@ -17,11 +20,12 @@ pub struct Playback {
 
 impl Playback {
     /// Opens a cache. Its frames play even if its scene is lost.
-    pub fn open(file: &str) -> Result<(Self, Result<Scene>)> {
+    pub fn open([file, edits]: &Files) -> Result<(Self, Result<Scene>)> {
         if file.trim().is_empty() {
             return Err(format!("{} is empty: give it a .crowd file", crate::cache::FILE));
         }
-        let mut cache = Cache::open(Path::new(file)).map_err(|error| error.to_string())?;
+        let edits = (!edits.trim().is_empty()).then(|| Path::new(edits));
+        let mut cache = Cache::open_edited(Path::new(file), edits).map_err(|error| error.to_string())?;
         let scene = cache.scene().map_err(|error| error.to_string());
         let wrap = scene.as_ref().ok().and_then(|scene| scene.world.wrap()).map(|size| size.as_vec2());
         Ok((Self { cache, wrap }, scene))

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::SystemTime;
 
 use crowdsim_formats::load_assets;
-use crowdsim_sim::scene::{FileUse, Section, Type, Value, split_clip};
+use crowdsim_sim::scene::{FileUse, Section};
 use crowdsim_sim::{Scene, Workers};
 
 use crate::density::thinned;
 pub use crate::live::Live;
-use crate::playback::Playback;
+use crate::playback::{Files, Playback};
 use crate::space::Space;
 use crate::timing::Timing;
 use crate::{Result, guarded};
@@ -81,8 +81,10 @@ pub struct Shot {
     earlier: Mutex<Option<Arc<Shot>>>,
     /// The same shot since Maya's frame rate changed.
     retimed: Mutex<Option<Arc<Shot>>>,
-    /// The file that it is played from, and how many seconds late.
-    cache: Option<(String, f64)>,
+    /// The files that it is played from, and how many seconds late.
+    cache: Option<(Files, f64)>,
+    /// Those that were last listed.
+    pub findings: Mutex<Option<Vec<crowdsim_review::Finding>>>,
 }
 
 /// What tells one version of a file from the next.
@@ -111,33 +113,7 @@ pub fn with_files_renamed<'a>(
     sections: impl IntoIterator<Item = &'a Section>,
     rename: impl Fn(&str) -> Option<String>,
 ) -> Result<Scene> {
-    let mut scene = Scene::default();
-    for section in sections {
-        let mut copy = section.clone();
-        for setting in section.table().settings {
-            if let (Type::File(_), Some(Value::Text(name))) =
-                (setting.value_type, section.given(setting.name))
-            {
-                match rename(name) {
-                    Some(name) => copy.set(setting.name, name.as_str()).map_err(|error| error.message)?,
-                    None => copy.unset(setting.name),
-                }
-            } else if let (Type::Clips, Some(mut clips)) =
-                (setting.value_type, section.given(setting.name).cloned())
-            {
-                for entry in clips.entries_mut() {
-                    if let Some((length, name)) =
-                        split_clip(entry).0.and_then(|file| Some((file.len(), rename(file)?)))
-                    {
-                        entry.replace_range(..length, &name);
-                    }
-                }
-                copy.set(setting.name, clips).map_err(|error| error.message)?;
-            }
-        }
-        scene.add(copy);
-    }
-    Ok(scene)
+    crowdsim_formats::with_files_renamed(sections, rename).map_err(|error| error.message)
 }
 
 fn with_files(mut scene: Scene) -> Result<Scene> {
@@ -157,7 +133,7 @@ impl Shot {
     }
 
     fn new(key: String, scene: Result<Scene>, space: Space, timing: Timing) -> Shot {
-        let (bodies, blocking, files, live, earlier, retimed, cache, walkable) = Default::default();
+        let (bodies, blocking, files, live, earlier, retimed, cache, walkable, findings) = Default::default();
         Shot {
             key,
             space,
@@ -172,6 +148,7 @@ impl Shot {
             retimed,
             cache,
             walkable,
+            findings,
         }
     }
 
@@ -195,13 +172,20 @@ impl Shot {
     }
 
     /// The shot in a cache file, played `offset` seconds late.
-    pub fn open_cache(file: &str, space: Space, offset: f64, rate: f64) -> Arc<Shot> {
+    pub fn open_cache(files: Files, space: Space, offset: f64, rate: f64) -> Arc<Shot> {
         let mut hasher = DefaultHasher::new();
-        (file, stamp(file), space.z_up, [space.metre, offset, rate].map(f64::to_bits)).hash(&mut hasher);
+        (
+            &files,
+            stamp(&files[0]),
+            stamp(&files[1]),
+            space.z_up,
+            [space.metre, offset, rate].map(f64::to_bits),
+        )
+            .hash(&mut hasher);
         let key = format!("cache {:016x}", hasher.finish());
         Shot::find(&key).unwrap_or_else(|| {
             let mut timing = Timing { start: offset, end: offset, rate };
-            let (live, scene) = match Playback::open(file) {
+            let (live, scene) = match Playback::open(&files) {
                 Ok((playback, scene)) => {
                     let clock = playback.cache.clock();
                     timing.start += clock.first_frame / clock.fps;
@@ -210,9 +194,18 @@ impl Shot {
                 }
                 Err(fault) => (Err(fault.clone()), Err(fault)),
             };
-            let cache = Some((file.into(), offset));
+            let cache = Some((files, offset));
             Shot { live: live.into(), cache, ..Shot::new(key, scene, space, timing) }.stored()
         })
+    }
+
+    /// Opens its cache again, with its edits.
+    pub fn reopen(&self) -> Result<crowdsim_formats::Cache> {
+        let (files, _) = self
+            .cache
+            .as_ref()
+            .ok_or("only a cache is checked: give -writeCache, and play that with -cache")?;
+        Ok(Playback::open(files)?.0.cache)
     }
 
     fn stored(self) -> Arc<Shot> {
@@ -230,7 +223,7 @@ impl Shot {
         let mut retimed = lock(&self.retimed);
         retimed.take_if(|shot| shot.timing.rate != rate);
         let open = || match &self.cache {
-            Some((file, offset)) => Shot::open_cache(file, self.space, *offset, rate),
+            Some((files, offset)) => Shot::open_cache(files.clone(), self.space, *offset, rate),
             None => {
                 let timing = Timing { rate, ..self.timing };
                 Shot::open_with(self.whole.clone(), self.space, timing, self.blocking.clone())

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::mel::{Mel, plug, quote};
-use super::{files, finish, rig};
+use super::{about, files, findings, finish, rig};
 use crate::Result;
-use crate::cache::{FILE, OFFSET, TYPE};
+use crate::cache::{EDITS, FILE, OFFSET, TYPE};
 use crate::ffi::{Answer, Request};
 
 /// What can be done to a crowd that is no longer simulated.
-const FLAGS: [&str; 7] = ["-cache", "-attach", "-bake", "-tolerance", "-show", "-promote", "-drive"];
+const FLAGS: [&str; 9] =
+    ["-cache", "-edits", "-jump", "-attach", "-bake", "-tolerance", "-show", "-promote", "-drive"];
 
 pub fn is_cache(mel: &Mel, node: &str) -> Result<bool> {
     Ok(mel.text(&format!("nodeType {}", quote(node)))? == TYPE)
@@ -31,6 +32,10 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
     if let Some(file) = request.text("cache") {
         mel.set_text(&node, FILE, &files::full_path(Path::new(file)))?;
     }
+    if let Some(file) = request.text("edits") {
+        let path = if file.is_empty() { String::new() } else { files::full_path(Path::new(file)) };
+        mel.set_text(&node, EDITS, &path)?;
+    }
     let clock = mel.shot(&node)?.live()?.clock;
     let rate = mel.maya.frame_rate();
     if existing.is_none() && (rate - clock.fps).abs() > 1e-3 {
@@ -42,6 +47,9 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
         ))?;
     }
     let shown = finish(mel, request, &node, &*mel.shot(&node)?, existing.is_none())?;
+    if let Some(index) = request.count("jump", 0, i32::MAX as usize)? {
+        findings::jump(mel, &*mel.shot(&node)?, index).map_err(about("jump"))?;
+    }
     Ok(Answer::text(shown.unwrap_or(node)))
 }
 

@@ -3,6 +3,7 @@
 mod bake;
 mod cached;
 mod files;
+mod findings;
 mod heroes;
 mod inputs;
 mod joints;
@@ -54,6 +55,14 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ("wc", "writeCache", Takes::Text, "FILE: writes a .crowd cache from startTime to endTime"),
     ("rs", "resample", Takes::Nothing, "reads keyed inputs again; alone, for every crowd"),
     ("c", "cache", Takes::Text, "FILE: makes a crowdCache node that plays it, or gives one another file"),
+    ("eds", "edits", Takes::Text, "FILE: lays a file of [[edit]] entries over a cache; \"\" takes it off"),
+    (
+        "fnd",
+        "findings",
+        Takes::Question,
+        "\"overlap=20 stuck=off\": what would spoil a cache, the largest first",
+    ),
+    ("jmp", "jump", Takes::Integer, "N: goes to the time of that finding, and points the camera at it"),
     ("b", "bake", Takes::Nothing, "keys all that is attached over the playback range, and lets it go"),
     (
         "pro",
@@ -78,7 +87,8 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ("cl", "clips", Takes::Nothing, "the clip of each outMode number"),
     ("h", "help", Takes::Nothing, "gives this text"),
 ];
-const ONLY_QUERIES: [&str; 6] = ["events", "explain", "warnings", "simulatedTo", "modeNames", "clips"];
+const ONLY_QUERIES: [&str; 7] =
+    ["events", "explain", "findings", "warnings", "simulatedTo", "modeNames", "clips"];
 const ALSO_QUERIES: [&str; 6] = ["agents", "mode", "seed", "attach", "ground", "obstacleMesh"];
 
 fn described_flags() -> impl Iterator<Item = (&'static str, &'static str, Takes, String)> {
@@ -233,6 +243,11 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
         (Some(node), _) if cached::is_cache(mel, node)? => return cached::change(mel, request, existing),
         (Some(node), Some(_)) => return Err(format!("{node} is a solver: give -cache without -edit")),
         (None, Some(_)) => return cached::change(mel, request, None),
+        (_, None) if request.text("edits").or(request.text("jump")).is_some() => {
+            return Err(
+                "-edits and -jump are for a cache: give -writeCache, and play that with -cache".into()
+            );
+        }
         (_, None) => {}
     }
     let agents = request.count("agents", 1, MAX_AGENTS)?;

@@ -48,6 +48,7 @@ pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
         "clips" => Answer::texts(clips(&shot)?),
         "events" => Answer::texts(events(mel, &shot, line).map_err(about("events"))?),
         "explain" => Answer::text(why::explain(mel, solver, &shot, line).map_err(about("explain"))?),
+        "findings" => Answer::texts(super::findings::list(mel, &shot, line).map_err(about("findings"))?),
         "warnings" => {
             let last = run_to(mel, &shot, shot.timing.last_frame())?;
             Answer::texts([shot.notes(), shot.live()?.warnings(last)?].concat())
