@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crowdsim_formats::{Cache, CacheWriter, Error, read_scene};
 use crowdsim_sim::scene::suggest;
-use crowdsim_sim::{Cast, Clock, Direction, Retake, Scene, Warning, Workers};
+use crowdsim_sim::{Cast, Clock, Direction, Frame, Retake, Scene, Warning, Workers};
 use glam::DVec3;
 
 use super::values::{self, Frames};
@@ -12,6 +12,9 @@ use super::{Failure, Outcome, pick_frames, protect, terminal};
 
 /// Frames whose events are copied at a time.
 const BATCH: i64 = 1024;
+/// How often a retake is tried. Whoever came back late turns back sooner the next time.
+const TRIES: usize = 16;
+const MOST_CAUTION: f32 = 27.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,11 +45,16 @@ pub fn run(args: &Args) -> Outcome {
     let mut cache = Cache::open(&args.cache)?;
     cache.verify()?;
     cache.require_sound()?;
-    let (approved, cast, held @ [first, last]) = (cache.scene()?, cache.cast().clone(), cache.range());
+    let (approved, cast, held) = (cache.scene()?, cache.cast().clone(), cache.range());
     let mut ids = args.pick.iter().map(|pick| picked(pick, &cast)).collect::<Outcome<Vec<_>>>()?.concat();
     ids.sort_unstable();
     ids.dedup();
-    let direction = Direction { ids, frames: pick_frames(&cache, args.frames)?, via: args.via.clone() };
+    let mut direction = Direction {
+        ids,
+        frames: pick_frames(&cache, args.frames)?,
+        via: args.via.clone(),
+        caution: Default::default(),
+    };
 
     let source = args.scene.as_ref().unwrap_or(&args.cache);
     let mut scene = args.scene.as_deref().map_or_else(|| Ok(approved.clone()), read_scene)?;
@@ -58,11 +66,53 @@ pub fn run(args: &Args) -> Outcome {
     let in_scene = |error| Error::in_scene(source, error);
     args.seed.map(|seed| scene.shot.set("seed", f64::from(seed))).transpose().map_err(in_scene)?;
     let mut recording = Cache::open(&args.cache)?;
-    let read = |number| recording.frame(number);
-    let mut retake =
-        Retake::new(&scene, &cast, held, read, &direction, Workers::new(0))?.map_err(in_scene)?;
+    let mut tries = 0;
+    let (writer, hash) = loop {
+        let read = |number| recording.frame(number);
+        let mut retake =
+            Retake::new(&scene, &cast, held, read, &direction, Workers::new(0))?.map_err(in_scene)?;
+        let mut writer = CacheWriter::create(&args.output, &approved, held)?;
+        copy(&mut cache, &mut writer, |number| retake.frame(number))?;
+        let Some((id, reason)) = retake.failures().next() else { break (writer, retake.state_hash()) };
+        let late: Vec<_> = retake.late().collect();
+        late.iter().for_each(|&id| *direction.caution.entry(id).or_insert(1.0) *= 3.0);
+        // One who is always held up does not cost the others their retake.
+        direction.ids.retain(|id| direction.caution.get(id).is_none_or(|&caution| caution <= MOST_CAUTION));
+        tries += 1;
+        if tries == TRIES || late.is_empty() || direction.ids.is_empty() {
+            return Err(Failure::Failed(format!("{} {reason}; nothing was written", name(&cast, id))));
+        }
+    };
 
-    let mut writer = CacheWriter::create(&args.output, &approved, held)?;
+    for &id in direction.caution.keys().filter(|id| !direction.ids.contains(id)) {
+        terminal::warn(format!("{} cannot get back in time, and keeps its approved motion", name(&cast, id)));
+    }
+    // Whoever is handed the cache should know that its scene no longer gives it.
+    let (state, mut warnings) = cache.outcome()?.unwrap_or_default();
+    let [from, to] = direction.frames;
+    let message = format!("{} had a retake from here to frame {to}", args.pick.join(" and "));
+    warnings.push(Warning { step: cache.clock().locate(from as f64).0, message });
+    let size = terminal::size(writer.finish(state.rotate_left(1) ^ hash, &warnings)?);
+    let (output, count) = (args.output.display(), direction.ids.len());
+    terminal::say(format!(
+        "wrote {output}: {count} of {} agents retaken, frames {from} to {to}, {size}",
+        cast.agents()
+    ))
+}
+
+/// An agent as `--pick` names it.
+fn name(cast: &Cast, id: usize) -> String {
+    let group = &cast.groups[cast.group_of(id)];
+    format!("{}:{}", group.name, id - group.ids.start)
+}
+
+/// Writes a cache's events, with other frames.
+fn copy(
+    cache: &mut Cache,
+    writer: &mut CacheWriter,
+    mut frame: impl FnMut(i64) -> Result<Frame, Error>,
+) -> Outcome {
+    let [first, last] = cache.range();
     let bar = terminal::progress("retaking", (last - first + 1) as u64);
     for number in first..=last {
         if (number - first) % BATCH == 0 {
@@ -71,30 +121,10 @@ pub fn run(args: &Args) -> Outcome {
                 Ok(())
             })?;
         }
-        writer.add_frame(&retake.frame(number)?)?;
+        writer.add_frame(&frame(number)?)?;
         bar.inc(1);
     }
-    drop(bar);
-    if let Some((id, reason)) = retake.failures().next() {
-        let group = &cast.groups[cast.group_of(id)];
-        return Err(Failure::Failed(format!(
-            "{}:{} {reason}; nothing was written",
-            group.name,
-            id - group.ids.start
-        )));
-    }
-
-    // Whoever is handed the cache should know that its scene no longer gives it.
-    let (state, mut warnings) = cache.outcome()?.unwrap_or_default();
-    let [from, to] = direction.frames;
-    let message = format!("{} had a retake from here to frame {to}", args.pick.join(" and "));
-    warnings.push(Warning { step: cache.clock().locate(from as f64).0, message });
-    let size = terminal::size(writer.finish(state.rotate_left(1) ^ retake.state_hash(), &warnings)?);
-    let (output, count) = (args.output.display(), direction.ids.len());
-    terminal::say(format!(
-        "wrote {output}: {count} of {} agents retaken, frames {from} to {to}, {size}",
-        cast.agents()
-    ))
+    Ok(())
 }
 
 /// Whether a scene's agents and frames mean what a cache's do.

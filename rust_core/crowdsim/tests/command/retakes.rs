@@ -50,7 +50,7 @@ impl Desk {
             strides.fold(0.0, f32::max)
         };
         for &id in ids {
-            assert!(longest(&new, id) < 3.0 * longest(&old, id), "id {id} jumps {} m", longest(&new, id));
+            assert!(longest(&new, id) <= 3.0 * longest(&old, id), "id {id} jumps {} m", longest(&new, id));
         }
         (new, furthest)
     }
@@ -150,4 +150,12 @@ fn a_retake_that_cannot_be_done_says_why_and_writes_nothing() {
     }
     desk.refuses(1, "retake old.crowd -o old.crowd --pick hero", "is the input");
     assert!(!desk.path("new.crowd").exists());
+}
+
+#[test]
+fn a_whole_group_with_other_speeds_and_exits_is_back_in_time() {
+    let desk = Desk::new();
+    desk.ok("run plaza --frames 1:320 -o old.crowd");
+    let (_, furthest) = desk.retake("--pick commuters --seed 5", &Vec::from_iter(240..300), [100, 300]);
+    assert!(furthest > 1.0);
 }

@@ -1,8 +1,11 @@
 //! Retakes: some agents are simulated again among the rest, who replay a recording and give no ground.
 
+mod dodge;
 mod reel;
 mod stand_ins;
 mod take;
+
+use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
 
@@ -20,6 +23,8 @@ pub struct Direction {
     pub frames: [i64; 2],
     /// Places that they pass through, in order.
     pub via: Vec<DVec3>,
+    /// By id: how many times as long as seems needed one allows for the way back. It is 1 for those not listed.
+    pub caution: BTreeMap<usize, f32>,
 }
 
 /// Gives a recording's frames, with the chosen agents' motion replaced.
@@ -56,7 +61,11 @@ impl<E, R: FnMut(i64) -> Result<Frame, E>> Retake<R> {
 
         let [first, last] = direction.frames;
         let via: Vec<Vec3> = direction.via.iter().map(|&place| plan.world.local(place)).collect();
-        let mut takes: Vec<_> = direction.ids.iter().map(|&id| Take::new(id, cast, &via)).collect();
+        let mut takes: Vec<_> = direction
+            .ids
+            .iter()
+            .map(|&id| Take::new(id, cast, &via, direction.caution.get(&id).copied().unwrap_or(1.0)))
+            .collect();
         for number in first..=last {
             let frame = read(number)?;
             takes.iter_mut().for_each(|take| take.survey(plan, &frame, last == held[1]));
@@ -129,6 +138,11 @@ impl<E, R: FnMut(i64) -> Result<Frame, E>> Retake<R> {
             reel.replay(plan, state, take.id);
             (state.poses.mode[take.id], state.poses.since[take.id]) = mode;
         }
+    }
+
+    /// The ids that did not get back to their recorded paths in time, and might with more caution.
+    pub fn late(&self) -> impl Iterator<Item = usize> {
+        self.takes.iter().filter(|take| take.is_late()).map(|take| take.id)
     }
 
     /// What could not be done, once every frame has been given: for each such agent, its id and the reason.

@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 use crowdsim_geometry::Ease;
 use glam::{Vec2, Vec3};
 
-use super::reel::{FORESIGHT, Reel};
+use super::dodge::clearest;
+use super::reel::Reel;
 use crate::math::{flat, heading, level};
 use crate::plan::Plan;
 use crate::state::State;
@@ -14,10 +15,6 @@ use crate::{Agent, Cast, Frame, Kind, Mode};
 
 /// Seconds over which what is left of the way back to the recorded path is blended away.
 const BLEND: f32 = 0.5;
-/// The straight pieces in which the future is looked at.
-const GLIMPSES: usize = 8;
-/// The room kept from a recorded agent, in the sum of their radii.
-const BERTH: f32 = 1.05;
 
 pub struct Take {
     pub id: usize,
@@ -30,6 +27,8 @@ pub struct Take {
     is_surveyed: bool,
     /// Where it has yet to go, last first.
     via: Vec<Vec3>,
+    /// See [`super::Direction::caution`].
+    caution: f32,
     is_returning: bool,
     /// The radians of whole turns that it has made beyond those recorded.
     spin: f32,
@@ -40,7 +39,7 @@ pub struct Take {
 }
 
 impl Take {
-    pub fn new(id: usize, cast: &Cast, via: &[Vec3]) -> Self {
+    pub fn new(id: usize, cast: &Cast, via: &[Vec3], caution: f32) -> Self {
         let is_soldier = cast.groups[cast.group_of(id)].kind == Kind::Soldier;
         let via = via.iter().rev().copied().collect();
         Self {
@@ -50,6 +49,7 @@ impl Take {
             end: None,
             is_surveyed: false,
             via,
+            caution,
             is_returning: false,
             spin: 0.0,
             further: 0,
@@ -101,7 +101,7 @@ impl Take {
         });
         if let Some((end, place)) = self.end {
             let needed = (distance(place) / (0.8 * body.max_speed))
-                .max(distance(recorded.position) / (0.5 * body.max_speed));
+                .max(self.caution * distance(recorded.position) / (0.5 * body.max_speed));
             self.is_returning |= ((end - now) / plan.clock.fps) as f32
                 <= needed + 2.0 * BLEND + 4.0 * turning / body.speed.max(1e-3);
             // It may not leave before its time.
@@ -209,6 +209,10 @@ impl Take {
         (frame.agents[self.id], self.further) = (agent, agent.walked.wrapping_sub(recorded.walked));
     }
 
+    pub fn is_late(&self) -> bool {
+        self.astray.is_some()
+    }
+
     pub fn failure(&self) -> Option<String> {
         let cure = "lengthen the range, or end it on the last frame";
         match (self.start, self.end, self.astray) {
@@ -222,57 +226,4 @@ impl Take {
             _ => None,
         }
     }
-}
-
-/// The velocity near to `want` that stays clearest of those `near`.
-fn clearest(
-    plan: &Plan,
-    state: &State,
-    id: usize,
-    want: Vec2,
-    near: &[usize],
-    foresee: &dyn Fn(usize, f32) -> Vec3,
-) -> Vec2 {
-    let (body, position, velocity) =
-        (&plan.bodies[id], state.poses.position[id], flat(state.poses.velocity[id]));
-    let times: [f32; GLIMPSES + 1] = std::array::from_fn(|i| FORESIGHT * i as f32 / GLIMPSES as f32);
-    let track = |&other: &usize| {
-        (
-            times.map(|time| plan.world.offset(position, foresee(other, time))),
-            BERTH * (body.radius + plan.bodies[other].radius),
-        )
-    };
-    let tracks: Vec<_> = near.iter().map(track).collect();
-    let danger = |tried: Vec2| {
-        let of_one = |(offsets, room): &([Vec3; GLIMPSES + 1], f32)| {
-            let depth = |i: usize| {
-                let [from, to] = [i, i + 1].map(|i| flat(offsets[i]) - tried * times[i]);
-                // The present cannot be changed, so the first piece counts from its middle.
-                let least = if i == 0 { 0.5 } else { 0.0 };
-                let nearest = from
-                    .lerp(to, (-from.dot(to - from) / from.distance_squared(to).max(1e-9)).clamp(least, 1.0));
-                let is_level = offsets[i].y.abs().max(offsets[i + 1].y.abs()) < 3.0 * room;
-                if is_level { (1.0 - nearest.length() / room).max(0.0) / (0.25 + times[i]) } else { 0.0 }
-            };
-            (0..GLIMPSES).map(depth).sum::<f32>()
-        };
-        tracks.iter().map(of_one).sum::<f32>()
-    };
-    if danger(want) == 0.0 {
-        return want;
-    }
-    let top = body.max_speed.max(want.length());
-    // Keeping near the present velocity stops it dithering between two ways round.
-    let cost =
-        |tried: Vec2| 6.0 * top * danger(tried) + tried.distance(want) + 0.5 * tried.distance(velocity);
-    let mut best = (cost(want), want);
-    for (middle, spread) in [(Some(velocity), 0.7), (Some(want), 0.35), (None, 0.15), (None, 0.05)] {
-        let middle = middle.unwrap_or(best.1);
-        for tried in
-            (0..12).map(|i| (middle + heading(TAU * i as f32 / 12.0) * spread * top).clamp_length_max(top))
-        {
-            best = std::cmp::min_by(best, (cost(tried), tried), |a, b| a.0.total_cmp(&b.0));
-        }
-    }
-    best.1
 }
