@@ -39,8 +39,8 @@ public:
 
     // Each doIt runs only what was added since the last, so the next command can ask about the result.
     void apply(rust::Str mel) const override {
-        changed_ = true;
         check(changes_.commandToExecute(toMaya(mel)), "a command");
+        changed_ = true;
         check(changes_.doIt(), "a command");
     }
 
@@ -98,6 +98,11 @@ void readFlag(const MArgParser& parser, Flag& flag, Request& request) {
         request.flags.push_back(given);
     } else if (flag.takes == Takes::Number) {
         check(parser.getFlagArgument(name, 0, given.number), name);
+        request.flags.push_back(given);
+    } else if (flag.takes != Takes::Texts) {
+        MString text;
+        check(parser.getFlagArgument(name, 0, text), name);
+        given.text = toRust(text);
         request.flags.push_back(given);
     } else {
         for (unsigned use = 0; use < parser.numberOfFlagUses(name); ++use) {
@@ -163,7 +168,9 @@ MStatus Command::doIt(const MArgList& args) {
         try {
             give(run_command(parse(syntax(), args), Session(changes_, changed_)));
         } catch (const std::exception&) {
-            changes_.undoIt();
+            if (changed_) {
+                changes_.undoIt();
+            }
             throw;
         }
     });

@@ -18,6 +18,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <mutex>
 #include <numeric>
 
 #include "text.h"
@@ -43,6 +44,9 @@ void readMesh(const MObject& object, Datum& datum) {
     if (object.isNull()) {
         return;
     }
+    // getTriangles is not thread-safe, and solvers that are evaluated at once may share a mesh.
+    static std::mutex triangulating;
+    const std::lock_guard lock(triangulating);
     const MFnMesh mesh(object);
     MPointArray points;
     MIntArray trianglesPerFace;

@@ -1,7 +1,7 @@
 //! The `crowdGroup` node: one group's settings and place, packed into a string for the solver.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, Mutex};
 
 use crowdsim_animate::Bank;
 use crowdsim_sim::SceneError;
@@ -12,6 +12,7 @@ use crate::Result;
 use crate::attribute::Read;
 use crate::ffi::{Attribute, Datum, Form, Output};
 use crate::settings::{Slot, read_section, slots};
+use crate::shot::lock;
 use crate::space::Space;
 
 pub const TYPE: &str = "crowdGroup";
@@ -35,7 +36,18 @@ const FIELD: char = '\u{1f}';
 pub type Records = BTreeMap<String, Datum>;
 
 /// Made once, since a keyed group is packed on every frame.
-static INPUTS: LazyLock<Vec<Attribute>> = LazyLock::new(|| {
+static INPUTS: Mutex<Option<Arc<[Attribute]>>> = Mutex::new(None);
+
+fn inputs() -> Arc<[Attribute]> {
+    lock(&INPUTS).get_or_insert_with(described).clone()
+}
+
+/// Nothing frees a static when the plug-in is unloaded.
+pub fn shut_down() {
+    *lock(&INPUTS) = None;
+}
+
+fn described() -> Arc<[Attribute]> {
     let orders = ["none"].into_iter().chain(Action::NAMES.iter().copied());
     let own = [
         Attribute::new(ORDER, Form::Choice).choices(0.0, orders).keyable(),
@@ -44,26 +56,21 @@ static INPUTS: LazyLock<Vec<Attribute>> = LazyLock::new(|| {
         Attribute::new(PLACEMENT, Form::Matrix),
         Attribute::new(CURVE, Form::Curve),
     ];
-    slots(Group::TABLE).flat_map(Slot::attributes).chain(own).collect()
-});
-
-fn is_of_look(input: &Attribute) -> bool {
-    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let of_look = |slot: &Slot| Bank::settings().any(|name| name == slot.setting.name);
-        slots(Group::TABLE).filter(of_look).flat_map(Slot::attributes).map(|input| input.name).collect()
-    });
-    NAMES.contains(&input.name)
+    let of_slot = |slot: Slot| {
+        let look = Bank::settings().any(|name| name == slot.setting.name).then_some(LOOK);
+        slot.attributes().map(move |input| input.affecting(look))
+    };
+    slots(Group::TABLE).flat_map(of_slot).chain(own).collect()
 }
 
 pub fn attributes() -> Vec<Attribute> {
-    let outputs = |input| [OUTPUT].into_iter().chain(is_of_look(input).then_some(LOOK));
-    let inputs = INPUTS.iter().map(|input| input.clone().affecting(outputs(input)));
-    inputs.chain([OUTPUT, LOOK].map(|output| Attribute::output(output, Form::Text))).collect()
+    let outputs = [OUTPUT, LOOK].map(|output| Attribute::output(output, Form::Text));
+    inputs().iter().map(|input| input.clone().affecting([OUTPUT])).chain(outputs).collect()
 }
 
 /// Fills in what a look leaves out.
 pub fn with_defaults(mut records: Records) -> Records {
-    for input in INPUTS.iter() {
+    for input in inputs().iter() {
         records.entry(input.name.clone()).or_insert_with(|| Datum::of_numbers(input.initial.clone()));
     }
     records
@@ -71,14 +78,15 @@ pub fn with_defaults(mut records: Records) -> Records {
 
 /// How many numbers an attribute holds.
 pub fn width(name: &str) -> Option<usize> {
-    let input = INPUTS.iter().find(|input| input.name == name)?;
+    let inputs = inputs();
+    let input = inputs.iter().find(|input| input.name == name)?;
     Some(if input.form == Form::Matrix { 16 } else { input.initial.len() })
 }
 
 /// Packs the values as they are: only the solver knows the up axis and scale that give them meaning.
 pub fn compute(output: &str, read: &Read) -> Result<Output> {
     let mut text = String::new();
-    for input in INPUTS.iter().filter(|input| output == OUTPUT || is_of_look(input)) {
+    for input in inputs().iter().filter(|input| output == OUTPUT || input.affects == [LOOK]) {
         let mut datum = read(&input.name)?;
         // A curve can carry an attribute past its limits.
         if let ([number], &[least, most, ..]) = (&mut datum.numbers[..], &input.range[..]) {
@@ -104,7 +112,7 @@ pub fn records(packed: &str) -> Records {
 }
 
 pub fn section(records: &Records, space: Space) -> Result<Section> {
-    if !INPUTS.iter().all(|input| records.contains_key(&input.name)) {
+    if !inputs().iter().all(|input| records.contains_key(&input.name)) {
         return Err(format!("inGroups takes only a {TYPE}'s {OUTPUT}"));
     }
     let read = |name: &str| -> Result<Datum> { Ok(records[name].clone()) };

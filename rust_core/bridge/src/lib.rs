@@ -274,6 +274,7 @@ fn run_command(request: &Request, maya: &Maya) -> Result<Answer> {
 fn shut_down() -> Result<()> {
     guarded(|| {
         shot::shut_down();
+        group::shut_down();
         Ok(())
     })
 }

@@ -117,7 +117,13 @@ MStatus MArgParser::getFlagArgument(const char* flag, unsigned /*index*/, double
     return {};
 }
 
+MStatus MArgParser::getFlagArgument(const char* flag, unsigned /*index*/, MString& value) const {
+    value = toMaya(argument(*this, flag, 0).text);
+    return {};
+}
+
 MStatus MArgParser::getFlagArgumentList(const char* flag, unsigned use, MArgList& args) const {
+    host::require(argument(*this, flag, use).multi_use, "getFlagArgumentList is only for a multi-use flag");
     args.only_ = toMaya(argument(*this, flag, use).text);
     return {};
 }
@@ -259,7 +265,11 @@ std::size_t load_plugin(rust::Str path) {
 
 void unload_plugin(std::size_t library) {
     enter(objectAt<void>(library), "_Z18uninitializePlugin7MObject");
+    // AddressSanitizer can name only code that is still mapped, and takes what a closed library's statics
+    // hold for leaks.
+#ifndef __SANITIZE_ADDRESS__
     dlclose(objectAt<void>(library));
+#endif
 }
 
 std::size_t create_command(std::size_t creator) { return addressOf(createWith<MPxCommand>(creator)); }

@@ -21,6 +21,8 @@ void destroy_command(std::size_t command);
 bool run_command(std::size_t command, const Arguments& arguments);
 bool is_undoable(std::size_t command);
 bool replay_command(std::size_t command, bool forward);
+void adopt_thread();
+double processor_seconds();
 void notify(rust::Str message);
 std::size_t callback_count(rust::Str message);
 

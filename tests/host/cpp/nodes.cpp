@@ -9,7 +9,7 @@
 namespace {
 
 // The values that handles have lent by reference, kept until their compute returns.
-std::deque<std::any> lent;
+thread_local std::deque<std::any> lent;
 
 template <typename T> T& lend(T value) { return std::any_cast<T&>(lent.emplace_back(std::move(value))); }
 

@@ -408,6 +408,7 @@ public:
     unsigned numberOfFlagUses(const char* flag) const;
     MStatus getFlagArgument(const char* flag, unsigned index, int& value) const;
     MStatus getFlagArgument(const char* flag, unsigned index, double& value) const;
+    MStatus getFlagArgument(const char* flag, unsigned index, MString& value) const;
     MStatus getFlagArgumentList(const char* flag, unsigned use, MArgList& args) const;
     MStatus getObjects(MStringArray& objects) const;
     const host::Arguments* call_;

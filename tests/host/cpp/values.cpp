@@ -1,11 +1,13 @@
 // Strings, arrays and data objects.
 #include <algorithm>
+#include <ctime>
 #include <thread>
 
 #include "internal.h"
 
 namespace {
 const std::thread::id mainThread = std::this_thread::get_id();
+thread_local bool adopted = false;
 
 MObject newData() {
     host::requireMainThread();
@@ -19,8 +21,12 @@ std::shared_ptr<std::vector<double>> channel(host::Payload& data, const std::str
 }
 } // namespace
 
+void host::adopt_thread() { adopted = true; }
+double host::processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
 void host::requireMainThread() {
-    require(std::this_thread::get_id() == mainThread, "Maya is called from one of the plug-in's threads");
+    require(adopted || std::this_thread::get_id() == mainThread,
+            "Maya is called from one of the plug-in's threads");
 }
 
 MStatus::MStatus(MStatusCode code) : code_(code) {}
@@ -86,11 +92,7 @@ MStatus MDoubleArray::copy(const MDoubleArray& source) {
 }
 
 MVectorArray::MVectorArray(const double vectors[][3], unsigned count)
-    : items_(std::make_shared<std::vector<double>>()) {
-    for (unsigned i = 0; i < count; ++i) {
-        items_->insert(items_->end(), vectors[i], vectors[i] + 3);
-    }
-}
+    : items_(MDoubleArray(reinterpret_cast<const double*>(vectors), 3 * count).items_) {}
 MVectorArray::~MVectorArray() = default;
 MStatus MVectorArray::copy(const MVectorArray& source) {
     *items_ = *source.items_;

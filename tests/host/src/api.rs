@@ -60,6 +60,7 @@ pub mod ffi {
         text: String,
         number: f64,
         has_argument: bool,
+        multi_use: bool,
     }
 
     struct Arguments {
@@ -128,6 +129,9 @@ pub mod ffi {
         fn run_command(command: usize, arguments: &Arguments) -> bool;
         fn is_undoable(command: usize) -> bool;
         fn replay_command(command: usize, forward: bool) -> bool;
+        /// Lets the calling thread, which is the host's own, use the stand-in classes.
+        fn adopt_thread();
+        fn processor_seconds() -> f64;
         fn notify(message: &str);
         /// Of one message, or of all if it is empty.
         fn callback_count(message: &str) -> usize;

@@ -2,6 +2,7 @@
 //! than Maya about how the plug-in behaves. `scripts/mel` builds and starts it.
 
 mod api;
+mod background;
 mod check;
 mod commands;
 mod graph;
@@ -16,13 +17,15 @@ use std::{io::Write, process::exit};
 /// An error is the message that MEL would show.
 type Result<T> = std::result::Result<T, String>;
 
-const USAGE: &str = "usage: stand-in-host [--parallel] [--interface] FILE.mel [--obj FILE.obj]
+const USAGE: &str = "usage: stand-in-host [OPTIONS] FILE.mel [--obj FILE.obj]
        stand-in-host --check FILE...
-  --parallel   evaluate as the Evaluation Manager does, not lazily
-  --interface  tell scripts and the plug-in that this is not a batch session
-  --obj        afterwards, write the meshes and instances that can be seen
-  --serve      in place of a file: answer each line of MEL on standard input with a line of Python
-  --check      check .mel files and the MEL blocks of .md files";
+  --parallel        evaluate as the Evaluation Manager does, not lazily
+  --interface       tell scripts and the plug-in that this is not a batch session
+  --background      have a second thread evaluate other frames meanwhile
+  --processor-time  have timerX count the processor time of all threads
+  --obj             afterwards, write the meshes and instances that can be seen
+  --serve           in place of a file: answer each line of MEL on standard input with a line of Python
+  --check           check .mel files and the MEL blocks of .md files";
 
 /// Stops at a fault of the plug-in, which no script can catch.
 fn violation(message: &str) -> ! {
@@ -47,6 +50,14 @@ fn run(args: &[String]) -> Result<()> {
         }
         [flag, rest @ ..] if flag == "--interface" => {
             graph::scene(|s| s.interface = true);
+            run(rest)
+        }
+        [flag, rest @ ..] if flag == "--background" => {
+            background::WANTED.set(true);
+            run(rest)
+        }
+        [flag, rest @ ..] if flag == "--processor-time" => {
+            graph::scene(|s| s.processor_time = true);
             run(rest)
         }
         [script] if !script.starts_with('-') => mel::source(script).map(drop),

@@ -170,6 +170,7 @@ fn arguments(name: &str, syntax: &ffi::Syntax, args: &[Value]) -> Result<ffi::Ar
             text,
             number: number.unwrap_or(0.0),
             has_argument: !values.is_empty(),
+            multi_use: flag.is_some_and(|flag| flag.multi_use),
         });
     }
     Ok(ffi::Arguments { flags, objects: call.args.iter().map(Value::text).collect() })

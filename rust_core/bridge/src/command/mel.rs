@@ -100,6 +100,11 @@ impl<'a> Mel<'a> {
         self.maya.text(mel).map_err(failed(mel))
     }
 
+    /// A string attribute. One that was never set may give no result at all.
+    pub fn get_text(&self, node: &str, attribute: &str) -> String {
+        self.text(&format!("getAttr {}", plug(node, attribute))).unwrap_or_default()
+    }
+
     pub fn texts(&self, mel: &str) -> Result<Vec<String>> {
         self.maya.texts(mel).map_err(failed(mel))
     }

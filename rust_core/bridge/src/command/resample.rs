@@ -40,7 +40,7 @@ pub fn resample(mel: &Mel, solver: &str) -> Result<()> {
     }
     let (inputs, notes) = (sample(mel, solver, start, &animated)?, notes(mel, solver, &mut upstream)?);
     let samples = Samples { start: start / rate, rate, inputs, notes };
-    let stored = Samples::from_text(&mel.text(&format!("getAttr {}", plug(solver, ATTRIBUTE)))?);
+    let stored = Samples::from_text(&mel.get_text(solver, ATTRIBUTE));
     match stored {
         Ok(stored) if stored.agree(&samples) => Ok(()),
         // With other changes they are part of the undo step. Alone they are no edit of the user's.

@@ -6,7 +6,7 @@ use crowdsim_sim::limits::MAX_COORDINATE;
 use crowdsim_sim::scene::{Group, Order, Section, TABLES, Table, Type, Value, suggest};
 use crowdsim_sim::{Cast, Scene};
 
-use super::mel::{Mel, plug};
+use super::mel::Mel;
 use super::words::{self, Word};
 use super::{about, cached, files, inputs, rig};
 use crate::Result;
@@ -64,10 +64,6 @@ fn as_toml<'a>(sections: impl IntoIterator<Item = &'a Section>) -> String {
 
 pub fn set_extra<'a>(mel: &Mel, solver: &str, sections: impl IntoIterator<Item = &'a Section>) -> Result<()> {
     mel.set_text(solver, EXTRA, &as_toml(sections))
-}
-
-fn extra_text(mel: &Mel, solver: &str) -> Result<String> {
-    mel.text(&format!("getAttr {}", plug(solver, EXTRA)))
 }
 
 /// One order for each group that holds any of the ids. It names them by group, which outlasts a change of counts.
@@ -128,14 +124,14 @@ pub fn add_others(mel: &Mel, request: &Request, solver: &str) -> Result<()> {
     if added.is_empty() {
         return Ok(());
     }
-    let text = format!("{}\n\n{}", extra_text(mel, solver)?.trim_end(), as_toml(&added));
+    let text = format!("{}\n\n{}", mel.get_text(solver, EXTRA).trim_end(), as_toml(&added));
     mel.set_text(solver, EXTRA, text.trim_start())
 }
 
 /// A solver's sections of one table. Groups have their names even if none was given.
 fn present(mel: &Mel, solver: &str, table: &Table) -> Result<Vec<Section>> {
     if !is_group(table) && !cached::is_cache(mel, solver)? {
-        let extra = solver::read_extra(&extra_text(mel, solver)?)?;
+        let extra = solver::read_extra(&mel.get_text(solver, EXTRA))?;
         return Ok(extra.sections().filter(|section| section.table().name == table.name).cloned().collect());
     }
     let shot = mel.shot(solver)?;

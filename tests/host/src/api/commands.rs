@@ -78,6 +78,7 @@ pub struct Modifier {
     pending: Vec<String>,
     steps: Vec<Step>,
     undone: bool,
+    has_run: bool,
 }
 
 pub fn new_modifier() -> Box<Modifier> {
@@ -90,6 +91,7 @@ impl Modifier {
     }
 
     pub fn run(&mut self) -> bool {
+        self.has_run = true;
         self.turn(false);
         std::mem::take(&mut self.pending).iter().all(|text| {
             let (value, steps) = evaluate(text);
@@ -102,6 +104,7 @@ impl Modifier {
     }
 
     pub fn undo(&mut self) {
+        require(self.has_run, || "a modifier is undone before its doIt".into());
         self.turn(true);
     }
 

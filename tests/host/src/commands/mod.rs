@@ -144,6 +144,9 @@ pub fn call(name: &str, args: &[Value]) -> Result<Option<Value>> {
         return Ok(None);
     }
     let outermost = !RUNNING.replace(true);
+    if outermost {
+        crate::background::before_command(name, args);
+    }
     let (result, steps) = journalled(|| match entry(name) {
         Some((_, flags, body)) => body(&Call::parse(name, flags, args)?),
         None => plugin::run(name, args),

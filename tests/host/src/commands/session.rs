@@ -5,6 +5,7 @@ use std::{io::Write, sync::LazyLock, time::Instant};
 use super::{Call, Entry};
 use crate::{
     Result,
+    api::ffi,
     graph::{
         changes::{QUEUE, flush, revert},
         evaluate::set_time,
@@ -96,7 +97,12 @@ pub const COMMANDS: &[Entry] = &[
     }),
     ("timerX", "startTime/st:1", |call| {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-        Ok((START.elapsed().as_secs_f64() - call.number("startTime")?.unwrap_or(0.0)).into())
+        let now = if scene(|s| s.processor_time) {
+            ffi::processor_seconds()
+        } else {
+            START.elapsed().as_secs_f64()
+        };
+        Ok((now - call.number("startTime")?.unwrap_or(0.0)).into())
     }),
     ("quit", "force/f abort/a exitCode/ec:1", |call| {
         let _ = std::io::stdout().flush();

@@ -247,6 +247,7 @@ pub fn flush() {
 
 /// `file -new`. The up axis stays, being a preference.
 pub fn new_scene() -> Result<()> {
+    crate::background::stop();
     scene(|s| s.nodes.iter_mut().for_each(|node| node.alive = false));
     flush();
     scene(|s| {

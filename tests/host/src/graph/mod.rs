@@ -81,7 +81,7 @@ impl Data {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Node {
     pub name: String,
     pub type_name: String,
@@ -118,11 +118,14 @@ pub struct Scene {
     pub eager: bool,
     /// Whether `about -batch` denies being in batch.
     pub interface: bool,
+    /// Whether `timerX` counts it, and not the time of day.
+    pub processor_time: bool,
     /// What the running command has changed so far, as the steps that would undo it.
     pub journal: Vec<Step>,
 }
 
 /// What `currentUnit`, `upAxis`, `playbackOptions`, `namespace` and `file -rename` set.
+#[derive(Clone)]
 pub struct Settings {
     pub linear: (&'static str, f64),
     pub angular: (&'static str, f64),
