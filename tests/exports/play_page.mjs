@@ -44,6 +44,7 @@ seen.skySelects = "id" in (await inspected());
 await page.evaluate((frame) => (location.hash = `frame=${frame}&agent=1`), frame);
 await page.click("#close");
 await page.waitForSelector("#inspector", { state: "hidden" });
+await page.selectOption("#colouring", "costume");
 await mustChange("colours", () => page.selectOption("#colouring", "mode"));
 await page.mouse.click(width / 2, height / 2);
 seen.clicked = await inspected();

@@ -126,7 +126,8 @@ export function pick(ray, slack, time) {
     const stands = groupOf[id].walks && !shot.modeKeys[modeAt(time.from, id)].fallen;
     const top = place.clone().setY(place.y + (stands ? 0.9 : 0.01) * size);
     const distance = ray.origin.distanceTo(place);
-    const miss = Math.sqrt(ray.distanceSqToSegment(place, top)) - (stands ? 0.16 : 0.5) * size;
+    // For a ray right through it, rounding may give a square below 0.
+    const miss = Math.sqrt(Math.abs(ray.distanceSqToSegment(place, top))) - (stands ? 0.16 : 0.5) * size;
     const rank = miss < 0 ? -1 / distance : miss / distance;
     if (rank < slack && rank < least) [best, least] = [id, rank];
   }
