@@ -46,6 +46,9 @@ pub fn load_assets(scene: &mut Scene, path: &Path) -> Result<()> {
             return Err(Error::in_scene(path, SceneError { line: file.line, message }));
         }
         match file.kind {
+            FileKind::Text => {
+                drop(scene.assets.texts.insert(file.name, read_text(&source, MAX_SCENE_BYTES as u64)?.into()))
+            }
             FileKind::Mesh => drop(scene.assets.meshes.insert(file.name, Arc::new(read_mesh(&source)?))),
             FileKind::Character => {
                 scene

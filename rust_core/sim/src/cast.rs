@@ -34,11 +34,7 @@ pub struct Cast {
 impl Cast {
     /// The cast of a scene that has passed [`Scene::check`].
     pub fn new(scene: &Scene) -> Self {
-        let mut modes: Vec<String> = Mode::BUILT_IN.iter().map(|&name| name.to_owned()).collect();
-        if !scene.modes.is_empty() {
-            modes.resize(Mode::FIRST_OF_USER.into(), String::new());
-            modes.extend(scene.modes.iter().map(|mode| mode.name()));
-        }
+        let modes = Cast::modes(scene);
         let mut cast = Cast { groups: Vec::new(), teams: Vec::new(), modes, radii: Vec::new() };
         for (index, group) in scene.groups.iter().enumerate() {
             let name = scene.group_name(index);
@@ -55,6 +51,16 @@ impl Cast {
             cast.groups.push(Troupe { name, kind: group.kind(), team, ids });
         }
         cast
+    }
+
+    /// The name of each of a scene's modes, by number.
+    pub(crate) fn modes(scene: &Scene) -> Vec<String> {
+        let mut modes: Vec<String> = Mode::BUILT_IN.iter().map(|&name| name.to_owned()).collect();
+        if !scene.modes.is_empty() {
+            modes.resize(Mode::FIRST_OF_USER.into(), String::new());
+            modes.extend(scene.modes.iter().map(|mode| mode.name()));
+        }
+        modes
     }
 
     /// How many agents there are.

@@ -19,6 +19,8 @@ choices! {
         Shot = "shot",
         /// The arrow of `agent` came down, on `other` if it hit.
         Arrow = "arrow",
+        /// `agent` took or ate the thing whose number is `other`.
+        Take = "take",
     }
 }
 

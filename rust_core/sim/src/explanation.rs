@@ -25,6 +25,7 @@ pub fn explain(plan: &Plan, state: &State, id: usize) -> String {
     } else if poses.active(id) && puppet::intent(plan, state, id).is_some() {
         lines.push("it is moved by the keys on its group's `at`".into());
     } else if poses.active(id) {
+        lines.extend(crate::mind::report(plan, state, id));
         subject.aims(&mut lines);
         subject.forces(&mut lines);
     }
@@ -122,7 +123,8 @@ impl Subject<'_> {
             (intent.want * intent.pull).extend(intent.pull)
         };
         let rest = pull(&Weights::default());
-        let mut parts = vec![("its box or its gathering", rest)];
+        let mut parts =
+            vec![(if profile.thinks { "its mind or its box" } else { "its box or its gathering" }, rest)];
         for (index, name) in Weights::NAMES.into_iter().enumerate() {
             let mut alone = Weights::default();
             *alone.each()[index] = *weights.each()[index];

@@ -54,6 +54,18 @@ built_in! {
     15 CHEER "cheer",
     /// An archer loosing an arrow.
     16 SHOOT "shoot",
+    /// A fish turning from an obstacle or another fish.
+    17 AVOID "avoid",
+    /// A fish after food or prey.
+    18 EAT "eat",
+    /// A fish courting.
+    19 MATE "mate",
+    /// A fish quitting a place that it dislikes.
+    20 LEAVE "leave",
+    /// A fish with nothing to do.
+    21 WANDER "wander",
+    /// A fish fleeing.
+    22 ESCAPE "escape",
 }
 
 impl Mode {

@@ -3,33 +3,13 @@
 use crate::battle::{self, Nearby};
 use crate::event::Log;
 use crate::expression::Expression;
+use crate::mind::{Aspect, Fact, Outlook, Vocabulary};
 use crate::plan::{Plan, Weights};
 use crate::scene::{FromValue, UserMode};
 use crate::state::State;
 use crate::workers::CHUNK;
-use crate::{Cast, Clock, Kind, Mode, Workers};
+use crate::{Clock, Kind, Mode, Scene, SceneError, Workers};
 
-/// What a condition can ask about an agent.
-pub const FACTS: &[&str] = &[
-    "enemy_distance",
-    "time",
-    "frame",
-    "mode_time",
-    "speed",
-    "x",
-    "y",
-    "z",
-    "goal_distance",
-    "neighbours",
-    "losses",
-    "morale",
-    "index",
-    "random",
-];
-/// The distance to an enemy or a goal that there is not.
-const NO_DISTANCE: f32 = 1e9;
-/// Metres within which others count as `neighbours`.
-const NEAR: f32 = 2.0;
 /// Steps between looks at the conditions.
 const LOOK_EVERY: u32 = 4;
 
@@ -37,32 +17,38 @@ const LOOK_EVERY: u32 = 4;
 pub struct ModeRule {
     /// By group: whether its agents take the mode by themselves.
     open_to: Vec<bool>,
-    enter: Option<Expression>,
-    leave: Option<Expression>,
+    enter: Option<Expression<Fact>>,
+    leave: Option<Expression<Fact>>,
     steps: Option<u32>,
     weight: Option<f32>,
     pub speed: Option<f32>,
+    /// The subjects that it goes to and from.
+    pub seeks: Option<usize>,
+    pub avoids: Option<usize>,
     /// In the order of [`Weights::NAMES`], where they take the place of the group's.
     weights: [Option<f32>; 10],
 }
 
 impl ModeRule {
-    pub fn new(mode: &UserMode, cast: &Cast, clock: &Clock) -> Self {
-        let compiled = |text: Option<String>| Expression::parse(&text?, FACTS).ok();
+    pub fn new(mode: &UserMode, scene: &Scene, words: &Vocabulary) -> Result<Self, SceneError> {
         let groups = mode.groups();
-        Self {
-            open_to: cast
-                .groups
-                .iter()
-                .map(|group| groups.is_empty() || groups.contains(&group.name))
+        Ok(Self {
+            open_to: (0..scene.groups.len())
+                .map(|it| groups.is_empty() || groups.contains(&words.subjects[it]))
                 .collect(),
-            enter: compiled(mode.enter()),
-            leave: compiled(mode.leave()),
-            steps: mode.duration().map(|seconds| clock.steps_in(seconds)),
+            enter: words.expression(mode, "enter")?,
+            leave: words.expression(mode, "leave")?,
+            steps: mode.duration().map(|seconds| Clock::new(scene).steps_in(seconds)),
             weight: mode.weight(),
             speed: mode.speed(),
+            seeks: words.subjects_in(mode, "seek")?.pop(),
+            avoids: words.subjects_in(mode, "avoid")?.pop(),
             weights: Weights::NAMES.map(|name| FromValue::from_value(mode.given(name))),
-        }
+        })
+    }
+
+    pub fn is_open_to(&self, group: usize) -> bool {
+        self.open_to[group]
     }
 
     /// The weights of an agent in this mode, whose group has the `usual` ones.
@@ -74,9 +60,10 @@ impl ModeRule {
         weights
     }
 
-    /// Whether every soldier must know the nearest enemy.
-    pub fn watches_enemy(&self) -> bool {
-        self.enter.iter().chain(&self.leave).any(|condition| condition.uses(0))
+    /// All that it asks about.
+    pub fn facts(&self) -> impl Iterator<Item = Fact> {
+        let aims = self.seeks.into_iter().chain(self.avoids).map(|subject| Fact::Of(subject, Aspect::Known));
+        self.enter.iter().chain(&self.leave).flat_map(Expression::facts).chain(aims)
     }
 }
 
@@ -95,7 +82,7 @@ pub fn put(plan: &Plan, state: &mut State, id: usize, mode: Mode, ordered: bool,
 
 /// Lets agents enter and leave the user's modes.
 pub fn decide(plan: &Plan, state: &mut State, nearby: Nearby, workers: &Workers, log: &mut Log) {
-    if plan.modes.is_empty() || !state.step.is_multiple_of(LOOK_EVERY) {
+    if plan.wits.modes.is_empty() || !state.step.is_multiple_of(LOOK_EVERY) {
         return;
     }
     let jobs = (0..plan.bodies.len()).step_by(CHUNK).map(|first| first..plan.bodies.len().min(first + CHUNK));
@@ -122,7 +109,9 @@ impl Mind<'_> {
         let Self { plan, state, id, .. } = *self;
         let (mode, profile, body) = (state.poses.mode[id], plan.profile(id), &plan.bodies[id]);
         let own = Mode::own(profile.kind);
-        let holds = |condition: &Expression| condition.holds(|fact| self.fact(fact));
+        let holds = |condition: &Expression<Fact>| {
+            condition.holds(|fact| Outlook::new(plan, state, self.nearby, id).fact(fact))
+        };
         // Each agent's decision points fall at its own times.
         let period = (plan.clock.steps_in(profile.draw_every) / LOOK_EVERY).max(1);
         let decides =
@@ -142,7 +131,7 @@ impl Mind<'_> {
         } else if state.ordered[id] && mode.holds_still() || !state.battle.at_liberty(id) {
             return None;
         }
-        let open = (Mode::FIRST_OF_USER..).map(Mode).zip(&plan.modes).filter(|(_, rule)| {
+        let open = (Mode::FIRST_OF_USER..).map(Mode).zip(&plan.wits.modes).filter(|(_, rule)| {
             let comes_up = if rule.weight.is_some() { decides } else { rule.enter.is_some() };
             comes_up
                 && rule.open_to[usize::from(body.group)]
@@ -159,35 +148,5 @@ impl Mind<'_> {
             }
         }
         (drawn != mode && (drawn != own || plan.mode_rule(mode).is_some())).then_some(drawn)
-    }
-
-    fn fact(&self, fact: usize) -> f32 {
-        let Self { plan, state, id, .. } = *self;
-        let (poses, position) = (&state.poses, state.poses.position[id]);
-        let distance_to = |other: usize| plan.world.offset(position, poses.position[other]).length();
-        match FACTS[fact] {
-            "enemy_distance" => {
-                let enemy = state.battle.enemy_of(id).or(usize::try_from(state.journeys[id].threat).ok());
-                enemy.map_or(NO_DISTANCE, distance_to)
-            }
-            "time" => state.step as f32 * plan.dt,
-            "frame" => plan.clock.frame_of(state.step) as f32,
-            "mode_time" => state.step.saturating_sub(poses.since[id]) as f32 * plan.dt,
-            "speed" => poses.velocity[id].length(),
-            "x" => plan.world.global(position).x as f32,
-            "y" => plan.world.global(position).y as f32,
-            "z" => plan.world.global(position).z as f32,
-            "goal_distance" => crate::step::way::to_goal(plan, &state.ways, id, position)
-                .map_or(NO_DISTANCE, |way| way.length()),
-            "neighbours" => {
-                let mut count = 0.0;
-                (self.nearby)(id, &mut |other| count += f32::from(u8::from(distance_to(other) < NEAR)));
-                count
-            }
-            "losses" => 100.0 * state.battle.losses(plan, id),
-            "morale" => state.battle.morale(plan, id),
-            "index" => (id - plan.profile(id).ids.start) as f32,
-            _ => plan.bodies[id].key.named("random").unit(),
-        }
     }
 }

@@ -33,6 +33,24 @@ impl PointTree {
         search(&self.nodes, from, &accept, &mut best);
         Some((best.1?, best.0.sqrt()))
     }
+
+    /// Visits each agent within `reach`.
+    pub fn each_within(&self, from: Vec3, reach: f32, visit: &mut impl FnMut(u32)) {
+        sweep(&self.nodes, from, reach * reach, visit);
+    }
+}
+
+fn sweep(nodes: &[Node], from: Vec3, squared: f32, visit: &mut impl FnMut(u32)) {
+    if nodes.len() <= LEAF {
+        return nodes
+            .iter()
+            .filter(|it| from.distance_squared(it.position) <= squared)
+            .for_each(|it| visit(it.id));
+    }
+    let (before, rest) = nodes.split_at(nodes.len() / 2);
+    if from.distance_squared(from.clamp(rest[0].low, rest[0].high)) <= squared {
+        [before, &rest[..1], &rest[1..]].into_iter().for_each(|part| sweep(part, from, squared, visit));
+    }
 }
 
 fn split(nodes: &mut [Node]) {

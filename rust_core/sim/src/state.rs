@@ -77,6 +77,7 @@ pub struct State {
     /// Whether each agent was put in its mode by an order.
     pub ordered: Vec<bool>,
     pub battle: Battle,
+    pub minds: crate::mind::Minds,
 }
 
 impl State {
@@ -91,5 +92,6 @@ impl State {
             + size_of_val(&self.exits_open[..])
             + self.ordered.len()
             + self.battle.bytes()
+            + self.minds.bytes()
     }
 }

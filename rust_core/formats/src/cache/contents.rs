@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::container::Tag;
 use super::fields::{FieldWriter, Fields};
 
+pub(super) const TEXT: Tag = *b"TEXT";
 pub(super) const SHOT: Tag = *b"SHOT";
 pub(super) const SCENE: Tag = *b"SCEN";
 pub(super) const MESH: Tag = *b"MESH";

@@ -150,6 +150,9 @@ impl Cache {
         for (name, mesh) in self.decode_all(MESH, contents::decode_mesh)? {
             scene.assets.meshes.insert(name, Arc::new(mesh));
         }
+        for (name, text) in self.decode_all(contents::TEXT, |it| it.text("name").zip(it.text("text")))? {
+            scene.assets.texts.insert(name, text.into());
+        }
         for (name, points) in self.decode_all(POINTS, contents::decode_points)? {
             scene.assets.points.insert(name, Arc::new(points));
         }
@@ -247,6 +250,7 @@ fn describe(chunk: &Chunk) -> String {
         MESH => "a mesh is lost".into(),
         CHARACTER => "a character is lost".into(),
         POINTS => "a points file is lost".into(),
+        contents::TEXT => "a text file is lost".into(),
         EVENTS => format!("the events of frame {} are lost", chunk.key),
         OUTCOME => "the warnings are lost".into(),
         other => format!("a chunk {} is lost", other.escape_ascii()),

@@ -38,6 +38,13 @@ impl CacheWriter {
         let shot = Shot { written_by, range, clock: Clock::new(scene), cast: Cast::new(scene) };
         chunks.write(SHOT, 0, contents::encode_shot(&shot).bytes())?;
         chunks.write(SCENE, 0, FieldWriter::default().text("toml", &scene.to_toml()).bytes())?;
+        for ((name, text), key) in scene.assets.texts.iter().zip(0..) {
+            chunks.write(
+                contents::TEXT,
+                key,
+                FieldWriter::default().text("name", name).text("text", text).bytes(),
+            )?;
+        }
         for ((name, mesh), key) in scene.assets.meshes.iter().zip(0..) {
             chunks.write(MESH, key, contents::encode_mesh(name, mesh).bytes())?;
         }

@@ -209,6 +209,13 @@ pub fn follow_goal(plan: &Plan, state: &mut State, group: usize) {
     }
 }
 
+/// Takes one who is about to vanish out of his ranks, if he is a soldier.
+pub fn withdraw(plan: &Plan, state: &mut State, id: usize, log: &mut Log) {
+    if plan.profile(id).kind == Kind::Soldier {
+        field(plan, state, log).set_duty(id, Duty::Apart);
+    }
+}
+
 /// Puts a soldier in a mode, or fells anybody on foot. A duel that loses a fighter ends by itself.
 pub fn put_in_mode(plan: &Plan, state: &mut State, id: usize, mode: Mode, log: &mut Log) {
     let mut field = field(plan, state, log);

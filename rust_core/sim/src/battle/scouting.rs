@@ -7,7 +7,7 @@ use super::march::BREAK_UP;
 use super::{Duty, Field, Soldier};
 use crate::Workers;
 use crate::math::{flat, level};
-use crate::modes::ModeRule;
+
 use crate::plan::Plan;
 use crate::point_tree::PointTree;
 use crate::state::{NOBODY, Poses};
@@ -59,7 +59,7 @@ impl Army {
         soldiers: &mut [Soldier],
         workers: &Workers,
     ) -> f32 {
-        let (team, everybody) = (self.team, scouts.plan.modes.iter().any(ModeRule::watches_enemy));
+        let (team, everybody) = (self.team, scouts.plan.wits.watches_enemy);
         let look = |id: usize| scouts.nearest(team, poses.position[id], f32::MAX, |_| true);
         let jobs = soldiers[self.ids.clone()].chunks_mut(CHUNK).zip(self.ids.clone().step_by(CHUNK));
         let by_soldiers = workers.map(jobs, |(soldiers, first)| {
@@ -115,7 +115,7 @@ impl<'a> Field<'a> {
             let near = (1.5 * BREAK_UP).max(plan.rules.arms[army.group].bow_range);
             army.enemy.is_some_and(|enemy| enemy.1 < near || army.has_strays())
         };
-        let close = plan.modes.iter().any(ModeRule::watches_enemy) || armies.iter().any(needs_detail);
+        let close = plan.wits.watches_enemy || armies.iter().any(needs_detail);
         let trees = workers.map((0..plan.cast.teams.len()).filter(|_| close), |team| {
             let ids = armies.iter().filter(|army| army.team == team).flat_map(|army| army.ids.clone());
             let standing = ids.filter(|&id| poses.present[id] && soldiers[id].duty.stands());

@@ -19,6 +19,7 @@ pub use standing::Taken;
 pub use traffic::enters;
 
 use crate::battle::{Rules, Script};
+use crate::mind::Wits;
 use crate::modes::ModeRule;
 use crate::random::Key;
 use crate::storyboard::Cue;
@@ -69,8 +70,9 @@ pub struct Plan {
     /// Whether anybody walks in company.
     pub has_parties: bool,
     pub rules: Rules,
-    /// The user's own modes, orders and outcomes.
-    pub modes: Vec<ModeRule>,
+    /// Minds, and the user's own modes.
+    pub wits: Wits,
+    /// Orders and outcomes.
     pub cues: Vec<Cue>,
     pub script: Script,
     pub keyed: keyed::Keyed,
@@ -83,7 +85,7 @@ impl Plan {
 
     /// The rule of a mode that is the user's own.
     pub fn mode_rule(&self, mode: Mode) -> Option<&ModeRule> {
-        self.modes.get(usize::from(mode.0.checked_sub(Mode::FIRST_OF_USER)?))
+        self.wits.modes.get(usize::from(mode.0.checked_sub(Mode::FIRST_OF_USER)?))
     }
 
     /// Each group that has some of these ids, with those that it has.

@@ -119,6 +119,8 @@ pub struct Profile {
     pub reacts: bool,
     /// Whether it is a flock with nowhere to go.
     pub roams: bool,
+    /// Whether it has a mind.
+    pub thinks: bool,
     /// Whether any of its settings has keys.
     pub keyed: bool,
     /// The share of its greatest speed that the keys give it just now.
@@ -190,12 +192,14 @@ impl Profile {
             blends: false,
             reacts: false,
             roams: false,
+            thinks: false,
             keyed: false,
             tempo: 1.0,
             moving_goal: None,
             ends_with_path: group.goal().is_none(),
         };
         let led = group.gather() > 0.0
+            || group.shoal() != crate::scene::Shoal::Free
             || profile.path.is_some()
             || profile.leader.is_some()
             || profile.pursue.is_some();

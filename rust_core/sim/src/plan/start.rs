@@ -11,7 +11,7 @@ use crate::cast::group_key;
 use crate::event::Log;
 use crate::limits::MAX_SPREAD;
 use crate::math::{flat, heading, level, right_of, yaw_of};
-use crate::modes::ModeRule;
+use crate::mind::{Minds, Wits};
 use crate::scene::{Group, Point};
 use crate::state::{NOBODY, Poses, State};
 use crate::step::gather::Gathering;
@@ -53,13 +53,13 @@ impl Plan {
         };
         let mut profiles: Vec<Profile> = scene.groups.iter().enumerate().map(profile).collect();
         crate::planning::plan_paths(scene, &world, &mut profiles, workers, log)?;
-        let modes: Vec<ModeRule> =
-            scene.modes.iter().map(|mode| ModeRule::new(mode, &cast, &clock)).collect();
+        let wits = Wits::new(scene, &cast)?;
+        profiles.iter_mut().zip(&wits.brains).for_each(|(profile, brain)| profile.thinks = brain.is_some());
         let herds = |w: &super::Weights| w.separation + w.cohesion + w.alignment > 0.0;
         let herds_on_ground = profiles.iter().any(|profile| {
             profile.kind.walks()
                 && (herds(&profile.weights)
-                    || modes.iter().any(|mode| herds(&mode.weights(&profile.weights))))
+                    || wits.modes.iter().any(|mode| herds(&mode.weights(&profile.weights))))
         });
         let rules = Rules::new(scene, &cast);
         let script = Script::new(scene, &cast, &clock, &rules.foes, log);
@@ -78,7 +78,7 @@ impl Plan {
             herds_on_ground,
             has_parties: scene.groups.iter().any(keeps_company),
             rules,
-            modes,
+            wits,
             cues: Vec::new(),
             script,
             keyed: Default::default(),
@@ -109,8 +109,20 @@ impl Plan {
         let forages = vec![Vec3::ZERO; if gathers { plan.bodies.len() } else { 0 }];
         let has_rates = plan.profiles.iter().any(|profile| profile.exit_rate.is_some());
         let exits_open = vec![0.0; if has_rates { plan.goals.len() } else { 0 }];
-        let mut state =
-            State { step: 0, poses, forages, sight, journeys, ways, footing, exits_open, ordered, battle };
+        let minds = Minds::new(&plan);
+        let mut state = State {
+            minds,
+            step: 0,
+            poses,
+            forages,
+            sight,
+            journeys,
+            ways,
+            footing,
+            exits_open,
+            ordered,
+            battle,
+        };
         way::find(&plan, &mut state, &[], workers);
         plan.share_berths(&state);
         plan.routes.warn(&plan, &state.poses.position, &state.ways, log);

@@ -11,6 +11,8 @@ use glam::DVec3;
 pub enum FileKind {
     /// A triangle mesh, for [`Assets::meshes`].
     Mesh,
+    /// Plain text, for [`Assets::texts`].
+    Text,
     /// Start positions, for [`Assets::points`].
     Points,
     /// A rig or its motions, for [`Assets::characters`].
@@ -59,6 +61,8 @@ pub struct CharacterFile {
 /// Loaded files, by the name that the scene gives them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assets {
+    /// Text files, such as a network's weights.
+    pub texts: BTreeMap<String, Arc<str>>,
     /// Meshes as their files hold them, before the scene's scale and up axis.
     pub meshes: BTreeMap<String, Arc<Mesh>>,
     /// Rows of points files.

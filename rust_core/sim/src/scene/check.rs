@@ -47,6 +47,7 @@ impl Scene {
             })?;
         }
         self.check_direction(&names)?;
+        self.check_minds(&names)?;
         require(total > 0, &self.groups[0], "count", || "the scene has no agents: raise `count`".into())
     }
 

@@ -1,11 +1,9 @@
 //! Checks of modes, orders and outcomes against the rest of the scene.
 
 use super::check::{Checked, check_name, check_path, require};
-use super::{Action, Formation, Kind, Order, Outcome, Scene, Section, UserMode};
+use super::{Action, Formation, Kind, Order, Outcome, Scene, Section};
 use crate::Mode;
-use crate::expression::Expression;
 use crate::limits::MAX_MODES;
-use crate::modes::FACTS;
 
 impl Scene {
     /// The team of the group at `index`, given or made up.
@@ -24,7 +22,6 @@ impl Scene {
             require(!modes.contains(&mode.name()), mode, "name", || {
                 "a mode has this `name` already: choose another".into()
             })?;
-            check_mode(mode, groups)?;
             modes.push(mode.name());
         }
         self.orders.iter().try_for_each(|order| self.check_order(order, groups, &teams, &modes))?;
@@ -98,16 +95,6 @@ pub(super) fn check_shape(section: &Section, formation: Option<Formation>, place
         None => Ok(()),
         Some(_) => require(!has_shape, section, "shape", || "`shape` needs `formation = \"points\"`".into()),
     }
-}
-
-fn check_mode(mode: &UserMode, groups: &[String]) -> Checked {
-    mode.groups().iter().try_for_each(|group| check_name(mode, "groups", group, groups))?;
-    for (setting, text) in [("enter", mode.enter()), ("leave", mode.leave())] {
-        if let Some(Err(fault)) = text.map(|text| Expression::parse(&text, FACTS)) {
-            return Err(mode.error(setting, format!("`{setting}` {fault}")));
-        }
-    }
-    Ok(())
 }
 
 fn check_outcome(outcome: &Outcome, armies: &[String]) -> Checked {

@@ -72,6 +72,10 @@ section! {
         clip: Option<String> = TEXT.unless_given("the mode's name");
         /// The preferred speed in this mode, within the group's `max_speed`.
         speed: Option<f32> = number("m/s", 0.0, MAX_SPEED).unless_given("the agent's");
+        /// A thing or a group to go to, in place of the goal or the path: the nearest that the agent knows of.
+        seek: Option<String> = TEXT;
+        /// A thing or a group to run from, likewise.
+        avoid: Option<String> = TEXT;
         /// The weight of keeping apart.
         separation: Option<f32> = GROUPS_OWN;
         /// The weight of moving to the middle of the neighbours.

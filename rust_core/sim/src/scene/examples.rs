@@ -18,8 +18,9 @@ macro_rules! examples {
 }
 
 /// Every built-in example.
-pub const EXAMPLES: &[Example] =
-    examples!["flock", "battle", "siege", "crossing", "school", "towers", "plaza"];
+pub const EXAMPLES: &[Example] = examples![
+    "flock", "battle", "siege", "crossing", "school", "towers", "plaza", "reef", "baitball", "bees", "blast"
+];
 
 /// The modes of the `crowdSim` command in Maya, each with the example that it starts from.
 pub const PRESETS: &[(&str, &str)] =

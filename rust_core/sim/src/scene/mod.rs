@@ -5,10 +5,12 @@ mod camera;
 mod characters;
 mod check;
 mod check_direction;
+mod check_minds;
 mod direction;
 mod edit;
 mod error;
 mod examples;
+mod minds;
 mod planning;
 mod section;
 mod set;
@@ -26,6 +28,7 @@ pub use direction::*;
 pub use edit::Edit;
 pub use error::{SceneError, suggest};
 pub use examples::{EXAMPLES, Example, PRESETS};
+pub use minds::{Arbitration, FishMind, InnerState, Network, Perception, PlanAction, Rule, Shoal, Thing};
 pub use planning::{Attractor, Danger, Planner, Vehicle};
 pub use section::{Section, Table};
 pub use set::{Obstacle, Surface, World};
@@ -62,6 +65,16 @@ pub struct Scene {
     pub outcomes: Vec<Outcome>,
     /// Keys on the groups' settings.
     pub tracks: Vec<Track>,
+    /// What there is to sense, beside agents.
+    pub things: Vec<Thing>,
+    /// The numbers that each agent keeps.
+    pub states: Vec<InnerState>,
+    /// What agents do when.
+    pub rules: Vec<Rule>,
+    /// What the planner can chain.
+    pub actions: Vec<PlanAction>,
+    /// What steers straight from senses.
+    pub networks: Vec<Network>,
     /// Where the shot is seen from. No agent knows of it.
     pub cameras: Vec<Camera>,
     /// The contents of [`Scene::files`], which the caller loads.
@@ -83,6 +96,11 @@ impl Scene {
             .chain(self.orders.iter().map(|order| &order.0))
             .chain(self.outcomes.iter().map(|outcome| &outcome.0))
             .chain(self.tracks.iter().map(|track| &track.0))
+            .chain(self.things.iter().map(|thing| &thing.0))
+            .chain(self.states.iter().map(|state| &state.0))
+            .chain(self.rules.iter().map(|rule| &rule.0))
+            .chain(self.actions.iter().map(|action| &action.0))
+            .chain(self.networks.iter().map(|network| &network.0))
             .chain(self.cameras.iter().map(|camera| &camera.0))
     }
 
@@ -100,6 +118,11 @@ impl Scene {
             "order" => self.orders.push(Order(section)),
             "outcome" => self.outcomes.push(Outcome(section)),
             "track" => self.tracks.push(Track(section)),
+            "thing" => self.things.push(Thing(section)),
+            "state" => self.states.push(InnerState(section)),
+            "rule" => self.rules.push(Rule(section)),
+            "action" => self.actions.push(PlanAction(section)),
+            "network" => self.networks.push(Network(section)),
             "camera" => self.cameras.push(Camera(section)),
             _ => self.shot = Shot(section),
         }

@@ -67,6 +67,8 @@ section! {
         scale: f64 = SCALE;
         /// The axis that points up in the mesh.
         up: UpAxis = choice(UpAxis::NAMES);
+        /// Makes it an unseen container that these groups keep inside, and no obstacle. Its mesh must be closed.
+        holds: Vec<String> = Setting::plain(Type::List(&Type::Text));
         /// Red, green and blue in previews.
         colour: DVec3 = COLOUR.or(Fallback::Numbers(&[0.85, 0.6, 0.15]));
     }
@@ -111,7 +113,7 @@ impl Scene {
         let (path, keys) = (vehicle.path(), vehicle.keys());
         require(!path.is_empty(), vehicle, "path", || "`path` is empty: give two or more points".into())?;
         if vehicle.given("rotations").is_none() {
-            check_path(vehicle, &path)?;
+            check_path(vehicle, if path.len() == 1 && !vehicle.holds().is_empty() { &[] } else { &path })?;
         } else {
             require(
                 vehicle.rotations().len() == keys.len() && !keys.is_empty(),

@@ -84,6 +84,17 @@ impl Section {
         self.values.get(name)
     }
 
+    /// The text of a setting, or each text of its list.
+    pub(crate) fn texts(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let values = match self.given(name) {
+            Some(Value::List(items)) => &items[..],
+            other => other.map_or(&[][..], std::slice::from_ref),
+        };
+        values
+            .iter()
+            .filter_map(|value| if let Value::Text(text) = value { Some(text.as_str()) } else { None })
+    }
+
     /// The value in force: the given one, or else the default.
     pub fn value(&self, name: &str) -> Option<Value> {
         let default = || self.table.setting(name)?.default_for(Kind::from_value(self.given("kind")));

@@ -4,6 +4,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::minds::{FishMind, NAMES, Perception, RANGE, Shoal, TRAITS};
 use super::section::section;
 use super::{
     Attractor, Danger, Fallback, FileKind, Obstacle, Order, Outcome, Planner, Setting, Surface, Table, Type,
@@ -25,6 +26,11 @@ pub const TABLES: &[&Table] = &[
     Order::TABLE,
     Outcome::TABLE,
     super::Track::TABLE,
+    super::Thing::TABLE,
+    super::InnerState::TABLE,
+    super::Rule::TABLE,
+    super::PlanAction::TABLE,
+    super::Network::TABLE,
     super::Camera::TABLE,
 ];
 
@@ -123,6 +129,7 @@ const WALKING: &[Kind] = &[Kind::Walker, Kind::Soldier];
 const FLYING: &[Kind] = &[Kind::Bird, Kind::Fish];
 const CIVILIANS: &[Kind] = &[Kind::Walker, Kind::Bird, Kind::Fish];
 const WALKERS: &[Kind] = &[Kind::Walker];
+const FISH: &[Kind] = &[Kind::Fish];
 const SOLDIERS: &[Kind] = &[Kind::Soldier];
 pub(super) const TEXT: Setting = Setting::plain(Type::Text);
 pub(super) const POINT: Setting = Setting::place(Type::Vector);
@@ -305,6 +312,52 @@ section! {
         draw_every: f32 = number("s", 0.1, 100_000.0).is(4.0);
         /// The weight, in that draw, of going on with the group's own behaviour.
         own_weight: f32 = number("", 0.0, 1e6).is(1.0);
+        /// How its agents come to know the things and groups that its rules, modes and networks name.
+        perception: Perception = choice(Perception::NAMES);
+        /// How far they see, within `field_of_view`. It shrinks in the dark.
+        sight: f32 = RANGE.by_kind([20.0, 20.0, 30.0, 8.0]);
+        /// How far from the edge of a `sound` they hear it.
+        hearing: f32 = RANGE.is(10.0);
+        /// How far from the edge of a `scent` they smell it.
+        smell: f32 = RANGE.is(2.0);
+        /// The gap across which they feel something.
+        touch: f32 = RANGE.is(0.3);
+        /// The share of each sense's range that is clear. Beyond it, clarity falls evenly to 0.
+        precision: f32 = number("", 0.0, 1.0).is(0.33);
+        /// How long they remember where something was.
+        memory: f32 = number("s", 0.0, 100_000.0).by_kind([30.0, 30.0, 30.0, 5.0]);
+        /// Things or groups that they can always find, such as home.
+        knows: Vec<String> = NAMES;
+        /// How far their own noise carries. 0 is silent.
+        sound: f32 = RANGE.is(0.0);
+        /// How far their own smell carries.
+        scent: f32 = RANGE.is(0.0);
+        /// Their qualities, which a `liking` weighs.
+        nature: Vec<f32> = TRAITS;
+        /// A weight for each quality. What they sense draws them by the sum of its nature times these, or repels.
+        liking: Vec<f32> = TRAITS;
+        /// The shape that they keep as they flock: about their `goal` if they have one, or along their `facing`.
+        shoal: Shoal = choice(Shoal::NAMES).only(FLYING);
+        /// Gives fish hunger, libido and fear, and the wits to act on them.
+        mind: FishMind = choice(FishMind::NAMES).only(FISH);
+        /// The groups that a predator eats.
+        hunts: Vec<String> = NAMES.unless_given("all prey").only(FISH);
+        /// Whether they like to school.
+        schools: Option<bool> = Setting::plain(Type::Bool).unless_given("prey do").only(FISH);
+        /// Below 0 they leave bright places, and above it dark ones.
+        likes_light: f32 = number("", -1.0, 1.0).is(0.0).only(FISH);
+        /// Below 0 they leave warm places, and above it cold ones.
+        likes_warmth: f32 = number("", -1.0, 1.0).is(0.0).only(FISH);
+        /// How early they turn from a collision.
+        timidity: f32 = number("", 0.0, 1.0).is(0.5).only(FISH);
+        /// The bits of food that fill one. A fish counts as two.
+        appetite: f32 = number("", 0.1, 1000.0).is(4.0).only(FISH);
+        /// The share of its meals that is digested in a second.
+        digestion: f32 = number("1/s", 0.0, 10.0).is(0.016).only(FISH);
+        /// How fast a pacifist's libido grows. It courts at 0.25.
+        ardour: f32 = number("1/s", 0.0, 10.0).is(0.02).only(FISH);
+        /// The share of a fleeing neighbour's panic that a fish catches. It flees at 0.5, so 0 stops the wave.
+        contagion: f32 = number("", 0.0, 0.99).is(0.93).only(FISH);
         /// Teams that this group's team does not fight.
         allies: Vec<String> = Setting::plain(Type::List(&Type::Text)).only(SOLDIERS);
         /// How many battalions stand side by side.

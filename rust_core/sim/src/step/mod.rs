@@ -162,6 +162,9 @@ impl Scratch {
         battle::decide(plan, state, nearby, workers, log);
         crate::modes::decide(plan, state, nearby, workers, log);
         gather::decide(plan, state, nearby, workers);
+        for id in crate::mind::think(plan, state, nearby, workers, log) {
+            self.intents.lasting[id] = false;
+        }
         // A new mode wants something new.
         for (lasts, &since) in self.intents.lasting.iter_mut().zip(&state.poses.since) {
             *lasts &= since <= state.step;

@@ -6,6 +6,7 @@ use super::journey::Stage;
 use super::{Intent, way};
 use crate::Kind;
 use crate::math::{flat, heading, level, right_of};
+use crate::mind::Urge;
 use crate::modes::ModeRule;
 use crate::plan::{Body, Container, Plan, Profile, Weights};
 use crate::state::State;
@@ -83,10 +84,15 @@ pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent
         pull: 0.0,
         alert: profile.keyed,
     };
+    let urge = if profile.thinks { state.minds.urge(plan, id) } else { &Urge::NONE };
+    if urge.weight > 0.0 {
+        agent.add(urge.sum / urge.weight, urge.weight);
+    }
     // Followers leave the route to a leader of their own group.
-    if !profile
-        .leader
-        .is_some_and(|leader| leader != id && profile.ids.contains(&leader) && state.poses.present[leader])
+    if !urge.leads
+        && !profile.leader.is_some_and(|leader| {
+            leader != id && profile.ids.contains(&leader) && state.poses.present[leader]
+        })
     {
         match state.journeys[id].stage {
             Stage::OnPath => agent.follow_path(weights.path),
@@ -112,7 +118,11 @@ pub fn blend(plan: &Plan, state: &State, id: usize, weights: &Weights) -> Intent
         want,
         top,
         pull: agent.pull,
-        herding: [weights.separation, weights.cohesion, weights.alignment],
+        herding: [
+            weights.separation,
+            weights.cohesion * urge.herding[0],
+            weights.alignment * urge.herding[1],
+        ],
         lasts: agent.lasts(),
         ..Intent::STILL
     }

@@ -59,7 +59,7 @@ impl Flock {
         // The pull adds up through the depth of the flock, so a large one would be crushed by the same.
         let gathering = GATHERING * (5.0 * profile.spacing / radius).min(1.0);
         let mut flock = Self { middle, per_radius: radius.recip(), gathering, velocity, ..Self::default() };
-        if profile.roams {
+        if profile.roams && !profile.thinks {
             flock.wheel(plan, state, profile);
         }
         flock

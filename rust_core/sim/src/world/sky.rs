@@ -35,6 +35,11 @@ impl Sky {
             .then(|| Self::new(scene, origin))
     }
 
+    /// For lines of sight, which may end on flat ground.
+    pub fn without_floor<'a>(&'a self, ground: Option<&'a Tree>) -> Air<'a> {
+        Air { has_floor: false, ..self.air(ground) }
+    }
+
     pub fn air<'a>(&'a self, ground: Option<&'a Tree>) -> Air<'a> {
         Air { ground, has_floor: self.has_floor, ..Air::round(&self.obstacles) }
     }

@@ -15,6 +15,8 @@ const NOTICE: f64 = 1.5;
 pub struct Traffic {
     clock: Clock,
     vehicles: Vec<Course>,
+    /// Those that hold groups, and are in nobody's way.
+    containers: Vec<Course>,
 }
 
 struct Course {
@@ -53,10 +55,11 @@ impl Traffic {
     /// The vehicles of a checked scene, in metres from `origin`.
     pub fn new(scene: &Scene, origin: DVec3) -> Self {
         let clock = Clock::new(scene);
-        Self {
-            clock,
-            vehicles: scene.vehicles.iter().map(|it| Course::new(scene, it, clock, origin)).collect(),
-        }
+        let [vehicles, containers] = [true, false].map(|is_solid| {
+            let chosen = scene.vehicles.iter().filter(|it| it.holds().is_empty() == is_solid);
+            chosen.map(|it| Course::new(scene, it, clock, origin)).collect()
+        });
+        Self { clock, vehicles, containers }
     }
 
     /// The triangles of each vehicle at a frame.
@@ -80,7 +83,9 @@ impl Traffic {
     /// Whether the vehicles of two scenes, which have the same shapes, do the same in a step.
     pub(crate) fn agrees(&self, other: &Traffic, step: u32) -> bool {
         let motion = |traffic: &Traffic| {
-            let passing = [step, step + 1].into_iter().flat_map(|step| traffic.at(step));
+            let passing = [step, step + 1]
+                .into_iter()
+                .flat_map(|step| traffic.at(step).into_iter().chain(traffic.containers(step)));
             passing.map(|it| (it.pose, it.velocity)).collect::<Vec<_>>()
         };
         motion(self) == motion(other)
@@ -91,9 +96,17 @@ impl Traffic {
     }
 
     pub(crate) fn at(&self, step: u32) -> Vec<Passing<'_>> {
+        self.passing(&self.vehicles, step)
+    }
+
+    pub(crate) fn containers(&self, step: u32) -> Vec<Passing<'_>> {
+        self.passing(&self.containers, step)
+    }
+
+    fn passing<'a>(&self, courses: &'a [Course], step: u32) -> Vec<Passing<'a>> {
         let dt = 1.0 / self.clock.step_rate;
         let [before, now] = [step.saturating_sub(1), step].map(|step| f64::from(step) * dt);
-        let passing = self.vehicles.iter().map(|vehicle| {
+        let passing = courses.iter().map(|vehicle| {
             let (pose, last_pose) = (vehicle.pose(now), vehicle.pose(before));
             let [velocity, soon] = [now, now + NOTICE].map(|time| vehicle.velocity(time, dt));
             let way = if vehicle.poses.is_empty() {

@@ -1,0 +1,319 @@
+//! What a fish does about each intention.
+
+use glam::{Vec2, Vec3};
+
+use super::{Habits, feelings};
+use crate::Mode;
+use crate::math::{flat, level, right_of};
+use crate::mind::facts::Outlook;
+use crate::mind::scenery::Object;
+use crate::mind::senses::Observer;
+use crate::mind::{THINK_EVERY, Urge};
+use crate::plan::Body;
+use crate::scene::FishMind;
+use crate::state::NOBODY;
+
+/// Seconds that a courtship lasts: a quarter each of looping, circling, ascending and nuzzling.
+pub const COURTSHIP: f32 = 6.0;
+/// How many of its nearest neighbours can frighten a fish.
+const WATCHED: usize = 6;
+
+macro_rules! doings {
+    ($($name:ident $words:literal,)+) => {
+        #[derive(Clone, Copy)]
+        pub enum Doing { $($name),+ }
+        /// Each thing that a fish can be doing, in words.
+        pub const DOINGS: &[&str] = &[$($words),+];
+    };
+}
+
+doings! {
+    Obey "do as it is told",
+    AvoidObstacle "avoid an obstacle",
+    AvoidFish "avoid a fish",
+    Feed "eat food",
+    Hunt "chase prey",
+    Chase "catch up with its mate",
+    Loop "loop by its mate",
+    Circle "circle its mate",
+    Ascend "ascend with its mate",
+    Nuzzle "nuzzle its mate",
+    Leave "leave a place that it dislikes",
+    Wander "wander",
+    Escape "escape",
+    CloseUp "catch up with the fish ahead",
+    CloseIn "turn to the fish beside it",
+    Align "match the school's heading",
+    Cruise "cruise with the school",
+}
+
+/// What a routine came to.
+pub struct Act {
+    pub mode: Mode,
+    pub doing: u8,
+    pub urge: Urge,
+    pub target: i32,
+    /// The object that is in its mouth.
+    pub bite: Option<u32>,
+    /// Whether it is beside its mate.
+    pub is_close: bool,
+}
+
+impl Act {
+    /// A fish with business of its own leaves the school and the group's goal.
+    fn alone(mode: Mode, doing: Doing, velocity: Vec3, weight: f32) -> Self {
+        let urge = Urge { leads: true, herding: [0.0; 2], ..Urge::new(velocity, weight) };
+        Self { mode, doing: doing as u8, urge, target: NOBODY, bite: None, is_close: false }
+    }
+}
+
+/// What one pass over its neighbours found.
+#[derive(Default)]
+pub struct Company {
+    /// How many of its kin are close ahead and close beside, each with the way to the nearest there.
+    ahead: (u32, Option<Vec3>),
+    beside: (u32, Option<Vec3>),
+    course: Vec3,
+    /// The worst panic that it sees, and the way that fish flees.
+    pub panic: (f32, Vec3),
+    /// The first fish that it would run into, and the way aside.
+    in_the_way: Option<(i32, Vec3)>,
+}
+
+pub struct Swimmer<'a> {
+    pub outlook: Outlook<'a>,
+    observer: &'a Observer<'a>,
+    pub habits: &'a Habits,
+    body: &'a Body,
+    velocity: Vec3,
+    pub company: Company,
+}
+
+impl<'a> Swimmer<'a> {
+    pub fn new(outlook: Outlook<'a>, observer: &'a Observer<'a>, habits: &'a Habits) -> Self {
+        let Outlook { plan, state, id, .. } = outlook;
+        let (body, profile, poses, ahead) =
+            (&plan.bodies[id], plan.profile(id), &state.poses, observer.ahead);
+        let (mut company, mut rank, velocity) = (Company::default(), 0, poses.velocity[id]);
+        let close = 2.0 * profile.spacing;
+        (outlook.nearby)(id, &mut |other| {
+            let (theirs, offset) =
+                (&plan.bodies[other], plan.world.offset(observer.position, poses.position[other]));
+            let (distance, forward) = (offset.length(), offset.dot(ahead));
+            rank += 1;
+            if !poses.present[other] || forward < profile.view * distance {
+                return;
+            }
+            if theirs.group == body.group {
+                let side = if forward > 0.7 * distance { &mut company.ahead } else { &mut company.beside };
+                if forward > -0.7 * distance {
+                    *side = (side.0 + u32::from(distance < close), side.1.or(Some(offset)));
+                }
+                company.course += poses.velocity[other];
+            }
+            if rank > WATCHED {
+                return;
+            }
+            if poses.mode[other] == Mode::ESCAPE
+                && let Some(fish) = state.minds.fish(plan, other).filter(|fish| fish.panic > company.panic.0)
+            {
+                company.panic = (fish.panic, fish.away);
+            }
+            // The box ahead is longer for a timid fish. One much smaller will give way itself.
+            let (closing, touching) = (velocity - poses.velocity[other], body.radius + theirs.radius);
+            let soon = offset.dot(closing) / closing.length_squared().max(1e-6);
+            let miss = offset - closing * soon;
+            let threatens =
+                closing.length() > 0.6 * body.speed && theirs.radius > 0.7 * body.radius && forward > 0.0;
+            if threatens && (0.0..0.3 + 0.6 * habits.timidity).contains(&soon) && miss.length() < touching {
+                let aside = (-miss).normalize_or(level(right_of(flat(ahead))));
+                company.in_the_way = company.in_the_way.or(Some((other as i32, aside)));
+            }
+        });
+        Self { outlook, observer, habits, body, velocity, company }
+    }
+
+    /// Its fear of the predators that it senses, and that of the worst, with the way from it.
+    pub fn threats(&self) -> (f32, Option<(f32, Vec3)>) {
+        let (observer, mut total, mut worst) = (self.observer, 0.0f32, None::<(f32, Vec3)>);
+        let dread = self.outlook.plan.profile(self.outlook.id).alarm_distance / 2.0;
+        for &subject in &self.habits.predators {
+            observer.scenery.each_within(
+                Some(subject),
+                observer.position,
+                observer.reach(subject),
+                |object| {
+                    let (toward, distance) = observer.line_to(&object).normalize_and_length();
+                    let fear = feelings::fear(dread, distance - object.radius);
+                    if (total < 1.0 || worst.is_none_or(|it| fear > it.0)) && observer.clarity(&object) > 0.0
+                    {
+                        // Out of its line as well as away, which is what opens a school round a predator.
+                        let course =
+                            self.outlook.state.poses.velocity[object.number as usize].normalize_or_zero();
+                        let away = (-toward
+                            - toward.reject_from_normalized(course).normalize_or_zero() * 0.8)
+                            .normalize_or(-toward);
+                        (total, worst) =
+                            (total + fear, worst.filter(|it| it.0 >= fear).or(Some((fear, away))));
+                    }
+                },
+            );
+        }
+        (total.min(1.0), worst)
+    }
+
+    /// Turns from whatever is about to be hit, unless it is the fish that it is after.
+    pub fn avoid(&self, target: i32) -> Option<Act> {
+        let (plan, &Observer { position, ahead, .. }) = (self.outlook.plan, self.observer);
+        let speed = self.velocity.length().max(self.body.speed);
+        let reach = speed * (0.6 + 0.8 * self.habits.timidity) + 2.0 * self.body.radius;
+        // Steering finds the way round a solid. This only breaks off what the fish was doing.
+        if plan.world.air().is_some_and(|air| air.cast(position, ahead, reach).is_some()) {
+            return Some(Act::alone(Mode::AVOID, Doing::AvoidObstacle, ahead * self.body.speed, 0.2));
+        }
+        let (_, aside) = self.company.in_the_way.filter(|it| it.0 != target)?;
+        Some(Act::alone(Mode::AVOID, Doing::AvoidFish, (ahead + aside).normalize_or(aside) * speed, 3.0))
+    }
+
+    pub fn escape(&self, away: Vec3) -> Act {
+        Act::alone(Mode::ESCAPE, Doing::Escape, away * self.body.max_speed, 6.0)
+    }
+
+    /// How far it can suck something in from, allowing for what it swims between thoughts.
+    fn mouthful(&self) -> f32 {
+        self.body.radius + 0.6 * self.velocity.length() * THINK_EVERY as f32 * self.outlook.plan.dt
+    }
+
+    /// Goes for the nearest food that it knows of, or for the prey that is cheapest to chase.
+    pub fn eat(&self, target: i32) -> Option<Act> {
+        let outlook = &self.outlook;
+        if self.habits.mind == FishMind::Predator {
+            return self.hunt(target);
+        }
+        let foods = self.habits.foods.iter().filter_map(|&food| outlook.percept(food));
+        let food = foods.min_by(|a, b| outlook.gap_to(a).total_cmp(&outlook.gap_to(b)))?;
+        let (gap, way) = (outlook.gap_to(food), outlook.offset_to(food.place).normalize_or_zero());
+        // Slowly at the last, or it would circle what it cannot turn to.
+        let speed = self.body.speed * (0.35 + gap / self.body.speed.max(0.1)).min(1.15);
+        let bite = (food.clarity > 0.0 && gap < self.mouthful()).then_some(food.number);
+        Some(Act { bite, ..Act::alone(Mode::EAT, Doing::Feed, way * speed, 3.0) })
+    }
+
+    fn hunt(&self, target: i32) -> Option<Act> {
+        let (observer, poses) = (self.observer, &self.outlook.state.poses);
+        let (mouth, mut best) = (observer.ahead * self.body.radius, None::<(f32, Object)>);
+        for &subject in &self.habits.hunts {
+            observer.scenery.each_within(Some(subject), observer.position, observer.reach(subject), |prey| {
+                let (way, distance) = (observer.line_to(&prey) - mouth).normalize_and_length();
+                if best.is_some_and(|it| 0.8 * distance > it.0) {
+                    return;
+                }
+                let turn = libm::acosf(way.dot(observer.ahead).clamp(-1.0, 1.0));
+                let cost =
+                    feelings::chase_cost(distance, poses.mode[prey.number as usize] == Mode::SCHOOL, turn);
+                // It keeps to one that it is after, unless another is clearly cheaper.
+                let cost = if prey.number as i32 == target { 0.8 * cost } else { cost };
+                if best.is_none_or(|it| (cost, prey.number) < (it.0, it.1.number))
+                    && observer.clarity(&prey) > 0.0
+                {
+                    best = Some((cost, prey));
+                }
+            });
+        }
+        let (_, prey) = best?;
+        let line = observer.line_to(&prey);
+        let ahead = line
+            + poses.velocity[prey.number as usize] * (line.length() / self.body.max_speed.max(0.1)).min(1.0);
+        let bite = ((line - mouth).length() < prey.radius + self.mouthful()).then_some(prey.number);
+        let velocity = ahead.normalize_or_zero() * self.body.max_speed;
+        Some(Act { bite, target: prey.number as i32, ..Act::alone(Mode::EAT, Doing::Hunt, velocity, 5.0) })
+    }
+
+    /// Courts its partner, or finds one: a male the nearest female, and a female the largest male near her.
+    pub fn mate(&self, partner: i32, courted: f32) -> Option<Act> {
+        let (Outlook { plan, state, id, .. }, observer) = (self.outlook, self.observer);
+        let is_male = |id: usize| (id - plan.profile(id).ids.start).is_multiple_of(2);
+        let suits = |other: usize| {
+            let is_free = state.poses.target[other] == NOBODY || state.poses.target[other] == id as i32;
+            let is_keen =
+                state.minds.fish(plan, other).is_some_and(|fish| fish.feelings[1] > super::KEEN / 2.0);
+            plan.bodies[other].group == self.body.group
+                && is_male(other) != is_male(id)
+                && state.poses.active(other)
+                && is_free
+                && is_keen
+        };
+        let mut largest = None::<usize>;
+        (self.outlook.nearby)(id, &mut |other| {
+            let is_larger = largest.is_none_or(|it| plan.bodies[other].radius > plan.bodies[it].radius);
+            if !is_male(id)
+                && is_larger
+                && suits(other)
+                && observer.clarity(&observer.scenery.object(other as u32)) > 0.0
+            {
+                largest = Some(other);
+            }
+        });
+        let nearest = || {
+            Some(observer.nearest(self.body.group.into(), |it| suits(it.number as usize))?.number as usize)
+        };
+        let partner = usize::try_from(partner).ok().filter(|&it| suits(it)).or(largest).or_else(nearest)?;
+        let (way, distance) = self.outlook.offset_to(state.poses.position[partner]).normalize_and_length();
+        let (room, side) = (plan.profile(id).spacing.max(4.0 * self.body.radius), level(right_of(flat(way))));
+        let is_close = distance < if courted > 0.0 { 5.0 } else { 2.5 } * room;
+        let keep = way * (distance / room - 1.2).clamp(-0.5, 1.0);
+        let (doing, way, pace) = match (4.0 * courted / COURTSHIP) as u32 {
+            _ if !is_close => (Doing::Chase, way, 1.2),
+            0 => (Doing::Loop, observer.ahead.with_y(libm::sinf(8.0 * courted)) + keep, 0.9),
+            1 => (Doing::Circle, side + keep, 0.9),
+            2 => (Doing::Ascend, side + keep + Vec3::Y * 0.7, 0.8),
+            _ => (Doing::Nuzzle, way, 0.4),
+        };
+        let act = Act::alone(Mode::MATE, doing, way.normalize_or_zero() * self.body.speed * pace, 3.0);
+        Some(Act { target: partner as i32, is_close, ..act })
+    }
+
+    /// Swims up the slope of what it likes, from a place that it dislikes by more than `limit`.
+    pub fn leave(&self, limit: f32) -> Option<Act> {
+        let (Outlook { plan, state, .. }, position) = (self.outlook, self.observer.position);
+        let comfort =
+            |point: Vec3| (plan.wits.things.climate(point, state.step) - 0.5).dot(self.habits.likes);
+        (self.habits.likes != Vec2::ZERO && comfort(position) < -limit).then(|| {
+            let slope =
+                Vec3::from_array(Vec3::AXES.map(|axis| comfort(position + axis) - comfort(position - axis)));
+            Act::alone(
+                Mode::LEAVE,
+                Doing::Leave,
+                slope.normalize_or(self.observer.ahead) * self.body.speed,
+                2.0,
+            )
+        })
+    }
+
+    pub fn wander(&self) -> Act {
+        let Outlook { plan, state, .. } = self.outlook;
+        let (whim, ahead) =
+            (self.body.key.named("whim").drift(state.step as f32 * plan.dt * 0.3), flat(self.observer.ahead));
+        let way = level(ahead + right_of(ahead) * 0.5 * whim.x).with_y(0.25 * whim.y).normalize_or_zero();
+        let act = Act::alone(Mode::WANDER, Doing::Wander, way * self.body.speed * (0.8 + 0.2 * whim.z), 0.6);
+        Act { urge: Urge { leads: false, ..act.urge }, ..act }
+    }
+
+    /// Keeps its place in the school, which edges away `from_threat` and closes up.
+    pub fn school(&self, from_threat: Vec3) -> Act {
+        let (Company { ahead, beside, course, .. }, speed) = (&self.company, self.body.speed);
+        let (own, course) = (self.observer.ahead, course.normalize_or(self.observer.ahead));
+        let toward = |offset: Vec3| (own + 0.3 * offset.normalize_or_zero()).normalize_or(own);
+        let (doing, velocity) = match (ahead, beside) {
+            ((..=2, Some(nearest)), _) => (Doing::CloseUp, toward(*nearest) * speed * 1.15),
+            (_, (..=2, Some(nearest))) => (Doing::CloseIn, toward(*nearest) * speed),
+            _ if course.dot(own) < 0.985 => (Doing::Align, course * speed),
+            _ => (Doing::Cruise, own * speed),
+        };
+        let mut urge = Urge::new(velocity, 0.3);
+        if from_threat != Vec3::ZERO {
+            urge.add(Urge { herding: [2.0, 1.0], ..Urge::new(from_threat * speed * 1.2, 0.8) });
+        }
+        Act { urge, ..Act::alone(Mode::SCHOOL, doing, Vec3::ZERO, 0.0) }
+    }
+}

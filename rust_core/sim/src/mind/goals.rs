@@ -1,0 +1,203 @@
+//! The behaviour loop: triggers change states, rules queue goals, and the top goal runs.
+//!
+//! Triggers and rules are worked out for a block of agents at once, which is what makes them cheap.
+
+use super::facts::Outlook;
+use super::vocabulary::{Aspect, Change, Fact, Plain, Vocabulary};
+use super::wits::{Brain, Wits};
+use crate::expression::Expression;
+use crate::{Clock, Mode, SceneError, scene};
+
+pub const BLOCK: usize = 32;
+pub type Column = [f32; BLOCK];
+
+/// How a state starts, and changes by itself.
+pub struct Trigger {
+    pub state: usize,
+    pub start: Option<Expression<Fact>>,
+    rate: Option<Expression<Fact>>,
+}
+
+impl Trigger {
+    pub fn new(state: usize, section: &scene::InnerState, words: &Vocabulary) -> Result<Self, SceneError> {
+        let (start, rate) = (words.expression(section, "start")?, words.expression(section, "rate")?);
+        if start
+            .iter()
+            .flat_map(Expression::facts)
+            .any(|it| !matches!(it, Fact::Plain(Plain::Index | Plain::Random)))
+        {
+            return Err(section.error("start", "`start` can use only `index` and `random`"));
+        }
+        Ok(Self { state, start, rate })
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = Fact> {
+        self.rate.iter().flat_map(Expression::facts).chain([Fact::State(self.state)])
+    }
+}
+
+pub struct Rule {
+    /// Its condition as written.
+    pub text: String,
+    when: Option<Expression<Fact>>,
+    until: Option<Expression<Fact>>,
+    changes: Vec<Change>,
+    take: Option<usize>,
+    pub mode: Option<Mode>,
+    pub want: Option<Expression<Fact>>,
+    pub priority: f32,
+    /// Steps for which its goal stays queued.
+    lasts: u32,
+}
+
+impl Rule {
+    pub fn new(rule: &scene::Rule, words: &Vocabulary, clock: &Clock) -> Result<Self, SceneError> {
+        let (mode, want, until) =
+            (words.mode_in(rule)?, words.expression(rule, "want")?, words.expression(rule, "until")?);
+        let (changes, take) = (words.changes(rule)?, words.subjects_in(rule, "take")?.pop());
+        if mode.is_some() && want.is_some() {
+            return Err(rule.error("want", "give one goal: a `mode`, or what to `want`"));
+        } else if mode.is_none() && want.is_none() && changes.is_empty() && take.is_none() {
+            return Err(rule.error("", "it does nothing: give `mode`, `want`, `set` or `take`"));
+        }
+        let lasts =
+            rule.expires().map_or(if until.is_some() { u32::MAX } else { 0 }, |it| clock.steps_in(it));
+        let (text, when) = (rule.when().unwrap_or("always".into()), words.expression(rule, "when")?);
+        Ok(Self { text, when, until, changes, take, mode, want, priority: rule.priority(), lasts })
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = Fact> {
+        let expressions = [&self.when, &self.until, &self.want]
+            .into_iter()
+            .flatten()
+            .chain(self.changes.iter().map(|it| &it.1));
+        let changed = self.changes.iter().map(|change| Fact::State(change.0));
+        expressions
+            .flat_map(Expression::facts)
+            .chain(changed)
+            .chain(self.take.map(|it| Fact::Of(it, Aspect::Clarity)))
+    }
+}
+
+/// One rule's goal in one agent's queue.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Entry {
+    /// The step on which it was queued, and the first on which it has expired.
+    pub since: u32,
+    pub ends: u32,
+}
+
+/// The queued goals from the top down, by rule. Of equal priorities, the oldest is first.
+pub fn queue<'a>(brain: &'a Brain, entries: &'a [Entry], step: u32) -> impl Iterator<Item = usize> + 'a {
+    let mut passed = 0u128;
+    std::iter::from_fn(move || {
+        let mut top: Option<(usize, f32, u32)> = None;
+        for (index, (rule, entry)) in brain.rules.iter().zip(entries).enumerate() {
+            let beats =
+                |(_, priority, since): (usize, f32, u32)| (rule.priority, since) > (priority, entry.since);
+            if entry.ends > step && passed >> index & 1 == 0 && top.is_none_or(beats) {
+                top = Some((index, rule.priority, entry.since));
+            }
+        }
+        passed |= 1 << top?.0;
+        Some(top?.0)
+    })
+}
+
+/// The facts of up to [`BLOCK`] agents.
+pub struct Block<'a> {
+    wits: &'a Wits,
+    brain: &'a Brain,
+    /// By place in the brain's facts.
+    columns: Vec<Column>,
+    /// 1 for each agent that thinks.
+    awake: Column,
+}
+
+impl<'a> Block<'a> {
+    pub fn new(wits: &'a Wits, brain: &'a Brain) -> Self {
+        Self { wits, brain, columns: vec![[0.0; BLOCK]; brain.facts.len()], awake: [0.0; BLOCK] }
+    }
+
+    /// Takes in the agent of one lane, or leaves the lane out.
+    pub fn fill(&mut self, lane: usize, outlook: Option<&Outlook>) {
+        self.awake[lane] = f32::from(outlook.is_some());
+        for (column, &fact) in self.columns.iter_mut().zip(&self.brain.facts) {
+            column[lane] = outlook.map_or(0.0, |outlook| outlook.fact(fact));
+        }
+    }
+
+    fn place(&self, fact: Fact) -> usize {
+        self.brain.facts.iter().position(|&it| it == fact).unwrap_or(0)
+    }
+
+    fn values(&self, expression: &Expression<Fact>) -> Column {
+        expression.values(|fact| self.columns[self.place(fact)])
+    }
+
+    /// A bit for each lane that thinks and in which a condition holds.
+    fn lanes(&self, condition: Option<&Expression<Fact>>) -> u32 {
+        let holds = condition.map_or(self.awake, |condition| self.values(condition));
+        (0..BLOCK).fold(0, |bits, lane| bits | u32::from(holds[lane] * self.awake[lane] != 0.0) << lane)
+    }
+
+    fn set(&mut self, state: usize, lanes: u32, value: impl Fn(usize, f32) -> f32) {
+        let place = self.place(Fact::State(state));
+        for lane in each(lanes) {
+            self.columns[place][lane] = self.wits.bounded(state, value(lane, self.columns[place][lane]));
+        }
+    }
+
+    /// Runs the triggers for `seconds`, and then the rules. `entries` are each lane's in turn, and `take` is told of each
+    /// lane that takes a subject.
+    pub fn run(
+        &mut self,
+        (step, seconds): (u32, f32),
+        entries: &mut [Entry],
+        mut take: impl FnMut(usize, usize),
+    ) {
+        let (brain, all) = (self.brain, self.lanes(None));
+        for (state, rate) in brain.triggers.iter().filter_map(|it| Some((it.state, it.rate.as_ref()?))) {
+            let rates = self.values(rate);
+            self.set(state, all, |lane, value| value + rates[lane] * seconds);
+        }
+        for (index, rule) in brain.rules.iter().enumerate() {
+            let lanes = self.lanes(rule.when.as_ref());
+            for (state, value) in rule.changes.iter().filter(|_| lanes != 0) {
+                let values = self.values(value);
+                self.set(*state, lanes, |lane, _| values[lane]);
+            }
+            rule.take.into_iter().for_each(|subject| each(lanes).for_each(|lane| take(lane, subject)));
+            for lane in each(if rule.mode.is_some() || rule.want.is_some() { lanes } else { 0 }) {
+                // A goal that is queued again keeps its age.
+                let entry = &mut entries[lane * brain.rules.len() + index];
+                let is_queued = entry.ends > 0 && entry.ends.saturating_add(super::THINK_EVERY) > step;
+                *entry = Entry {
+                    since: if is_queued { entry.since } else { step },
+                    ends: rule.lasts.saturating_add(step + 1),
+                };
+            }
+            for lane in each(rule.until.as_ref().map_or(0, |until| self.lanes(Some(until)))) {
+                entries[lane * brain.rules.len() + index].ends = 0;
+            }
+        }
+    }
+
+    /// Hands one lane's states back.
+    pub fn store(&self, lane: usize, values: &mut [f32]) {
+        for (column, fact) in self.columns.iter().zip(&self.brain.facts) {
+            if let Fact::State(state) = *fact {
+                values[state] = column[lane];
+            }
+        }
+    }
+}
+
+/// The places of the bits that are set.
+fn each(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

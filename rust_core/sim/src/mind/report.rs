@@ -1,0 +1,70 @@
+//! What an agent senses, feels and intends, in words.
+
+use super::facts::Outlook;
+use super::scenery::Scenery;
+use super::senses::Observer;
+use super::{goals, planner, row};
+use crate::Workers;
+use crate::plan::Plan;
+use crate::scene::Perception;
+use crate::state::State;
+
+/// Lines for the inspector, as of the agent's last thought. None for one with no mind.
+pub fn report(plan: &Plan, state: &State, id: usize) -> Vec<String> {
+    let (wits, mut lines) = (&plan.wits, Vec::new());
+    let Some(brain) = wits.brain(plan, id) else { return lines };
+    let (outlook, (thinkers, index)) = (Outlook::new(plan, state, &|_, _| {}, id), state.minds.of(plan, id));
+    for (&subject, percept) in brain.subjects.iter().zip(outlook.percepts).filter(|it| it.1.is_known()) {
+        let (name, gap, bearing) =
+            (&wits.subjects[subject].name, outlook.gap_to(percept), outlook.bearing_of(percept));
+        let place = format!("{name}, {gap:.1} m off at {:.0} degrees to the right", bearing.to_degrees());
+        lines.push(match percept.clarity {
+            0.0 => format!("remembers: {place}, from frame {:.0}", plan.clock.frame_of(percept.step)),
+            clarity => format!("senses: {place}, with clarity {clarity:.2}"),
+        });
+    }
+    let states = brain
+        .triggers
+        .iter()
+        .map(|it| format!("{} {:.2}", wits.states[it.state].0, outlook.values[it.state]));
+    lines.extend(states.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("state: {all}")));
+    lines.extend(thinkers.fish.get(index).map(|fish| fish.describe()));
+    let (head, thought) =
+        (&thinkers.heads[index], state.step.saturating_sub(1) / super::THINK_EVERY * super::THINK_EVERY);
+    for number in goals::queue(brain, row(&thinkers.entries, thinkers.heads.len(), index), thought) {
+        let rule = &brain.rules[number];
+        let goal = match (&rule.want, rule.mode) {
+            (Some(want), _) => {
+                let steps = planner::plan(&outlook, &brain.actions, want)
+                    .into_iter()
+                    .map(|it| brain.actions[it].name.clone());
+                steps
+                    .reduce(|all, next| format!("{all}, then {next}"))
+                    .map_or("no plan".into(), |all| format!("the plan {all}"))
+            }
+            (None, mode) => format!("mode {}", plan.cast.mode_name(mode.unwrap_or_default())),
+        };
+        let label = if head.goal == Some(number as u8) { "follows" } else { "queued" };
+        lines.push(format!("{label}: {goal}, of priority {}, because `{}`", rule.priority, rule.text));
+    }
+    for network in &brain.networks {
+        let [turn, pace, climb] = network.effectors(&outlook).to_array();
+        lines.push(format!("network: turn {turn:.2}, pace {pace:.2}, climb {climb:.2}"));
+    }
+    if brain.senses.perception == Perception::Vision {
+        let scenery = Scenery::new(plan, state, &Workers::new(1));
+        let observer = Observer::new(&scenery, &brain.senses, id);
+        let subject = |number: u32| {
+            wits.subjects.iter().find(|it| it.members.iter().any(|run| run.contains(&(number as usize))))
+        };
+        let letter = |number| subject(number).and_then(|it| it.name.chars().next()).unwrap_or('?');
+        lines.extend(
+            observer
+                .picture
+                .iter()
+                .flat_map(|it| it.rows(&observer, letter))
+                .map(|row| format!("sees: {row}")),
+        );
+    }
+    lines
+}

@@ -1,0 +1,178 @@
+//! One agent's thought, once its rules have run: which goal to follow, and where that and its likings take it.
+
+use glam::Vec3;
+
+use super::facts::Outlook;
+use super::goals::{self, Entry};
+use super::senses::{Observer, Percept};
+use super::wits::Brain;
+use super::{Deed, Head, THINK_EVERY, Urge, planner, shoal};
+use crate::Mode;
+use crate::math::level;
+use crate::world::Passing;
+
+/// The gap within which an agent is at what it went to, in metres.
+const THERE: f32 = 0.25;
+/// The weight of going to what a mode seeks, and of leaving what it avoids.
+const PURPOSE: f32 = 3.0;
+
+pub struct Thought<'a> {
+    pub outlook: Outlook<'a>,
+    pub brain: &'a Brain,
+    pub head: &'a mut Head,
+    pub deeds: &'a mut Vec<(usize, Deed)>,
+}
+
+impl Thought<'_> {
+    /// Whether a director's order has it in a mode that is not its own.
+    pub fn is_ordered(&self) -> bool {
+        let Outlook { plan, state, id, .. } = self.outlook;
+        state.ordered[id]
+            && state.poses.mode[id] != Mode::own(plan.profile(id).kind)
+            && state.poses.mode[id] != Mode::IDLE
+    }
+
+    /// Runs the top goal. Returns the mode that the agent is then in, and its new states if it has finished an action.
+    pub fn follow_goal(&mut self, entries: &mut [Entry]) -> (Mode, Option<Vec<f32>>) {
+        let Outlook { plan, state, id, .. } = self.outlook;
+        let (mode, own) = (state.poses.mode[id], Mode::own(plan.profile(id).kind));
+        if self.is_ordered() || !state.battle.at_liberty(id) {
+            self.head.goal = None;
+            return (mode, None);
+        }
+        let was = self.head.goal.take();
+        // A mode that has ended by itself has met its goal.
+        if let Some(rule) = was.filter(|_| self.head.mode != own && mode != self.head.mode) {
+            entries[usize::from(rule)].ends = 0;
+        }
+        let (mut wanted, mut values) = (own, None);
+        for index in goals::queue(self.brain, entries, state.step) {
+            let rule = &self.brain.rules[index];
+            if let Some(want) = &rule.want {
+                let Some(&action) = planner::plan(&self.outlook, &self.brain.actions, want).first() else {
+                    continue;
+                };
+                (wanted, values) = (self.brain.actions[action].mode.unwrap_or(own), self.act(action));
+            }
+            (wanted, self.head.goal) = (rule.mode.unwrap_or(wanted), Some(index as u8));
+            break;
+        }
+        let changes = if self.head.goal.is_some() {
+            was.is_none() || wanted != self.head.mode || wanted != own && wanted != mode
+        } else {
+            was.is_some()
+        };
+        self.head.mode = wanted;
+        if changes {
+            self.deeds.push((id, Deed::Mode(wanted)));
+        }
+        (if changes { wanted } else { mode }, values)
+    }
+
+    /// Goes to where an action is done, and does it.
+    fn act(&mut self, index: usize) -> Option<Vec<f32>> {
+        let (action, outlook) = (&self.brain.actions[index], self.outlook);
+        if std::mem::replace(&mut self.head.action, index as u8) != index as u8 {
+            self.head.worked = 0.0;
+        }
+        let percept = action.at.and_then(|at| outlook.percept(at));
+        let is_there = percept.is_none_or(|it| it.clarity > 0.0 && outlook.gap_to(it) < THERE);
+        let velocity = percept.filter(|_| !is_there).map_or(Vec3::ZERO, |percept| self.toward(percept));
+        self.head.urge.add(Urge { leads: true, ..Urge::new(velocity, PURPOSE) });
+        self.head.worked =
+            if is_there { self.head.worked + THINK_EVERY as f32 * outlook.plan.dt } else { 0.0 };
+        if !is_there || self.head.worked < action.duration {
+            return None;
+        }
+        self.head.worked = 0.0;
+        self.deeds.extend(percept.filter(|_| action.takes).map(|it| (outlook.id, Deed::Take(it.number))));
+        Some(action.outcome(&outlook))
+    }
+
+    /// The velocity that comes to rest against something, round whatever is in the way of one on foot.
+    fn toward(&self, percept: &Percept) -> Vec3 {
+        let (Outlook { plan, id, .. }, position) = (self.outlook, self.outlook.position());
+        let body = &plan.bodies[id];
+        let detour = plan
+            .profile(id)
+            .kind
+            .walks()
+            .then(|| plan.world.detour(position, percept.place, body.radius, 1.0));
+        match detour.flatten() {
+            Some(corner) => self.outlook.offset_to(level(corner)).normalize_or_zero() * body.speed,
+            None => {
+                self.outlook.offset_to(percept.place).normalize_or_zero()
+                    * body.speed.min(2.0 * self.outlook.gap_to(percept))
+            }
+        }
+    }
+
+    /// Adds what the agent's mode seeks and avoids.
+    pub fn heed_mode(&mut self, mode: Mode) {
+        let Outlook { plan, id, .. } = self.outlook;
+        let Some(rule) = plan.mode_rule(mode) else { return };
+        if let Some(percept) = rule.seeks.and_then(|subject| self.outlook.percept(subject)) {
+            self.head.urge.add(Urge { leads: true, ..Urge::new(self.toward(percept), PURPOSE) });
+        }
+        if let Some(percept) = rule.avoids.and_then(|subject| self.outlook.percept(subject)) {
+            let (body, away) =
+                (&plan.bodies[id], -self.outlook.offset_to(percept.place).normalize_or(Vec3::X));
+            // One on foot makes for open ground, or would be pinned against the first wall.
+            let way = if plan.profile(id).kind.walks() { self.open_way(away) } else { away };
+            let speed = if rule.speed.is_some() { body.speed } else { body.max_speed };
+            self.head.urge.add(Urge { leads: true, ..Urge::new(way * speed, PURPOSE) });
+        }
+    }
+
+    /// The direction nearest to `way` in which a few metres are clear.
+    fn open_way(&self, way: Vec3) -> Vec3 {
+        let (Outlook { plan, state, id, .. }, position) = (self.outlook, self.outlook.position());
+        let side = 1f32.copysign(way.cross(state.poses.velocity[id]).y);
+        let turned = [0.0, 0.4, -0.4, 0.8, -0.8, 1.2, -1.2, 1.6, -1.6]
+            .map(|angle| glam::Quat::from_rotation_y(angle * side) * way);
+        turned.into_iter().find(|&way| plan.world.is_clear(position, position + way * 4.0)).unwrap_or(way)
+    }
+
+    /// Adds its networks, and the pull of each object's nature times its liking.
+    pub fn heed_senses(&mut self, mode: Mode, observer: Option<&Observer>) {
+        let (outlook, brain) = (self.outlook, self.brain);
+        let Outlook { plan, id, .. } = outlook;
+        for network in brain.networks.iter().filter(|network| network.mode.is_none_or(|own| own == mode)) {
+            self.head.urge.add(Urge::new(network.velocity(&outlook), network.weight));
+        }
+        let Some(observer) = observer.filter(|_| !brain.attractions.is_empty()) else { return };
+        let mut pull = Vec3::ZERO;
+        let mut add = |subject: usize, place: Vec3, gap: f32, clarity: f32| {
+            // What it likes stops drawing it once it is there.
+            let (attraction, room) =
+                (brain.attractions[subject], (gap / plan.profile(id).spacing).clamp(0.0, 1.0));
+            pull += outlook.offset_to(place).normalize_or_zero()
+                * attraction
+                * clarity
+                * if attraction > 0.0 { room } else { 1.0 };
+        };
+        for (&subject, percept) in brain.subjects.iter().zip(outlook.percepts).filter(|it| it.1.is_known()) {
+            add(subject, percept.place, outlook.gap_to(percept), percept.clarity);
+        }
+        // A crowd counts for more than its nearest member.
+        (outlook.nearby)(id, &mut |other| {
+            let object = observer.scenery.object(other as u32);
+            let gap = outlook.offset_to(object.place).length() - object.radius - plan.bodies[id].radius;
+            add(plan.bodies[other].group.into(), object.place, gap, 0.25 * observer.clarity(&object));
+        });
+        let weight = pull.length().min(1.0);
+        self.head.urge.add(Urge::new(pull.clamp_length_max(1.0) * plan.bodies[id].speed, weight));
+    }
+
+    /// Adds the shape that its school keeps, and its containers.
+    pub fn keep_shape(&mut self, mode: Mode, containers: &[Passing]) {
+        if let Some(pattern) =
+            self.brain.pattern.as_ref().filter(|_| matches!(mode, Mode::SCHOOL | Mode::FLOCK))
+        {
+            self.head.urge.add(pattern.urge(&self.outlook));
+        }
+        for &container in &self.brain.containers {
+            self.head.urge.add(shoal::contain(&self.outlook, &containers[container]));
+        }
+    }
+}
