@@ -1,6 +1,6 @@
 //! Networks from sensors to effectors. The effectors are a turn to the right, a change of pace and a climb.
 
-use std::f32::consts::{FRAC_PI_2, PI};
+use std::f32::consts::FRAC_PI_2;
 
 use glam::Vec3;
 
@@ -97,7 +97,11 @@ impl Network {
                     (outlook.gap_to(percept) / outlook.plan.bodies[outlook.id].speed.max(0.1) - 1.0).min(0.0);
                 (Vec3::new(bearing / FRAC_PI_2, pace, rise), 0.5 * percept.clarity.sqrt())
             } else {
-                let urgency = percept.clarity * percept.clarity * (1.0 - bearing.abs() / (0.6 * PI)).max(0.0);
+                let nearness = (1.0
+                    - outlook.gap_to(percept) / outlook.plan.profile(outlook.id).alarm_distance)
+                    .max(0.0);
+                let urgency =
+                    percept.clarity * nearness * nearness * (1.0 - bearing.abs() / FRAC_PI_2).max(0.0);
                 (Vec3::new(-(1f32.copysign(bearing)), 0.0, -0.5 * rise), 3.0 * urgency)
             })
         });

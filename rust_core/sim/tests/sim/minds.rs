@@ -170,9 +170,12 @@ fn the_planner_fetches_the_key_first_and_plans_again_when_it_moves() {
     check("opened", opened(&frames), 12.0..17.0);
     check("at the door", flat(&last(&frames)[0]).distance(vec2(0.0, 6.0)), ..0.8);
 
-    // It is moved while a wall hides it, so the walker first finds its old place empty.
+    // It is moved while a wall hides it, so the walker finds its old place empty, and goes on until it sees it.
     let moved = locked_door("path = [[8, 0, 0], [3, 0, -9]]\nkeys = [60, 61]");
-    let moved = scene(&(moved + "[[obstacle]]\nwall = [[-9, -2], [4.5, -2]]"));
+    let moved = scene(
+        &(moved.replace("sight = 14", "sight = 14\ngoal = [8, 0, 0]")
+            + "[[obstacle]]\nwall = [[-9, -2], [4.5, -2]]"),
+    );
     let (frames, taken) = (play(&moved, 50.0), events(&moved, 50.0));
     assert!(matches!(taken[..], [one] if one.kind == EventKind::Take && one.place.z < -8.0), "{taken:?}");
     check("opened", opened(&frames), 15.0..45.0);

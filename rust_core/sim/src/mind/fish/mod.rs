@@ -23,6 +23,8 @@ const KEEN: f32 = 0.25;
 const FULL: f32 = 0.1;
 /// The dislike of a place that it leaves.
 const DISCOMFORT: f32 = 0.2;
+/// Seconds that a predator swims on after a miss.
+const BAFFLED: f32 = 2.5;
 /// The panic that passes in a second.
 const CALMING: f32 = 0.35;
 
@@ -99,6 +101,8 @@ pub struct Fish {
     eaten: f32,
     last_meal: f32,
     last_mating: f32,
+    /// Seconds until it hunts again, after a miss.
+    baffled: f32,
     /// How long it has been beside its partner.
     courted: f32,
     /// Its own terror or that of its neighbours, and the way to flee.
@@ -115,9 +119,10 @@ impl Fish {
         let [eaten, rested, _] = (body.key.named("fish").cube() / 2.0 + 0.5).to_array();
         Self {
             feelings: [0.0; 3],
-            eaten: habits.appetite * (0.6 + 0.4 * eaten),
+            eaten: habits.appetite * (1.0 - 0.95 * KEEN * eaten),
             last_meal: 0.0,
             last_mating: -rested * KEEN / habits.ardour.max(1e-3),
+            baffled: 0.0,
             courted: 0.0,
             panic: 0.0,
             away: Vec3::ZERO,
@@ -178,7 +183,8 @@ impl Fish {
         if self.courted > routines::COURTSHIP {
             (self.last_mating, self.courted) = (time, 0.0);
         }
-        self.doing = act.doing;
+        (self.doing, self.baffled) =
+            (act.doing, if act.has_missed { BAFFLED } else { (self.baffled - seconds).max(0.0) });
         thought.head.urge.add(act.urge);
         thought.deeds.extend((act.mode != mode).then_some((id, Deed::Mode(act.mode))));
         thought
@@ -209,7 +215,10 @@ impl Fish {
             (habits.mind == FishMind::Pacifist && keen)
                 .then(|| swimmer.mate(if was == Mode::MATE { target } else { NOBODY }, self.courted))?
         };
-        let eat = || (hunger > if was == Mode::EAT { FULL } else { KEEN }).then(|| swimmer.eat(target))?;
+        let eat = || {
+            (self.baffled == 0.0 && hunger > if was == Mode::EAT { FULL } else { KEEN })
+                .then(|| swimmer.eat(target))?
+        };
         let desire = if was == Mode::MATE || was != Mode::EAT && libido > hunger {
             mate().or_else(eat)
         } else {

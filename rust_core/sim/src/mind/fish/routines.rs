@@ -55,6 +55,7 @@ pub struct Act {
     pub target: i32,
     /// The object that is in its mouth.
     pub bite: Option<u32>,
+    pub has_missed: bool,
     /// Whether it is beside its mate.
     pub is_close: bool,
 }
@@ -63,7 +64,15 @@ impl Act {
     /// A fish with business of its own leaves the school and the group's goal.
     fn alone(mode: Mode, doing: Doing, velocity: Vec3, weight: f32) -> Self {
         let urge = Urge { leads: true, herding: [0.0; 2], ..Urge::new(velocity, weight) };
-        Self { mode, doing: doing as u8, urge, target: NOBODY, bite: None, is_close: false }
+        Self {
+            mode,
+            doing: doing as u8,
+            urge,
+            target: NOBODY,
+            bite: None,
+            has_missed: false,
+            is_close: false,
+        }
     }
 }
 
@@ -166,10 +175,14 @@ impl<'a> Swimmer<'a> {
     pub fn avoid(&self, target: i32) -> Option<Act> {
         let (plan, &Observer { position, ahead, .. }) = (self.outlook.plan, self.observer);
         let speed = self.velocity.length().max(self.body.speed);
-        let reach = speed * (0.6 + 0.8 * self.habits.timidity) + 2.0 * self.body.radius;
+        let reach = speed * (1.2 + 1.6 * self.habits.timidity) + 2.0 * self.body.radius;
         // Steering finds the way round a solid. This only breaks off what the fish was doing.
         if plan.world.air().is_some_and(|air| air.cast(position, ahead, reach).is_some()) {
-            return Some(Act::alone(Mode::AVOID, Doing::AvoidObstacle, ahead * self.body.speed, 0.2));
+            let act = Act::alone(Mode::AVOID, Doing::AvoidObstacle, ahead * self.body.speed, 0.2);
+            return Some(Act {
+                urge: Urge { herding: [f32::from(self.habits.schools); 2], ..act.urge },
+                ..act
+            });
         }
         let (_, aside) = self.company.in_the_way.filter(|it| it.0 != target)?;
         Some(Act::alone(Mode::AVOID, Doing::AvoidFish, (ahead + aside).normalize_or(aside) * speed, 3.0))
@@ -201,6 +214,12 @@ impl<'a> Swimmer<'a> {
 
     fn hunt(&self, target: i32) -> Option<Act> {
         let (observer, poses) = (self.observer, &self.outlook.state.poses);
+        let Outlook { plan, state, nearby, .. } = self.outlook;
+        let is_schooling = |prey: usize| {
+            let habits = plan.wits.brain(plan, prey).and_then(|brain| brain.habits.as_ref());
+            habits.is_none_or(|it| it.schools)
+                && matches!(poses.mode[prey], Mode::SCHOOL | Mode::ESCAPE | Mode::AVOID)
+        };
         let (mouth, mut best) = (observer.ahead * self.body.radius, None::<(f32, Object)>);
         for &subject in &self.habits.hunts {
             observer.scenery.each_within(Some(subject), observer.position, observer.reach(subject), |prey| {
@@ -209,8 +228,7 @@ impl<'a> Swimmer<'a> {
                     return;
                 }
                 let turn = libm::acosf(way.dot(observer.ahead).clamp(-1.0, 1.0));
-                let cost =
-                    feelings::chase_cost(distance, poses.mode[prey.number as usize] == Mode::SCHOOL, turn);
+                let cost = feelings::chase_cost(distance, is_schooling(prey.number as usize), turn);
                 // It keeps to one that it is after, unless another is clearly cheaper.
                 let cost = if prey.number as i32 == target { 0.8 * cost } else { cost };
                 if best.is_none_or(|it| (cost, prey.number) < (it.0, it.1.number))
@@ -224,9 +242,25 @@ impl<'a> Swimmer<'a> {
         let line = observer.line_to(&prey);
         let ahead = line
             + poses.velocity[prey.number as usize] * (line.length() / self.body.max_speed.max(0.1)).min(1.0);
-        let bite = ((line - mouth).length() < prey.radius + self.mouthful()).then_some(prey.number);
+        let strikes = (line - mouth).length() < prey.radius + self.mouthful();
+        // Among many it is confused, and mostly misses.
+        let (mut decoys, close) = (0.0, 3.0 * plan.profile(prey.number as usize).spacing);
+        nearby(prey.number as usize, &mut |other| {
+            decoys += f32::from(
+                other != self.outlook.id
+                    && poses.present[other]
+                    && poses.position[other].distance(prey.place) < close,
+            );
+        });
+        let hits = self.body.key.named("strike").at(state.step).unit() * (1.0 + 0.5 * decoys) < 1.0;
+        let (bite, has_missed) = ((strikes && hits).then_some(prey.number), strikes && !hits);
         let velocity = ahead.normalize_or_zero() * self.body.max_speed;
-        Some(Act { bite, target: prey.number as i32, ..Act::alone(Mode::EAT, Doing::Hunt, velocity, 5.0) })
+        Some(Act {
+            bite,
+            has_missed,
+            target: prey.number as i32,
+            ..Act::alone(Mode::EAT, Doing::Hunt, velocity, 5.0)
+        })
     }
 
     /// Courts its partner, or finds one: a male the nearest female, and a female the largest male near her.
