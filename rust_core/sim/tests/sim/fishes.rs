@@ -120,9 +120,16 @@ fn every_branch_of_the_intention_generator_is_taken() {
         + "[[mode]]\nname = 'freeze'\n"
         + &order(0.0, "me", "mode = 'freeze'");
     assert_eq!(mode(ordered, 1).0, Mode::FIRST_OF_USER);
-    for (habit, source) in [("likes_light = -1", "light = 0.5"), ("likes_warmth = 1", "warmth = -0.5")] {
-        let frames =
-            play(&scene(&(me("pacifist", habit) + &food([0.0, 2.0], source).replace("true", "false"))), 12.0);
+    for (habit, source) in
+        [("likes_light = -1", "light = 0.5\nglow = 2"), ("likes_warmth = 1", "warmth = -0.5\nglow = 2")]
+    {
+        let frames = play(
+            &scene(
+                &(me("pacifist", &format!("{habit}\ncontainer = [0, 0, 0]"))
+                    + &food([0.0, 2.0], source).replace("true", "false")),
+            ),
+            12.0,
+        );
         assert_eq!(story(&frames)[..2], [Mode::LEAVE, Mode::WANDER], "{habit}");
     }
 }

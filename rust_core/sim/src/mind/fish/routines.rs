@@ -61,6 +61,11 @@ pub struct Act {
 }
 
 impl Act {
+    /// The same, keeping with its neighbours if it `schools`.
+    fn in_company(self, schools: bool) -> Self {
+        Self { urge: Urge { herding: [f32::from(schools); 2], ..self.urge }, ..self }
+    }
+
     /// A fish with business of its own leaves the school and the group's goal.
     fn alone(mode: Mode, doing: Doing, velocity: Vec3, weight: f32) -> Self {
         let urge = Urge { leads: true, herding: [0.0; 2], ..Urge::new(velocity, weight) };
@@ -179,10 +184,7 @@ impl<'a> Swimmer<'a> {
         // Steering finds the way round a solid. This only breaks off what the fish was doing.
         if plan.world.air().is_some_and(|air| air.cast(position, ahead, reach).is_some()) {
             let act = Act::alone(Mode::AVOID, Doing::AvoidObstacle, ahead * self.body.speed, 0.2);
-            return Some(Act {
-                urge: Urge { herding: [f32::from(self.habits.schools); 2], ..act.urge },
-                ..act
-            });
+            return Some(act.in_company(self.habits.schools));
         }
         let (_, aside) = self.company.in_the_way.filter(|it| it.0 != target)?;
         Some(Act::alone(Mode::AVOID, Doing::AvoidFish, (ahead + aside).normalize_or(aside) * speed, 3.0))
@@ -190,6 +192,7 @@ impl<'a> Swimmer<'a> {
 
     pub fn escape(&self, away: Vec3) -> Act {
         Act::alone(Mode::ESCAPE, Doing::Escape, away * self.body.max_speed, 6.0)
+            .in_company(self.habits.schools)
     }
 
     /// How far it can suck something in from, allowing for what it swims between thoughts.
@@ -244,7 +247,7 @@ impl<'a> Swimmer<'a> {
             + poses.velocity[prey.number as usize] * (line.length() / self.body.max_speed.max(0.1)).min(1.0);
         let strikes = (line - mouth).length() < prey.radius + self.mouthful();
         // Among many it is confused, and mostly misses.
-        let (mut decoys, close) = (0.0, 3.0 * plan.profile(prey.number as usize).spacing);
+        let (mut decoys, close) = (0.0, 5.0 * plan.profile(prey.number as usize).spacing);
         nearby(prey.number as usize, &mut |other| {
             decoys += f32::from(
                 other != self.outlook.id
