@@ -15,6 +15,7 @@ mod set;
 mod shadow;
 mod sheet;
 mod stage;
+mod things;
 mod traffic;
 
 use crowdsim_formats::{AtomicFile, Cache, Error, Result};

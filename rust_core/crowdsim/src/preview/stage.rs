@@ -12,6 +12,7 @@ use super::crowd::Crowd;
 use super::framing::positions;
 use super::picture::{Corner, Picture};
 use super::set::Set;
+use super::things::Props;
 use super::traffic::Vehicles;
 use super::{Subject, View, framing};
 
@@ -32,6 +33,7 @@ pub struct Still {
 pub struct Stage {
     pub set: Set,
     vehicles: Vehicles,
+    props: Props,
     crowd: Crowd,
     pub weather: Weather,
     size: [usize; 2],
@@ -81,6 +83,7 @@ impl Stage {
         let stage = Self {
             set: Set::of(&scene, floor),
             vehicles: Vehicles::of(&scene),
+            props: Props::of(&scene, cache)?,
             weather: if crowd.swims() { Weather::UNDER_WATER } else { Weather::DAY },
             crowd,
             size: view.size,
@@ -104,6 +107,7 @@ impl Stage {
         let mut canvas = Canvas::new(moment.camera, self.size, fineness);
         self.set.draw(&mut canvas);
         self.vehicles.draw(&mut canvas, moment.frame as f64);
+        self.props.draw(&mut canvas, moment.frame as f64);
         self.crowd.draw(&mut canvas, frame, around.as_ref());
         let mut picture = canvas.finish(&self.weather, &self.set.paint, self.square);
         if self.size[0] >= 320 {

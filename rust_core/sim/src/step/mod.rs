@@ -11,6 +11,7 @@ mod give_way;
 mod ground;
 pub mod guard;
 mod herd;
+pub mod jostle;
 mod journey;
 mod neighbours;
 mod orca;

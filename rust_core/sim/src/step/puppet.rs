@@ -88,11 +88,15 @@ impl Puppet {
     }
 }
 
+pub fn is_puppet(plan: &Plan, id: usize) -> bool {
+    plan.keyed.puppets.iter().any(|puppet| puppet.group == usize::from(plan.bodies[id].group))
+}
+
 /// What others should expect of one who is moved by keys.
 pub fn intent(plan: &Plan, state: &State, id: usize) -> Option<Intent> {
-    let (group, want) = (usize::from(plan.bodies[id].group), state.poses.velocity[id]);
+    let want = state.poses.velocity[id];
     let intent = Intent { want, top: want.length(), manner: Manner::Firm, ..Intent::STILL };
-    plan.keyed.puppets.iter().any(|puppet| puppet.group == group).then_some(intent)
+    is_puppet(plan, id).then_some(intent)
 }
 
 /// Where the keys put their agents in this step: the id, position, velocity and angles of each.

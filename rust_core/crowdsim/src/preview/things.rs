@@ -1,0 +1,61 @@
+//! Things that agents sense, drawn as balls.
+
+use crowdsim_formats::{Cache, Result};
+use crowdsim_sim::{EventKind, Scene, Things};
+use glam::{DVec3, Vec3};
+
+use super::canvas::{Canvas, Surface};
+use super::colours::{self, Colour};
+
+pub struct Props {
+    things: Things,
+    origin: DVec3,
+    /// By section: the radius, the colour, and the frames that one takes to regrow.
+    looks: Vec<(f32, Colour, f64)>,
+    /// By thing: the frames on which it was taken.
+    taken: Vec<Vec<f64>>,
+}
+
+impl Props {
+    pub fn of(scene: &Scene, cache: &mut Cache) -> Result<Self> {
+        let (origin, clock) = (scene.origin(), cache.clock());
+        let things = Things::new(scene, origin);
+        let mut taken = vec![Vec::new(); things.count()];
+        if !taken.is_empty() {
+            cache.each_event(cache.range(), |_, event| {
+                if let Some(frames) =
+                    taken.get_mut(event.other as usize).filter(|_| event.kind == EventKind::Take)
+                {
+                    frames.push(clock.frame_of(event.step));
+                }
+                Ok(())
+            })?;
+        }
+        let looks = scene.things.iter().map(|thing| {
+            let regrow = thing.regrow().map_or(f64::INFINITY, |seconds| f64::from(seconds) * clock.fps);
+            (thing.radius(), colours::of_setting(thing.colour()), regrow)
+        });
+        Ok(Self { things, origin, looks: looks.collect(), taken })
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, frame: f64) {
+        for (number, taken) in self.taken.iter().enumerate() {
+            let (radius, colour, regrow) = self.looks[self.things.section_of(number)];
+            let is_gone = taken.iter().any(|&from| (from..from + regrow).contains(&frame));
+            let Some(place) = self.things.place(number, frame).filter(|_| !is_gone) else { continue };
+            let middle = canvas.camera.relative(self.origin + place.as_dvec3());
+            // An octahedron, with each face cut in four and blown out.
+            for octant in 0..8 {
+                let [a, b, c] =
+                    [0, 1, 2].map(|axis| Vec3::AXES[axis] * if octant >> axis & 1 == 0 { 1.0 } else { -1.0 });
+                let [b, c] = if a.cross(b).dot(c) > 0.0 { [b, c] } else { [c, b] };
+                for face in [[a, a + b, c + a], [b, b + c, a + b], [c, c + a, b + c], [a + b, b + c, c + a]] {
+                    canvas.facet(
+                        face.map(|corner| middle + corner.normalize() * radius),
+                        Surface::Solid(colour),
+                    );
+                }
+            }
+        }
+    }
+}
