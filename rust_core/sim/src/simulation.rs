@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::event::Log;
 use crate::plan::Plan;
 use crate::state::State;
-use crate::step::{Scratch, guard, puppet};
+use crate::step::{Scratch, guard, jostle, puppet};
 use crate::workers::CHUNK;
 use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Warning, Workers};
 
@@ -71,6 +71,8 @@ impl Simulation {
             lap();
             let (starts, keyed) = (guard::starts(plan, state), puppet::poses(plan, state));
             scratch.move_agents(plan, state, workers);
+            keyed.iter().for_each(|&(id, pose)| state.poses.position[id] = pose[0]);
+            jostle::part(plan, &mut state.poses, workers);
             if let Some(starts) = starts {
                 guard::moves(plan, state, &starts, workers);
             }
