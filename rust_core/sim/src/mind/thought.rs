@@ -15,6 +15,8 @@ use crate::world::Passing;
 const THERE: f32 = 0.25;
 /// The weight of going to what a mode seeks, and of leaving what it avoids.
 const PURPOSE: f32 = 3.0;
+/// Metres within which one on foot goes round those who stand in its way.
+const BYSTANDERS: f32 = 1.5;
 
 pub struct Thought<'a> {
     pub outlook: Outlook<'a>,
@@ -92,19 +94,28 @@ impl Thought<'_> {
     /// The velocity that comes to rest against something, round whatever is in the way of one on foot.
     fn toward(&self, percept: &Percept) -> Vec3 {
         let (Outlook { plan, id, .. }, position) = (self.outlook, self.outlook.position());
-        let body = &plan.bodies[id];
-        let detour = plan
-            .profile(id)
-            .kind
-            .walks()
-            .then(|| plan.world.detour(position, percept.place, body.radius, 1.0));
-        match detour.flatten() {
-            Some(corner) => self.outlook.offset_to(level(corner)).normalize_or_zero() * body.speed,
-            None => {
-                self.outlook.offset_to(percept.place).normalize_or_zero()
-                    * body.speed.min(2.0 * self.outlook.gap_to(percept))
-            }
-        }
+        let (body, gap, walks) =
+            (&plan.bodies[id], self.outlook.gap_to(percept), plan.profile(id).kind.walks());
+        let corner = walks.then(|| plan.world.detour(position, percept.place, body.radius, 1.0)).flatten();
+        let way = self.outlook.offset_to(corner.map_or(percept.place, level)).normalize_or_zero();
+        let way = if walks && gap > BYSTANDERS {
+            self.open_way(way, |way| self.passes_bystanders(way))
+        } else {
+            way
+        };
+        way * if corner.is_some() { body.speed } else { body.speed.min(2.0 * gap) }
+    }
+
+    /// Whether a direction misses those who stand still close by. Avoidance alone is caught between two of them.
+    fn passes_bystanders(&self, way: Vec3) -> bool {
+        let (Outlook { plan, state, id, nearby, .. }, mut is_open) = (self.outlook, true);
+        nearby(id, &mut |other| {
+            let offset = self.outlook.offset_to(state.poses.position[other]);
+            let is_in_way = (0.0..BYSTANDERS).contains(&offset.dot(way))
+                && offset.cross(way).length() < plan.bodies[id].radius + plan.bodies[other].radius;
+            is_open &= !is_in_way || state.poses.velocity[other].length() > 0.1;
+        });
+        is_open
     }
 
     /// Adds what the agent's mode seeks and avoids.
@@ -118,19 +129,21 @@ impl Thought<'_> {
             let (body, away) =
                 (&plan.bodies[id], -self.outlook.offset_to(percept.place).normalize_or(Vec3::X));
             // One on foot makes for open ground, or would be pinned against the first wall.
-            let way = if plan.profile(id).kind.walks() { self.open_way(away) } else { away };
+            let is_clear =
+                |way| plan.world.is_clear(self.outlook.position(), self.outlook.position() + way * 4.0);
+            let way = if plan.profile(id).kind.walks() { self.open_way(away, is_clear) } else { away };
             let speed = if rule.speed.is_some() { body.speed } else { body.max_speed };
             self.head.urge.add(Urge { leads: true, ..Urge::new(way * speed, PURPOSE) });
         }
     }
 
-    /// The direction nearest to `way` in which a few metres are clear.
-    fn open_way(&self, way: Vec3) -> Vec3 {
-        let (Outlook { plan, state, id, .. }, position) = (self.outlook, self.outlook.position());
+    /// The open direction nearest to `way`, by choice on the side that it is already going.
+    fn open_way(&self, way: Vec3, is_open: impl Fn(Vec3) -> bool) -> Vec3 {
+        let Outlook { state, id, .. } = self.outlook;
         let side = 1f32.copysign(way.cross(state.poses.velocity[id]).y);
-        let turned = [0.0, 0.4, -0.4, 0.8, -0.8, 1.2, -1.2, 1.6, -1.6]
+        let turned = [0.0, 0.4, -0.4, 0.8, -0.8, 1.2, -1.2, 1.6, -1.6, 2.0, -2.0]
             .map(|angle| glam::Quat::from_rotation_y(angle * side) * way);
-        turned.into_iter().find(|&way| plan.world.is_clear(position, position + way * 4.0)).unwrap_or(way)
+        turned.into_iter().find(|&way| is_open(way)).unwrap_or(way)
     }
 
     /// Adds its networks, and the pull of each object's nature times its liking.

@@ -116,8 +116,12 @@ impl Vocabulary {
     }
 
     fn parse(&self, section: &Section, setting: &str, text: &str) -> Result<Expression<Fact>, SceneError> {
-        Expression::parse(text, &self.facts)
-            .map_err(|fault| section.error(setting, format!("`{setting}` {fault}")))
+        Expression::parse(text, &self.facts).map_err(|fault| {
+            let is_unknown = fault.contains("is not known");
+            let cure =
+                if is_unknown { "\n    A name of your own needs a [[state]] or a [[thing]]." } else { "" };
+            section.error(setting, format!("`{setting}` {fault}{cure}"))
+        })
     }
 
     /// Compiles each expression that a setting gives.

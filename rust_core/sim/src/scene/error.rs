@@ -34,7 +34,9 @@ pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
     let name: String = name.chars().take(64).collect::<String>().to_lowercase();
     let likeness = |other: &str| {
         let other = other.to_lowercase();
-        if strsim::osa_distance(&name, &other) <= 1 && name.len() > 2 {
+        if name == other {
+            2.0
+        } else if strsim::osa_distance(&name, &other) <= 1 && name.len() > 2 {
             1.0
         } else {
             strsim::jaro_winkler(&name, &other)

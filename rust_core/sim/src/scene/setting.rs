@@ -191,7 +191,7 @@ impl Type {
             Type::Bool => "true or false".into(),
             Type::Integer => "a whole number".into(),
             Type::Number => "a number".into(),
-            Type::Text => "a name in quotes".into(),
+            Type::Text => "text in quotes".into(),
             Type::Choice(names) => format!("one of \"{}\"", names.join("\", \"")),
             Type::File(_) => "a file's path in quotes".into(),
             Type::Names | Type::Clips => "{ key = \"name\", ... }".into(),

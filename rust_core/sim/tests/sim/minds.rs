@@ -184,6 +184,21 @@ fn the_planner_fetches_the_key_first_and_plans_again_when_it_moves() {
     assert!(opened(&unseen).is_infinite());
 }
 
+#[test]
+fn whoever_gets_the_key_finds_a_way_out_through_the_rest() {
+    for seed in 1..=5 {
+        let text = format!(
+            "seed = {seed}\n{}",
+            locked_door("at = [5, 0, 0]").replace("count = 1\njitter = 0", "count = 8")
+        );
+        check(
+            "opened",
+            seconds_until(&play(&scene(&text), 25.0), |all| all.iter().any(|it| it.mode == FIRST)),
+            ..25.0,
+        );
+    }
+}
+
 fn count(scene: &Scene, agents: &[Agent], mode: &str) -> usize {
     let mode = Cast::new(scene).mode_named(mode).unwrap();
     agents.iter().filter(|agent| agent.present && agent.mode == mode).count()
