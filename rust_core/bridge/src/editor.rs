@@ -26,6 +26,8 @@ const SECTIONS: &[(&str, &str)] = &[
     ("leader", "Leaders and Threats"),
     ("container", "Container"),
     ("draw_every", "Own Modes"),
+    ("perception", "Senses and Likings"),
+    ("shoal", "Shoal and Mind"),
     ("allies", "Fighting"),
     ("character", "Character"),
     ("ground", "Ground"),
@@ -41,6 +43,7 @@ const OWN: &[(&str, &str)] = &[
     ("sceneScale", "At 1 the crowd is life size: a metre is 100 cm."),
     (solver::EXTRA, "Orders, outcomes, obstacles and modes, spelled as in a scene file."),
     (cache::FILE, "The .crowd file that is played."),
+    (cache::EDITS, "A file of edits that are laid over the cache."),
     (cache::OFFSET, "How much later than written it plays."),
     (
         solver::DENSITY,

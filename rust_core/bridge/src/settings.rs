@@ -220,7 +220,9 @@ mod tests {
     fn every_setting_comes_back_from_its_attributes() {
         let space = Space { z_up: true, metre: 2.54 };
         for text in EXAMPLES.iter().map(|example| example.text).chain([AWKWARD]) {
-            for section in Scene::from_toml(text).unwrap().sections() {
+            // The other sections travel as text, which `words` tests.
+            let has_attributes = |it: &&Section| !it.table().repeats || it.table().name == Group::TABLE.name;
+            for section in Scene::from_toml(text).unwrap().sections().filter(has_attributes) {
                 let slots: Vec<Slot> = slots(section.table()).collect();
                 let values = slots.iter().flat_map(|slot| slot.values(section, space));
                 let values: BTreeMap<&str, Datum> =

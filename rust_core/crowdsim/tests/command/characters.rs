@@ -74,7 +74,7 @@ fn a_slip_in_a_character_s_settings_is_named_with_its_line() {
             "a.toml:5: group: `clips` names \"wlak\", which is not there: did you mean `walk`?",
         ),
         ("clips = 'death'", "write clips = {"),
-        ("clips = { walk = 3 }", "where it needs a name"),
+        ("clips = { walk = 3 }", "where it needs text"),
         ("clips = { walk = 'b.bvh' }", "there is no file"),
         ("hidden_parts = ['flog']", "did you mean `flag`?"),
         ("joint_map = { head = 'hed' }", "did you mean `head`?"),
