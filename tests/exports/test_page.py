@@ -40,9 +40,13 @@ class PreviewTest(unittest.TestCase):
         self.assertEqual(seen["findings"]["who"], "blue 1")
         self.assertIn("an edit", seen["findings"]["mind"])
 
-    def test_a_set_and_a_flock_play(self):
-        for name in ["plaza", "flock"]:
-            self.assert_plays(play(example(name)))
+    def test_a_set_plays(self):
+        self.assert_plays(play(example("plaza")))
+
+    def test_a_mind_is_shown_among_its_things(self):
+        seen = play(example("bees"))
+        self.assert_plays(seen)
+        self.assertIn("state: nectar", seen["clicked"]["mind"])
 
     def test_a_film_has_every_frame_in_real_time(self):
         fight()

@@ -78,6 +78,13 @@ export const colourings = {
   team: { keys: shot.teams, of: (id) => groupOf[id].team },
   mode: { keys: shot.modeKeys, of: (_, mode) => mode },
 };
+// Modes take colours as they first appear, so that the few of one shot are far apart.
+const HUES = ["#2c62d6", "#e03a2a", "#f2c81f", "#9a48d0", "#19c2d6", "#f58220", "#f078b4", "#f4f4f0", "#0b7a4b", "#7c5232"];
+let hue = 0;
+for (const mode of new Set(shot.modes)) {
+  const key = shot.modeKeys[mode];
+  if (key) key.colour = key.fallen ? "#4a4a4e" : HUES[hue++ % HUES.length];
+}
 for (const key of [...shot.teams, ...shot.modeKeys]) key.linear = new THREE.Color(key.colour);
 
 const turn = new THREE.Quaternion();

@@ -13,7 +13,7 @@ const ring = new THREE.Mesh(
   new THREE.RingGeometry(0.86, 1, 48).rotateX(-Math.PI / 2),
   new THREE.MeshBasicMaterial({ ...overlay(GOLD, 1), side: THREE.DoubleSide, depthTest: true }),
 );
-const [past, future, aim] = [lines(0xff7a1a, 1), lines(0xffffff, 0.6), lines(0xe02060, 1)];
+const [past, future, aim] = [lines(0xff7a1a, 1), lines(0x203860, 0.6), lines(0xe02060, 1)];
 export const marks = new THREE.Group().add(ring, past, future, aim);
 
 function setPoints(line, points) {

@@ -1,8 +1,8 @@
-// The sky, the sun, the ground and the set.
+// The sky, the sun, the ground, the set and the things.
 import * as THREE from "three";
 import { between, shot } from "shot";
 
-const { weather, paint } = shot;
+const { weather, paint, things } = shot;
 export const world = new THREE.Scene();
 world.fog = new THREE.Fog(weather.haze);
 
@@ -64,13 +64,27 @@ const sky = makeSky();
 const solids = shot.solids.map(makeSolid);
 const floor = new THREE.Mesh(new THREE.PlaneGeometry(2, 2, 32, 32).rotateX(-Math.PI / 2), earth);
 Object.assign(floor, { receiveShadow: true, visible: !shot.solids.some((solid) => solid.name === "ground") });
-world.add(sky, floor, ...solids);
+const balls = new THREE.InstancedMesh(new THREE.IcosahedronGeometry(1, 2), new THREE.MeshLambertMaterial(), things.colours.length);
+things.colours.forEach((colour, index) => balls.setColorAt(index, new THREE.Color(colour)));
+Object.assign(balls, { castShadow: true, frustumCulled: false, visible: balls.count > 0 });
+world.add(sky, floor, balls, ...solids);
 
-/** Moves the vehicles, and suits the sun, the haze and the lens to a camera that looks at `target`. */
+function placeThings(time) {
+  const [place, matrix] = [new THREE.Vector3(), new THREE.Matrix4()];
+  for (let index = 0; index < balls.count; index++) {
+    const [radius, next] = [time.from, time.to].map((sample) => things.radii[sample * balls.count + index]);
+    between(things, balls.count, index, next ? time : { ...time, part: 0 }, place);
+    balls.setMatrixAt(index, matrix.makeScale(radius, radius, radius).setPosition(place));
+  }
+  balls.instanceMatrix.needsUpdate = true;
+}
+
+/** Moves the vehicles and the things, and suits the sun, the haze and the lens to a camera that looks at `target`. */
 export function placeWorld(time, camera, target) {
   for (const { solid, position, quaternion } of solids) {
     if (solid.places.length) between(solid, 1, 0, time, position, quaternion);
   }
+  placeThings(time);
   const distance = camera.position.distanceTo(target);
   const depth = (distance + 12) / weather.haziness;
   Object.assign(world.fog, { near: distance, far: distance + depth });

@@ -33,7 +33,7 @@ pub struct Still {
 pub struct Stage {
     pub set: Set,
     vehicles: Vehicles,
-    props: Props,
+    pub props: Props,
     crowd: Crowd,
     pub weather: Weather,
     size: [usize; 2],

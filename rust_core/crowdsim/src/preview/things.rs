@@ -38,12 +38,19 @@ impl Props {
         Ok(Self { things, origin, looks: looks.collect(), taken })
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, frame: f64) {
-        for (number, taken) in self.taken.iter().enumerate() {
+    /// Each thing's radius and colour, and where it is unless it is not there.
+    pub fn at(&self, frame: f64) -> impl Iterator<Item = (f32, Colour, Option<DVec3>)> {
+        self.taken.iter().enumerate().map(move |(number, taken)| {
             let (radius, colour, regrow) = self.looks[self.things.section_of(number)];
             let is_gone = taken.iter().any(|&from| (from..from + regrow).contains(&frame));
-            let Some(place) = self.things.place(number, frame).filter(|_| !is_gone) else { continue };
-            let middle = canvas.camera.relative(self.origin + place.as_dvec3());
+            let place = self.things.place(number, frame).filter(|_| !is_gone);
+            (radius, colour, place.map(|place| self.origin + place.as_dvec3()))
+        })
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, frame: f64) {
+        for (radius, colour, place) in self.at(frame) {
+            let Some(middle) = place.map(|place| canvas.camera.relative(place)) else { continue };
             // An octahedron, with each face cut in four and blown out.
             for octant in 0..8 {
                 let [a, b, c] =

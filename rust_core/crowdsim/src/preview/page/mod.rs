@@ -109,16 +109,7 @@ fn name(cast: &Cast, teams: &[Colour], contents: &mut Value) {
         .zip(teams)
         .map(|(name, &colour)| json!({"name": name, "colour": css(colour)}))
         .collect();
-    let mode = |mode: Mode| {
-        // The golden angle keeps any few hues apart.
-        let colour = match mode {
-            Mode::DEAD => "hsl(0,0%,28%)".into(),
-            _ => {
-                format!("hsl({},78%,{}%)", (210 + 137 * u32::from(mode.0)) % 360, 44 + 14 * (mode.0 / 3 % 2))
-            }
-        };
-        json!({"name": cast.mode_name(mode), "colour": colour, "fallen": mode.fallen()})
-    };
+    let mode = |mode: Mode| json!({"name": cast.mode_name(mode), "fallen": mode.fallen()});
     contents["modeKeys"] = (0..=u8::MAX).map(Mode).map(mode).collect();
 }
 

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use serde_json::{Value, json};
 
 use super::super::stage::{Moment, Stage};
-use super::css;
 use super::parcel::Parcel;
+use super::{USUAL_SAMPLES, css};
 
 /// The pixels along each side of the picture of the ground's surfaces.
 const PAINTED: usize = 1536;
@@ -25,6 +25,7 @@ pub fn describe(shoot: &Shoot, stage: &Stage, moments: &[Moment], parcel: &mut P
         })
     };
     contents["solids"] = scenery(shoot).into_iter().map(solid).collect();
+    contents["things"] = things(shoot, stage, parcel);
     contents["floor"] = (stage.set.floor - shoot.origin.y).into();
     contents["paint"] = paint(shoot, stage, moments[moments.len() / 2].camera, parcel);
     let (weather, colour) = (&stage.weather, |colour: Vec3| css(colour.to_array().map(|part| part as u8)));
@@ -42,6 +43,22 @@ pub fn describe(shoot: &Shoot, stage: &Stage, moments: &[Moment], parcel: &mut P
         "targets": parcel.numbers(cameras().flat_map(|it| local(it.target)), 3, 1000.0),
         "halfHeights": parcel.numbers(cameras().map(|it| it.half_height), 1, 1e5),
     });
+}
+
+/// As many things as there is room for. One that is not there has a radius of 0.
+fn things(shoot: &Shoot, stage: &Stage, parcel: &mut Parcel) -> Value {
+    let at = |&frame: &i64| stage.props.at(frame as f64).take(USUAL_SAMPLES / shoot.frames.len());
+    let colours: Vec<String> = at(&shoot.frames[0]).map(|thing| css(thing.1)).collect();
+    let (mut places, mut radii) = (Vec::new(), Vec::new());
+    for (radius, _, place) in shoot.frames.iter().flat_map(at) {
+        places.extend(place.map_or(Vec3::ZERO, |place| (place - shoot.origin).as_vec3()).to_array());
+        radii.push(place.map_or(0.0, |_| radius));
+    }
+    json!({
+        "places": parcel.numbers(places, 3 * colours.len(), 500.0),
+        "radii": parcel.numbers(radii, colours.len(), 1000.0),
+        "colours": colours,
+    })
 }
 
 /// The surfaces from above. The picture is finest where the camera looks, and its edges are infinitely far away: a point
