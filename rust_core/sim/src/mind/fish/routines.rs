@@ -17,6 +17,8 @@ use crate::state::NOBODY;
 pub const COURTSHIP: f32 = 6.0;
 /// How many of its nearest neighbours can frighten a fish.
 const WATCHED: usize = 6;
+/// How many it keeps its place by.
+const HEEDED: usize = 12;
 
 macro_rules! doings {
     ($($name:ident $words:literal,)+) => {
@@ -111,10 +113,13 @@ impl<'a> Swimmer<'a> {
         let (mut company, mut rank, velocity) = (Company::default(), 0, poses.velocity[id]);
         let close = 2.0 * profile.spacing;
         (outlook.nearby)(id, &mut |other| {
+            rank += 1;
+            if rank > HEEDED {
+                return;
+            }
             let (theirs, offset) =
                 (&plan.bodies[other], plan.world.offset(observer.position, poses.position[other]));
             let (distance, forward) = (offset.length(), offset.dot(ahead));
-            rank += 1;
             if !poses.present[other] || forward < profile.view * distance {
                 return;
             }
