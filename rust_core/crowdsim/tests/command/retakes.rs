@@ -2,7 +2,7 @@
 
 use crowdsim_formats::Cache;
 use crowdsim_sim::Frame;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use crate::Desk;
 
@@ -119,11 +119,11 @@ fn any_agent_of_any_example_can_be_retaken_the_same_way_twice() {
     for example in crowdsim_sim::scene::EXAMPLES {
         let desk = Desk::new();
         desk.ok(&format!("run {} --agents 60 --frames 1:200 -o old.crowd", example.name));
-        let first = desk.frames("old.crowd")[20]
-            .agents
-            .iter()
-            .position(|agent| agent.velocity != Vec3::ZERO)
-            .unwrap();
+        // One that is well under way, since a jump is judged by its own recorded strides.
+        let speeds: Vec<f32> =
+            desk.frames("old.crowd")[20].agents.iter().map(|it| it.velocity.length()).collect();
+        let fastest = speeds.iter().copied().fold(0.0, f32::max);
+        let first = speeds.iter().position(|&speed| speed > fastest / 2.0).unwrap();
         let cast = Cache::open(&desk.path("old.crowd")).unwrap().cast().clone();
         let group = &cast.groups[cast.group_of(first)];
         let flags = format!("--pick {}:{} --seed 7", group.name, first - group.ids.start);
