@@ -12,6 +12,8 @@ mod input;
 pub mod new;
 pub mod plan;
 pub mod preview;
+#[allow(dead_code)]
+mod progress;
 pub mod retake;
 pub mod run;
 pub mod sheet;

@@ -79,8 +79,8 @@ pub fn angles(text: &str) -> Result<[f32; 2], &'static str> {
     angles.ok_or("give degrees round (-360 to 360) and up (-90 to 90), like 20,30")
 }
 
-pub fn one_of<T: Copy + Send + Sync + 'static>(
-    all: [T; 3],
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(all.map(name))
