@@ -41,12 +41,22 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
 /// Decodes UTF-8, UTF-16 or else Windows-1252, drops byte-order marks, and ends every line with `\n`.
 fn decode(bytes: Vec<u8>) -> String {
     use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
-    let text = match bytes[..] {
+    let mut text = match bytes[..] {
         [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => UTF_16LE.decode(&bytes).0.into_owned(),
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => UTF_16BE.decode(&bytes).0.into_owned(),
         _ => String::from_utf8(bytes).unwrap_or_else(|e| WINDOWS_1252.decode(e.as_bytes()).0.into_owned()),
     };
     // Old Windows tools end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    text.truncate(text.trim_end_matches('\u{1a}').len());
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    if !text.contains('\r') {
+        return text;
+    }
+    // One copy, since the file may be a large share of memory.
+    let (mut unified, mut rest) = (String::with_capacity(text.len()), text.as_str());
+    while let Some((line, more)) = rest.split_once('\r') {
+        unified.extend([line, "\n"]);
+        rest = more.strip_prefix("\r\n").or(more.strip_prefix('\n')).unwrap_or(more);
+    }
+    unified + rest
 }

@@ -1,7 +1,7 @@
 //! The kinds of chunk, and how each is laid out in fields. A decoder gives `None` for nonsense.
 
 use crowdsim_geometry::Mesh;
-use crowdsim_sim::limits::{MAX_FRAME_NUMBER, MAX_FRAMES};
+use crowdsim_sim::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAME_NUMBER, MAX_FRAMES};
 use crowdsim_sim::scene::{CharacterFile, Point};
 use crowdsim_sim::{Agent, Cast, Clock, Event, EventKind, Frame, Kind, Mode, Troupe, Warning};
 use glam::DVec3;
@@ -18,6 +18,13 @@ pub(super) const CHARACTER: Tag = *b"CHAR";
 pub(super) const FRAME: Tag = *b"FRAM";
 pub(super) const EVENTS: Tag = *b"EVNT";
 pub(super) const OUTCOME: Tag = *b"DONE";
+
+/// No place, speed or angle of a simulation comes near this, and its square still fits single precision.
+const HUGE: f32 = 1e12;
+
+fn is_plausible(place: DVec3) -> bool {
+    place.abs().cmplt(DVec3::splat(HUGE.into())).all()
+}
 
 /// What holds for the whole cache, and is needed to make sense of a frame.
 #[derive(Clone)]
@@ -51,6 +58,7 @@ pub(super) fn decode_shot(fields: &Fields) -> Option<Shot> {
     let [first_frame, fps, step_rate] = fields.array::<f64>("clock")?.try_into().ok()?;
     let sensible = (0..MAX_FRAMES).contains(&(last - first))
         && first.abs() <= MAX_FRAME_NUMBER
+        && first_frame.abs() <= MAX_FRAME_NUMBER as f64
         && [fps, step_rate].iter().all(|rate| (1.0..=1e6).contains(rate));
     let (written_by, clock) = (fields.text("written_by")?, Clock { first_frame, fps, step_rate });
     sensible.then_some(Shot { written_by, range, clock, cast: decode_cast(fields)? })
@@ -68,7 +76,9 @@ fn decode_cast(fields: &Fields) -> Option<Cast> {
         // A kind from a later version is drawn as a walker.
         groups.push(Troupe { name, kind: Kind::named(kinds.get(i)?).unwrap_or(Kind::Walker), team, ids });
     }
-    Some(Cast { groups, teams, modes: fields.texts("mode"), radii: fields.column("radius", agents)? })
+    let radii: Vec<f32> = fields.column("radius", agents)?;
+    let sensible = (1..=MAX_AGENTS).contains(&agents) && radii.iter().all(|it| (1e-4..1e4).contains(it));
+    sensible.then(|| Cast { groups, teams, modes: fields.texts("mode"), radii })
 }
 
 /// A frame's channels of floats, and where each lives in an agent.
@@ -115,11 +125,14 @@ pub(super) fn decode_frame(fields: &Fields, number: i64, count: usize) -> Option
     };
     let mut agents: Vec<_> = (0..count).map(agent).collect();
     for (name, channel) in FLOATS {
-        for (agent, value) in agents.iter_mut().zip(fields.column(name, count)?) {
-            *channel(agent) = value;
+        for (agent, value) in agents.iter_mut().zip(fields.column::<f32>(name, count)?) {
+            *channel(agent) = (value.abs() < HUGE).then_some(value)?;
         }
     }
-    Some(Frame { number: number as f64, origin: DVec3::from_slice(&fields.column("origin", 3)?), agents })
+    let origin = DVec3::from_slice(&fields.column("origin", 3)?);
+    let sensible = origin.abs().cmple(DVec3::splat(MAX_COORDINATE)).all()
+        && target.iter().all(|id| (-1..count as i32).contains(id));
+    sensible.then_some(Frame { number: number as f64, origin, agents })
 }
 
 fn vectors(fields: &Fields, name: &str) -> Option<Vec<DVec3>> {
@@ -138,7 +151,8 @@ pub(super) fn encode_mesh(name: &str, mesh: &Mesh) -> FieldWriter {
 pub(super) fn decode_mesh(fields: &Fields) -> Option<(String, Mesh)> {
     let vertices = vectors(fields, "vertices")?;
     let corners = fields.array::<u32>("triangles")?;
-    let whole = corners.iter().all(|&corner| (corner as usize) < vertices.len());
+    let whole = corners.iter().all(|&corner| (corner as usize) < vertices.len())
+        && vertices.iter().all(|vertex| vertex.is_finite());
     whole.then_some((fields.text("name")?, Mesh { vertices, triangles: corners.as_chunks().0.to_vec() }))
 }
 
@@ -187,7 +201,7 @@ pub(super) fn encode_events(events: &[Event]) -> FieldWriter {
 }
 
 /// Events of kinds from a later version are left out.
-pub(super) fn decode_events(fields: &Fields) -> Option<Vec<Event>> {
+pub(super) fn decode_events(fields: &Fields, cast_size: usize) -> Option<Vec<Event>> {
     let places = vectors(fields, "place")?;
     let count = places.len();
     let (steps, kinds) = (fields.column("step", count)?, fields.column::<u8>("kind", count)?);
@@ -196,7 +210,11 @@ pub(super) fn decode_events(fields: &Fields) -> Option<Vec<Event>> {
         let kind = *EventKind::ALL.get(usize::from(kinds[i]))?;
         Some(Event { step: steps[i], kind, place: places[i], agent: agents[i], other: others[i] })
     };
-    Some((0..count).filter_map(event).collect())
+    let is_sensible = |event: &Event| {
+        let is_of_agents = event.kind == EventKind::Take || (-1..cast_size as i32).contains(&event.other);
+        is_of_agents && (event.agent as usize) < cast_size && is_plausible(event.place)
+    };
+    (0..count).filter_map(event).map(|event| is_sensible(&event).then_some(event)).collect()
 }
 
 pub(super) fn encode_outcome(state: u64, warnings: &[Warning]) -> FieldWriter {

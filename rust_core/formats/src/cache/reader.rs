@@ -170,10 +170,10 @@ impl Cache {
         mut visit: impl FnMut(i64, &Event) -> Result<()>,
     ) -> Result<()> {
         let is_wanted = |number: i64| (frames[0]..=frames[1]).contains(&number);
-        let (edits, mut retimed) = (self.edits.clone(), Vec::new());
+        let (edits, agents, mut retimed) = (self.edits.clone(), self.cast().agents(), Vec::new());
         let retimes = edits.as_ref().is_some_and(|edits| edits.retimes());
         for chunk in self.file.tagged(EVENTS).iter().filter(|chunk| retimes || is_wanted(chunk.key)) {
-            for event in self.decode(chunk, contents::decode_events)?.unwrap_or_default() {
+            for event in self.decode(chunk, |it| contents::decode_events(it, agents))?.unwrap_or_default() {
                 match edits.as_ref().map_or(Some((chunk.key, event)), |edits| edits.event(chunk.key, event)) {
                     Some((number, event)) if !retimes => visit(number, &event)?,
                     edited => retimed.extend(edited.filter(|(number, _)| is_wanted(*number))),

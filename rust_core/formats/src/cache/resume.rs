@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crowdsim_sim::Scene;
+use crowdsim_sim::limits::MAX_AGENTS;
 
 use super::container::{ChunkReader, ChunkWriter, Mark, Tag};
 use super::contents::{self, EVENTS};
@@ -134,6 +135,6 @@ fn read(path: &Path) -> Option<Checkpoint> {
     let (offsets, checksums) = (fields.column("offset", 2)?, fields.column("checksum", 2)?);
     let [head, end] = [0, 1].map(|i| Mark { offset: offsets[i], checksum: checksums[i] });
     let frames = <[i32; 2]>::try_from(fields.array("frames")?).ok()?.map(i64::from);
-    let waiting = contents::decode_events(&Fields::parse(&events)?)?;
+    let waiting = contents::decode_events(&Fields::parse(&events)?, MAX_AGENTS)?;
     Some(Checkpoint { build: fields.value("build")?, head, end, frames, waiting, state })
 }

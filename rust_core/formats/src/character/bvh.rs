@@ -98,10 +98,10 @@ pub(super) fn parse(text: &str, name: &str) -> Parsed<Character> {
             format!("has a Frame Time of {interval}; give the seconds between frames"),
         ));
     }
+    limit_keys(words.lines.clone().filter(|line| !line.trim_start().is_empty()).count() * nodes.len())?;
     let (mut values, mut rows) = (Vec::new(), 0);
     while let Some(first) = words.next() {
         rows += 1;
-        limit_keys(rows * nodes.len())?;
         let row = [first].into_iter().chain(std::mem::take(&mut words.rest).split_whitespace());
         let count = row.clone().count();
         if count != columns {

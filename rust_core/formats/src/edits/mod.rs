@@ -51,13 +51,15 @@ impl Edits {
         };
         let mut named = 0;
         for edit in &all {
-            let ids = chosen(edit, cache.cast()).map_err(in_file)?;
+            named += chosen(edit, cache.cast()).map_err(in_file)?.len();
             check(edit, cache.range()).map_err(in_file)?;
-            named += ids.len();
             if named > MAX_NAMED {
                 let message = format!("the edits so far name over {MAX_NAMED} agents: merge some of them");
                 return Err(in_file(fault(edit, "", message)));
             }
+        }
+        for edit in &all {
+            let ids = chosen(edit, cache.cast()).map_err(in_file)?;
             edits.retiming.add(edit, &ids);
             edits.moves.add(edit, &ids, cache)?;
             edits

@@ -9,10 +9,11 @@ use crate::error::Parsed;
 pub(super) fn parse(bytes: &[u8], format: ufbx::FileFormat) -> Parsed<Mesh> {
     let scene = ufbx::load_memory(bytes, options(format))
         .map_err(|e| format!("cannot be read as a mesh ({}); export it again", &*e.description))?;
+    let parts = || scene.nodes.iter().filter_map(|node| node.mesh.as_ref());
+    check_size(parts().map(|it| it.num_vertices).sum(), parts().map(|it| it.num_triangles).sum())?;
     let mut mesh = Mesh::default();
     for node in &scene.nodes {
         let Some(part) = &node.mesh else { continue };
-        check_size(part.num_vertices, part.num_triangles)?;
         let vertices: Vec<_> = part.vertices.iter().map(|v| DVec3::new(v.x, v.y, v.z)).collect();
         append(&mut mesh, &vertices, &triangulate(part), matrix(&node.geometry_to_world))?;
     }

@@ -57,19 +57,30 @@ fn read(file: &Contents) -> Parsed<Mesh> {
     let mut pending: Vec<_> =
         scene.iter().flat_map(|s| s.nodes()).map(|node| (node, DMat4::IDENTITY)).collect();
     let mut seen = vec![false; document.nodes().len()];
-    let mut mesh = Mesh::default();
+    let (mut parts, mut size) = (Vec::new(), [0_usize; 2]);
     while let Some((node, parent)) = pending.pop() {
         if std::mem::replace(&mut seen[node.index()], true) {
             return Err(damaged("a node has two parents, or is its own ancestor"));
         }
         let to_world = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         for primitive in node.mesh().iter().flat_map(|part| part.primitives()) {
-            if let Some((vertices, corners)) = faces(&primitive, file, check_size)? {
-                let vertices: Vec<_> = vertices.iter().map(|vertex| vertex.as_dvec3()).collect();
-                append(&mut mesh, &vertices, &corners, to_world)?;
+            // A small file can show one mesh very often, so all are counted before any is read.
+            let vertices = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
+            let corners = primitive.indices().map_or(vertices, |indices| indices.count());
+            if primitive.mode() == Mode::Triangles {
+                size = [size[0].saturating_add(vertices), size[1].saturating_add(corners / 3)];
+                check_size(size[0], size[1])?;
             }
+            parts.push((primitive, to_world));
         }
         pending.extend(node.children().map(|child| (child, to_world)));
+    }
+    let mut mesh = Mesh::default();
+    for (primitive, to_world) in parts {
+        if let Some((vertices, corners)) = faces(&primitive, file, check_size)? {
+            let vertices: Vec<_> = vertices.iter().map(|vertex| vertex.as_dvec3()).collect();
+            append(&mut mesh, &vertices, &corners, to_world)?;
+        }
     }
     Ok(mesh)
 }

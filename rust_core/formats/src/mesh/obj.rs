@@ -8,6 +8,7 @@ use crowdsim_geometry::Mesh;
 use crate::error::{Fault, Parsed, excerpt};
 
 pub(super) fn parse(text: &str) -> Parsed<Mesh> {
+    super::check_size(0, least_triangles(text))?;
     let mut clean = String::with_capacity(text.len());
     let mut vertices = 0;
     // The largest index and its line: a face may come before its vertices.
@@ -45,6 +46,22 @@ pub(super) fn parse(text: &str) -> Parsed<Mesh> {
             super::fbx::parse(ordered.as_bytes(), ufbx::FileFormat::Obj)
         }
     }
+}
+
+/// A quick count, so that a file past the limit is refused before it is read. It misses continued lines.
+fn least_triangles(text: &str) -> usize {
+    let (mut triangles, mut rest) = (0, text.as_bytes().iter());
+    while rest.len() > 0 {
+        let is_face = matches!(rest.as_slice(), [b'f', b' ' | b'\t', ..]);
+        let (mut corners, mut last, mut counts) = (0_usize, b'f', is_face);
+        for &byte in rest.by_ref().take_while(|&&byte| byte != b'\n') {
+            counts &= byte != b'#';
+            corners += usize::from(counts & (last <= b' ') & (b'-'..=b'9').contains(&byte));
+            last = byte;
+        }
+        triangles += corners.saturating_sub(2);
+    }
+    triangles
 }
 
 /// Each statement and its first line, without comments, and joined where a line ends in a backslash.

@@ -25,13 +25,18 @@ pub fn read_points(path: &Path) -> Result<Vec<Point>> {
 
 fn parse(text: &str) -> Parsed<Vec<Point>> {
     let header = Header::find(text)?;
+    let too_many =
+        |line| Fault::at(line, format!("there are over {MAX_AGENTS} points, the limit; use fewer"));
+    if let Some(line) = line_past_the_limit(text, &header) {
+        return Err(too_many(line));
+    }
     let proved = rows(text, &header)
         .find_map(|(_, row)| header.places.iter().find_map(|&place| Numbers::proved_by(row.get(place?)?)));
     let numbers = proved.unwrap_or_else(|| Numbers::implied_by(header.separator));
     let mut points = Vec::new();
     for (line, row) in rows(text, &header) {
         if points.len() == MAX_AGENTS {
-            return Err(Fault::at(line, format!("there are over {MAX_AGENTS} points, the limit; use fewer")));
+            return Err(too_many(line));
         }
         points.push(point(&row, &header, &numbers).map_err(|message| Fault::at(line, message))?);
     }
@@ -39,6 +44,23 @@ fn parse(text: &str) -> Parsed<Vec<Point>> {
         return Err(Fault::at(header.line, "there are no points below the header; add a row for each agent"));
     }
     Ok(points)
+}
+
+/// Finds that there are too many rows without reading them, which takes seconds. Only sure ones count: those that
+/// hold a digit, and are neither in quotes nor a comment.
+fn line_past_the_limit(text: &str, header: &Header) -> Option<usize> {
+    if text.len() < MAX_AGENTS * "0,0,0\n".len() {
+        return None;
+    }
+    let (has_quotes, mut is_quoted) = (text.contains('"'), false);
+    let title = text.lines().nth(header.line - 1);
+    let is_row = |&(line, _): &(&str, usize)| {
+        let starts_quoted = is_quoted;
+        is_quoted ^= has_quotes && line.matches('"').count() % 2 == 1;
+        let first = line.bytes().find(|&byte| byte == b'#' || byte.is_ascii_digit());
+        !starts_quoted && first.is_some_and(|byte| byte != b'#') && Some(line) != title
+    };
+    text.split('\n').zip(1..).skip(header.line).filter(is_row).nth(MAX_AGENTS).map(|(_, line)| line)
 }
 
 /// The rows below the header, with their lines, less empty rows, comments and repeats of the header.
