@@ -14,6 +14,8 @@ mod guides;
 mod inputs;
 mod live;
 mod meshes;
+#[cfg(test)]
+mod names;
 mod outputs;
 mod playback;
 mod samples;

@@ -1,33 +1,12 @@
 //! Runs that are killed or fill the disk, and what the next run makes of them.
 
 use std::fs;
-use std::process::{Command, Output};
 
 use crowdsim_formats::{Earlier, Resumable};
 
 use crate::{Desk, FIGHT};
 
 impl Desk {
-    /// Runs a command that may write no file over `bytes` long. It is killed at that byte, or with `is_full`, its
-    /// write fails as on a full disk.
-    fn cut_short(&self, line: &str, bytes: usize, is_full: bool) -> Output {
-        let trap = if is_full { "trap '' XFSZ;" } else { "" };
-        let script = format!("{trap} ulimit -c 0; ulimit -f {}; exec \"$0\" {line}", bytes / 1024);
-        let mut shell = Command::new("bash");
-        let shell = shell.args(["-c", &script, env!("CARGO_BIN_EXE_crowdsim")]).env_remove("POSIXLY_CORRECT");
-        let output = shell.current_dir(self.path("")).output().unwrap();
-        assert_eq!(output.status.code(), is_full.then_some(1), "{line}: {output:?}");
-        output
-    }
-
-    fn names(&self) -> Vec<String> {
-        let entries = fs::read_dir(self.path("")).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-
     fn damage(&self, name: &str) {
         let mut bytes = self.bytes(name);
         let middle = bytes.len() / 2;
