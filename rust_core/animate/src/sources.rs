@@ -225,7 +225,7 @@ impl Tailor<'_> {
     fn stock(&mut self, action: &str) -> Vec<Clip> {
         let Self { skeleton, biped, group, .. } = *self;
         let all = self.built_in.get_or_insert_with(|| match (group.character(), biped) {
-            (None, _) => motions::built_in_clips(species(group.kind()), skeleton),
+            (None, _) => motions::built_in_clips(species(group), skeleton),
             (Some(_), None) => Vec::new(),
             (Some(_), Some(biped)) => {
                 let standard = human::skeleton(1.75);
@@ -266,10 +266,11 @@ impl Tailor<'_> {
     }
 }
 
-/// The generated body of a kind of agent.
-pub fn species(kind: Kind) -> Species {
-    match kind {
+/// The generated body of a group's agents.
+pub fn species(group: &Group) -> Species {
+    match group.kind() {
         Kind::Walker | Kind::Soldier => Species::Human,
+        Kind::Bird if group.species() == crowdsim_sim::scene::Flyer::Bee => Species::Bee,
         Kind::Bird => Species::Bird,
         Kind::Fish => Species::Fish,
     }

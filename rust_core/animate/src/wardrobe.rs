@@ -18,8 +18,9 @@ use crate::track::{Cadence, SMOOTHING};
 /// How many bodies are generated for a group.
 const BODIES: usize = 12;
 /// The settings that a group's bodies and clips depend on, beside its size. Groups that agree in them share bodies.
-pub const SETTINGS: [&str; 12] = [
+pub const SETTINGS: [&str; 13] = [
     "kind",
+    "species",
     "character",
     "clips",
     "joint_map",
@@ -127,7 +128,7 @@ impl Wardrobe {
         };
         let costumes = Key::new(group.costume_seed().unwrap_or(scene.shot.seed())).named(&troupe.name);
         let mut company = Company {
-            generated: group.character().is_none().then_some((species(troupe.kind), role)),
+            generated: group.character().is_none().then_some((species(group), role)),
             costumes: costumes.named("costume"),
             changes: scene
                 .assets
@@ -174,9 +175,10 @@ impl Wardrobe {
 
 /// The size of generated bodies: as given, or else the standard one, scaled for an unusual radius.
 fn usual_size(group: &Group) -> f32 {
-    let (standard, radius) = (species(group.kind()).figure().size, group.radius());
+    let (standard, radius) = (species(group).figure().size, group.radius());
     group.height().unwrap_or(match group.kind() {
         Kind::Walker | Kind::Soldier => standard * (radius / radius.clamp(0.15, 0.4)),
+        Kind::Bird if species(group) == Species::Bee => 2.4 * radius,
         Kind::Bird => standard * radius / 0.25,
         Kind::Fish => standard * radius / 0.12,
     })
@@ -214,7 +216,7 @@ impl Stock {
             1
         };
         let physiques =
-            breed(species(group.kind()), &wish, group.costume_seed().unwrap_or(scene.shot.seed()), count);
+            breed(species(group), &wish, group.costume_seed().unwrap_or(scene.shot.seed()), count);
         Ok(Self {
             files,
             physiques,

@@ -87,6 +87,7 @@ pub fn team_colours(cast: &Cast) -> Vec<Option<[f32; 3]>> {
 #[derive(Default)]
 pub struct Made {
     bank: OnceLock<Result<Bank>>,
+    doubts: OnceLock<Vec<String>>,
     animator: OnceLock<Result<(Animator, Mutex<Window>)>>,
 }
 
@@ -94,6 +95,13 @@ impl Shot {
     fn bank(&self) -> Result<&Bank> {
         let make = || Bank::new(self.scene()?, SLOTS, team_colours).map_err(|error| error.message);
         self.bodies.bank.get_or_init(|| guarded(make)).as_ref().map_err(String::clone)
+    }
+
+    /// Warnings about its characters and clips. A damaged cache may have lost its scene, and has none.
+    pub fn clip_warnings(&self) -> &[String] {
+        let review = |scene| guarded(|| crowdsim_animate::review(scene).map_err(|fault| fault.message));
+        let make = || self.scene().map(|scene| review(scene).unwrap_or_else(|fault| vec![fault]));
+        self.bodies.doubts.get_or_init(|| make().unwrap_or_default())
     }
 
     fn posing(&self) -> Result<&(Animator, Mutex<Window>)> {

@@ -18,6 +18,9 @@ use crate::space::Space;
 pub const TYPE: &str = "crowdGroup";
 pub const PLACEMENT: &str = "placement";
 pub const CURVE: &str = "pathCurve";
+/// A closed mesh that the group keeps inside. Its record has the points, and [`FACES`] has their triangles.
+pub const CONTAINER: &str = "containerMesh";
+pub const FACES: &str = "containerFaces";
 pub const ORDER: &str = "order";
 pub const ORDER_TO: &str = "orderTo";
 pub const USE_ORDER_TO: &str = "useOrderTo";
@@ -55,6 +58,7 @@ fn described() -> Arc<[Attribute]> {
         Attribute::new(ORDER_TO, Form::Distance).children("XYZ").keyable(),
         Attribute::new(PLACEMENT, Form::Matrix),
         Attribute::new(CURVE, Form::Curve),
+        Attribute::new(CONTAINER, Form::Mesh),
     ];
     let of_slot = |slot: Slot| {
         let look = Bank::settings().any(|name| name == slot.setting.name).then_some(LOOK);
@@ -76,25 +80,37 @@ pub fn with_defaults(mut records: Records) -> Records {
     records
 }
 
-/// How many numbers an attribute holds.
+/// How many numbers an attribute holds, if that is fixed.
 pub fn width(name: &str) -> Option<usize> {
     let inputs = inputs();
     let input = inputs.iter().find(|input| input.name == name)?;
-    Some(if input.form == Form::Matrix { 16 } else { input.initial.len() })
+    match input.form {
+        Form::Curve | Form::Mesh => None,
+        Form::Matrix => Some(16),
+        _ => Some(input.initial.len()),
+    }
 }
 
 /// Packs the values as they are: only the solver knows the up axis and scale that give them meaning.
 pub fn compute(output: &str, read: &Read) -> Result<Output> {
     let mut text = String::new();
+    let mut pack = |name: &str, datum: &Datum| {
+        let numbers: Vec<String> = datum.numbers.iter().map(f64::to_string).collect();
+        let words = datum.text().replace([RECORD, FIELD], " ");
+        text += &format!("{name}{FIELD}{}{FIELD}{words}{RECORD}", numbers.join(" "));
+    };
     for input in inputs().iter().filter(|input| output == OUTPUT || input.affects == [LOOK]) {
         let mut datum = read(&input.name)?;
         // A curve can carry an attribute past its limits.
         if let ([number], &[least, most, ..]) = (&mut datum.numbers[..], &input.range[..]) {
             *number = number.clamp(least, most);
         }
-        let numbers: Vec<String> = datum.numbers.iter().map(f64::to_string).collect();
-        let words = datum.text().replace([RECORD, FIELD], " ");
-        text += &format!("{}{FIELD}{}{FIELD}{words}{RECORD}", input.name, numbers.join(" "));
+        if input.name == CONTAINER {
+            let [points, faces] = crate::containers::parted(&datum);
+            pack(FACES, &faces);
+            datum = points;
+        }
+        pack(&input.name, &datum);
     }
     Ok(Output { text, ..Output::default() })
 }

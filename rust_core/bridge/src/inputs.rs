@@ -11,18 +11,18 @@ use std::sync::{Arc, Mutex};
 
 use crowdsim_sim::{Scene, SceneError};
 
-use crate::Result;
 use crate::attribute::Read;
 use crate::ffi::Datum;
-use crate::group::{self, CURVE, Records};
+use crate::group::{self, Records};
 use crate::meshes::Meshes;
 use crate::samples::{self, Sampled, Samples, agree};
 use crate::settings::read_section;
 use crate::shot::{Blocking, Shot, lock};
-use crate::solver::{self, DENSITY, EXTRA, GROUPS, MATRICES};
+use crate::solver::{self, DENSITY, EXTRA, GROUPS, MOVERS};
 use crate::space::Space;
 use crate::timing::{Timing, settled_frame};
 use crate::tracks::Keying;
+use crate::{Result, containers};
 
 pub const MESH_KEY: &str = "meshKey";
 pub const SAMPLE_KEY: &str = "sampleKey";
@@ -67,8 +67,11 @@ struct Inputs {
     /// The solver's own settings, and the names of its meshes and samples.
     own: BTreeMap<String, Datum>,
     groups: Vec<(u32, Records)>,
-    matrices: Vec<Datum>,
+    matrices: Matrices,
 }
+
+/// The elements of each of [`MOVERS`].
+type Matrices = [Vec<Datum>; 2];
 
 impl Held {
     pub fn meshes(&self, read: &Read, wanted: Option<&str>) -> Result<(String, Arc<Meshes>)> {
@@ -87,7 +90,7 @@ impl Held {
         let names = solver::settings().map(|input| input.name).chain([MESH_KEY.into(), SAMPLE_KEY.into()]);
         let own = names.map(|name| Ok((name.clone(), read(&name)?))).collect::<Result<BTreeMap<_, _>>>()?;
         let (_, samples) = self.samples(read, Some(own[SAMPLE_KEY].text()))?;
-        let mut inputs = Inputs { space, own, groups: groups(read)?, matrices: read(MATRICES)?.elements };
+        let mut inputs = Inputs { space, own, groups: groups(read)?, matrices: matrices(read)? };
         for input in samples.iter().flat_map(|samples| &samples.inputs) {
             if let Some(live) = live(&mut inputs.groups, &mut inputs.matrices, input) {
                 live.numbers = input.at(0).into();
@@ -121,7 +124,7 @@ impl Held {
         if sample < 0.0 || sample.fract() != 0.0 {
             return Ok(Vec::new());
         }
-        let (mut groups, mut matrices) = (groups(read)?, read(MATRICES)?.elements);
+        let (mut groups, mut matrices) = (groups(read)?, matrices(read)?);
         let mut told = Vec::new();
         for input in &samples.inputs {
             let live = live(&mut groups, &mut matrices, input);
@@ -129,7 +132,7 @@ impl Held {
                 continue;
             }
             let name = match input.name.as_str() {
-                MATRICES => format!("{MATRICES}[{}]", input.index),
+                name if MOVERS.contains(&name) => format!("{name}[{}]", input.index),
                 name => format!("{name} of {GROUPS}[{}]", input.index),
             };
             told.push(if sample > f64::from(input.last) {
@@ -148,15 +151,19 @@ fn groups(read: &Read) -> Result<Vec<(u32, Records)>> {
     Ok(all.map(|packed| (packed.index, group::records(packed.text()))).collect())
 }
 
+fn matrices(read: &Read) -> Result<Matrices> {
+    Ok([read(MOVERS[0])?.elements, read(MOVERS[1])?.elements])
+}
+
 /// The present value of an input that was sampled, unless it has gone.
 fn live<'a>(
     groups: &'a mut [(u32, Records)],
-    matrices: &'a mut [Datum],
+    matrices: &'a mut Matrices,
     input: &Sampled,
 ) -> Option<&'a mut Datum> {
-    match input.name.as_str() {
-        MATRICES => matrices.iter_mut().find(|matrix| matrix.index == input.index),
-        name => groups.iter_mut().find(|group| group.0 == input.index)?.1.get_mut(name),
+    match MOVERS.iter().position(|array| *array == input.name) {
+        Some(array) => matrices[array].iter_mut().find(|matrix| matrix.index == input.index),
+        None => groups.iter_mut().find(|group| group.0 == input.index)?.1.get_mut(&input.name),
     }
 }
 
@@ -185,17 +192,20 @@ impl Inputs {
         for (index, records) in &self.groups {
             scene.add(group::section(records, self.space)?);
             keying.add(&mut scene, *index, records, notes).map_err(said)?;
+            containers::add(&mut scene, *index, records, keying)?;
         }
-        meshes.add_to(&mut scene, &self.matrices, keying, notes).map_err(said)?;
+        let [obstacles, things] = &self.matrices;
+        meshes.add_to(&mut scene, obstacles, keying, notes).map_err(said)?;
+        keying.move_things(&mut scene, things).map_err(said)?;
         Ok(scene)
     }
 
     /// Samples that were typed by hand may be of any width.
     fn check(&self, samples: &Samples) -> Result<()> {
         let fits = |input: &Sampled| {
-            let width = if input.name == MATRICES { Some(16) } else { group::width(&input.name) };
-            input.name == CURVE
-                || input.changes.iter().all(|change| width.is_none_or(|it| it == change.1.len()))
+            let width =
+                if MOVERS.contains(&input.name.as_str()) { Some(16) } else { group::width(&input.name) };
+            input.changes.iter().all(|change| width.is_none_or(|it| it == change.1.len()))
         };
         let fault = || format!("{} does not fit the inputs: give crowdSim -resample", samples::ATTRIBUTE);
         samples.inputs.iter().all(fits).then_some(()).ok_or_else(fault)

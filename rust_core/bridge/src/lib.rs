@@ -7,6 +7,7 @@ mod attribute;
 mod bodies;
 mod cache;
 mod command;
+mod containers;
 mod density;
 mod editor;
 mod group;

@@ -23,7 +23,7 @@ pub struct Samples {
 /// One input that changes.
 #[derive(Debug, PartialEq)]
 pub struct Sampled {
-    /// The element of `inGroups` and the group's attribute, or else the element of `obstacleMatrices` and its name.
+    /// The element of `inGroups` and the group's attribute, or else the element of an array of matrices and its name.
     pub index: u32,
     pub name: String,
     /// The number of the last sample.

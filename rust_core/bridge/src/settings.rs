@@ -5,7 +5,7 @@
 
 use crowdsim_sim::Scene;
 use crowdsim_sim::limits::MAX_COORDINATE;
-use crowdsim_sim::scene::{Fallback, Group, KEYABLE, Section, Setting, Table, Type, Value};
+use crowdsim_sim::scene::{Fallback, Group, Section, Setting, Table, Type, Value, keyable};
 use glam::DVec3;
 
 use crate::Result;
@@ -89,7 +89,7 @@ impl Slot {
         }
         // A group's transform keys its facing, and a curve its path.
         value.keyable = table.name == Group::TABLE.name
-            && KEYABLE.contains(&setting.name)
+            && keyable().any(|name| name == setting.name)
             && !["facing", "path"].contains(&setting.name);
         let switch = Attribute::new(&camel_case(&format!("use_{}", setting.name)), Form::Bool);
         match default {

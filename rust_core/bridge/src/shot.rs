@@ -275,7 +275,7 @@ impl Shot {
         let Blocking { density, notes } = &self.blocking;
         let thin =
             (*density < 100.0).then(|| format!("density is {density}: set it to 100 for the whole crowd"));
-        notes.iter().cloned().chain(thin).collect()
+        notes.iter().chain(self.clip_warnings()).cloned().chain(thin).collect()
     }
 }
 

@@ -26,6 +26,10 @@ pub const CONNECTED_GROUND: &str = "groundMesh";
 pub const OBSTACLES: &str = "obstacleMeshes";
 /// Where the element of [`OBSTACLES`] with the same index stands.
 pub const MATRICES: &str = "obstacleMatrices";
+/// What the thing with the same number in [`EXTRA`] follows.
+pub const THINGS: &str = "thingMatrices";
+/// The arrays of matrices, each of whose elements may be keyed.
+pub const MOVERS: [&str; 2] = [MATRICES, THINGS];
 pub const GROUPS: &str = "inGroups";
 pub const DENSITY: &str = "density";
 pub const DISPLAY: &str = "displayPercent";
@@ -57,6 +61,7 @@ pub fn attributes() -> Vec<Attribute> {
         Attribute::new(CONNECTED_GROUND, Form::Mesh).affecting([MESH_KEY]),
         Attribute::new(OBSTACLES, Form::Mesh).array().affecting([MESH_KEY]),
         Attribute::new(MATRICES, Form::Matrix).array(),
+        Attribute::new(THINGS, Form::Matrix).array(),
         Attribute::new(GROUPS, Form::Text).array(),
         Attribute::new(samples::ATTRIBUTE, Form::Text).hidden().affecting([SAMPLE_KEY]),
         Attribute::output(MESH_KEY, Form::Text).hidden(),

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crowdsim_sim::scene::{Action, Group, KEYABLE, Order, Track, Type, Value};
+use crowdsim_sim::scene::{Action, Group, Order, Track, Type, Value, keyable};
 use crowdsim_sim::{Scene, SceneError};
 use glam::{DMat4, DVec3};
 
-use crate::ffi::Form;
-use crate::group::{self, CURVE, ORDER, ORDER_TO, PLACEMENT, Records, USE_ORDER_TO};
+use crate::ffi::{Datum, Form};
+use crate::group::{self, CONTAINER, CURVE, FACES, ORDER, ORDER_TO, PLACEMENT, Records, USE_ORDER_TO};
 use crate::samples::{Sampled, Samples};
 use crate::settings::{AUTOMATIC, as_saved, slots};
+use crate::solver::THINGS;
 use crate::space::Space;
 use crate::timing::settled_frame;
 
@@ -51,13 +52,29 @@ impl<'a> Keying<'a> {
         for input in self.samples.inputs.iter().filter(of_group) {
             let mut note = |note: &str| notes.push(format!("group {name:?}: {} {note}", input.name));
             match input.name.as_str() {
-                ORDER | ORDER_TO | USE_ORDER_TO => {}
+                ORDER | ORDER_TO | USE_ORDER_TO | CONTAINER | FACES => {}
                 PLACEMENT => self.add_motion(scene, input)?,
                 CURVE => self.add_path(scene, input)?,
                 _ => self.add_setting(scene, input, records, &mut note)?,
             }
         }
         self.add_orders(scene, index, records)
+    }
+
+    /// Puts each thing that follows a transform where that is. `matrices` are the elements of [`THINGS`].
+    pub fn move_things(self, scene: &mut Scene, matrices: &[Datum]) -> Added {
+        for matrix in matrices {
+            let Some(thing) = scene.things.get_mut(matrix.index as usize) else { continue };
+            let keys = self.samples.find(matrix.index, THINGS).map_or(Vec::new(), Sampled::keys);
+            thing.set("at", self.place(&matrix.numbers[12..]))?;
+            thing.unset("path");
+            thing.unset("keys");
+            if !keys.is_empty() {
+                thing.set("path", Value::List(keys.iter().map(|key| self.place(&key.1[12..])).collect()))?;
+                thing.set("keys", Value::List(keys.iter().map(|key| self.frame(key.0).into()).collect()))?;
+            }
+        }
+        Ok(())
     }
 
     /// Keys that all agree make no track, unless `always`. They take the place of a track in `extraSections`.
@@ -122,7 +139,7 @@ impl<'a> Keying<'a> {
         note: &mut dyn FnMut(&str),
     ) -> Added {
         let slot = slots(Group::TABLE).find(|slot| slot.value.name == input.name && slot.value.keyable);
-        let Some(slot) = slot.filter(|slot| KEYABLE.contains(&slot.setting.name)) else {
+        let Some(slot) = slot.filter(|slot| keyable().any(|name| name == slot.setting.name)) else {
             note("cannot change during a shot, so it keeps its first value");
             return Ok(());
         };

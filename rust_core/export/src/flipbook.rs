@@ -1,4 +1,7 @@
 //! A few bodies in a few poses, which a whole crowd can share.
+//!
+//! Maya's [`crowdsim_animate::Bank`] is filled before the shot is known, and guesses a pose from one frame. This follows the
+//! exact poses of a finished shot, and holds only those that it uses.
 
 use std::collections::BTreeMap;
 

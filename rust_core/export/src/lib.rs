@@ -13,8 +13,9 @@ mod tracks;
 mod usd;
 
 use std::io;
+use std::path::Path;
 
-use crowdsim_formats::{AtomicFile, Error};
+use crowdsim_formats::{AtomicFile, Error, extension};
 pub use flipbook::{Flipbook, Model};
 pub use rig::Rig;
 pub use scenery::{Solid, scenery};
@@ -28,6 +29,19 @@ pub enum Format {
     Glb,
     MayaAscii,
     Mel,
+}
+
+impl Format {
+    /// The one that a file's extension names.
+    pub fn of(path: &Path) -> Option<Self> {
+        match extension(path).as_str() {
+            "usda" => Some(Self::Usda),
+            "glb" => Some(Self::Glb),
+            "ma" => Some(Self::MayaAscii),
+            "mel" => Some(Self::Mel),
+            _ => None,
+        }
+    }
 }
 
 /// Writes a shoot's sound frames, of which there is at least one.

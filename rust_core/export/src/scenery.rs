@@ -34,8 +34,7 @@ pub fn scenery(shoot: &Shoot) -> Vec<Solid> {
         solids.push(still(format!("obstacle{number}"), mesh, obstacle.colour().unwrap_or(STONE)));
     }
     let traffic = Traffic::new(scene, shoot.origin);
-    // One that holds a group is only a boundary, and is not seen.
-    for (index, vehicle) in scene.vehicles.iter().filter(|it| it.holds().is_empty()).enumerate() {
+    for (index, vehicle) in scene.solid_vehicles().enumerate() {
         let faces = traffic.shape(index);
         let triangles =
             (0..faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();

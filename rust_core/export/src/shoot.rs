@@ -10,6 +10,9 @@ use crowdsim_formats::{Cache, Error, Result};
 use crowdsim_sim::{Cast, Frame, Kind, Scene, Workers};
 use glam::DVec3;
 
+/// The most agents that have skeletons of their own, unless the user says so.
+const MAX_SKINNED: usize = 1000;
+
 /// How a crowd is written.
 pub struct Style {
     /// How fine its meshes are.
@@ -20,10 +23,18 @@ pub struct Style {
     pub teams: Vec<[f32; 3]>,
 }
 
+impl Style {
+    /// What is not given suits the size of the cast.
+    pub fn new(cast: &Cast, skinned: Option<bool>, detail: Option<Detail>, teams: Vec<[f32; 3]>) -> Self {
+        let skinned = skinned.unwrap_or(cast.agents() <= MAX_SKINNED);
+        Self { skinned, detail: detail.unwrap_or(if skinned { Detail::Medium } else { Detail::Low }), teams }
+    }
+}
+
 /// What is being exported.
 pub struct Shoot<'a> {
     cache: &'a mut Cache,
-    progress: &'a dyn Fn(),
+    progress: &'a dyn Fn() -> io::Result<()>,
     /// The sound frames, in order. Never empty.
     pub frames: Vec<i64>,
     /// Frames a second.
@@ -41,12 +52,12 @@ pub struct Shoot<'a> {
 }
 
 impl<'a> Shoot<'a> {
-    /// Takes those of `frames` that are sound. `progress` is called for each frame that is posed.
+    /// Takes those of `frames` that are sound. `progress` is called for each frame that is posed, and may stop the export.
     pub fn new(
         cache: &'a mut Cache,
         frames: impl IntoIterator<Item = i64>,
         style: Style,
-        progress: &'a dyn Fn(),
+        progress: &'a dyn Fn() -> io::Result<()>,
     ) -> Result<Self> {
         let (mut sound, mut origin) = (Vec::new(), DVec3::ZERO);
         for number in frames {
@@ -80,7 +91,7 @@ impl<'a> Shoot<'a> {
             let moment = window.at(self.cache, number as f64).map_err(io::Error::other)?;
             self.animator.pose_all(&moment, &workers, &mut poses);
             visit(&self.cache.frame(number).map_err(io::Error::other)?, &poses)?;
-            (self.progress)();
+            (self.progress)()?;
         }
         Ok(())
     }

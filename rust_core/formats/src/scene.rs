@@ -78,6 +78,11 @@ pub fn with_files_renamed<'a>(
                     Some(name) => copy.set(setting.name, name.as_str())?,
                     None => copy.unset(setting.name),
                 }
+            } else if let (Type::List(Type::File(_)), Some(_)) =
+                (setting.value_type, section.given(setting.name))
+            {
+                let names = section.texts(setting.name).filter_map(&rename);
+                copy.set(setting.name, Value::List(names.map(Value::Text).collect()))?;
             } else if let (Type::Clips, Some(mut clips)) =
                 (setting.value_type, section.given(setting.name).cloned())
             {

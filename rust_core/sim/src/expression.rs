@@ -94,6 +94,8 @@ impl<F: Copy> Expression<F> {
         let parsed = parser.expression(0, 0).and_then(|()| match parser.rest.chars().next() {
             None => Ok(()),
             Some('=') => Err("write `==` to compare".to_owned()),
+            Some('&') => Err("write `and`".to_owned()),
+            Some('|') => Err("write `or`".to_owned()),
             Some(_) => Err("expected an operator, such as `<`, `and` or `or`".to_owned()),
         });
         let at = text[..text.len() - parser.rest.len()].chars().count();
@@ -215,17 +217,24 @@ impl<'a, F: Copy> Parser<'a, F> {
         } else {
             let fact = self.facts.iter().find(|fact| fact.0 == word).map(|fact| Step::Fact(fact.1));
             let number = word.parse::<f32>().ok().filter(|number| number.is_finite()).map(Step::Number);
-            let step = fact.or(number).ok_or_else(|| {
-                format!(
-                    "`{word}` is not known: {}",
-                    suggest(word, self.facts.iter().map(|fact| fact.0.as_str()))
-                )
-            })?;
+            let step = fact.or(number).ok_or_else(|| self.unknown(word))?;
             self.take(word);
             step
         };
         self.steps.push(step);
         Ok(())
+    }
+
+    /// What is wrong with the word that comes next, and its cure.
+    fn unknown(&self, word: &str) -> String {
+        let (names, stem) = (|| self.facts.iter().map(|fact| fact.0.as_str()), format!("{word}."));
+        if self.rest[word.len()..].starts_with('(') {
+            format!("`{word}` is no function: there are only `min`, `max` and `abs`")
+        } else if let Some(whole) = names().find(|name| name.starts_with(&stem)) {
+            format!("`{word}` needs a dot and a second name, as in `{whole}`")
+        } else {
+            format!("`{word}` is not known: {}", suggest(word, names()))
+        }
     }
 
     fn arguments(&mut self, count: usize, depth: usize) -> Result<(), String> {
@@ -267,6 +276,8 @@ mod tests {
         for (text, expected) in [
             ("x < ordr", "at character 5: `ordr` is not known: did you mean `order`?"),
             ("x = 3", "at character 3: write `==`"),
+            ("x && 1", "at character 3: write `and`"),
+            ("sin(x)", "`sin` is no function"),
             ("(x + 1", "at character 7: expected `)`"),
             ("1 < x < 5", "at character 7: join two"),
             ("x <", "at character 4: expected a number"),

@@ -42,6 +42,9 @@ impl Scene {
     ///
     /// The group need not be one of the scene's, and the scene need have none. Its assets must be loaded.
     pub fn plan_route(&self, group: &Group, workers: &Workers) -> Result<PlannedRoute, SceneError> {
+        if group.goal().is_none() && !group.goals().is_empty() {
+            return self.plan_to_exit(group, workers);
+        }
         self.check_for_planning()?;
         let from = self.middle_of(group);
         let is_own = self.groups.contains(group) || self.world.wrap().is_some();
@@ -73,6 +76,30 @@ impl Scene {
             progress: route.progress,
             notes,
         })
+    }
+
+    /// The shortest of the routes from a group's first entrance, or its middle, to one of its `goals` elsewhere.
+    fn plan_to_exit(&self, group: &Group, workers: &Workers) -> Result<PlannedRoute, SceneError> {
+        let (from, mut goals) = (group.entrances().first().copied(), group.goals());
+        let mut trip = group.clone();
+        if let Some(from) = from {
+            trip.unset("entrances");
+            trip.set("at", from.to_array())?;
+            let near = f64::from(group.entrance_width() + group.goal_radius());
+            let others: Vec<DVec3> =
+                goals.iter().copied().filter(|goal| goal.distance(from) > near).collect();
+            goals = if others.is_empty() { goals } else { others };
+        }
+        let mut route_to = |goal: &DVec3| {
+            trip.set("goal", goal.to_array())?;
+            self.plan_route(&trip, workers)
+        };
+        let length = |route: &Result<PlannedRoute, _>| route.as_ref().map_or(f64::MAX, PlannedRoute::length);
+        let first = route_to(&goals[0]);
+        goals[1..]
+            .iter()
+            .map(route_to)
+            .fold(first, |best, next| if length(&next) < length(&best) { next } else { best })
     }
 }
 

@@ -12,7 +12,7 @@ fn timeless(scene: &Scene) -> Option<Scene> {
     rest.outcomes.retain(|outcome| outcome.meet());
     rest.shot.set("frames", [scene.shot.frames()[0] as f64; 2]).ok()?;
     for vehicle in &mut rest.vehicles {
-        ["path", "keys", "rotations", "speed", "start", "path_loop"]
+        ["path", "keys", "rotations", "scales", "speed", "start", "path_loop"]
             .iter()
             .for_each(|name| vehicle.unset(name));
     }

@@ -1,16 +1,24 @@
 //! `-cache`: a node that plays a cache.
 
+use std::cell::Cell;
+use std::io;
 use std::path::Path;
 
+use crowdsim_export::{Format, Shoot, Style};
+use crowdsim_formats::AtomicFile;
+
+use super::files::said;
 use super::mel::{Mel, plug, quote};
 use super::{about, files, findings, finish, rig};
 use crate::Result;
+use crate::bodies::team_colours;
 use crate::cache::{EDITS, FILE, OFFSET, TYPE};
 use crate::ffi::{Answer, Request};
+use crate::shot::Shot;
 
 /// What can be done to a crowd that is no longer simulated.
-const FLAGS: [&str; 9] =
-    ["-cache", "-edits", "-jump", "-attach", "-bake", "-tolerance", "-show", "-promote", "-drive"];
+const FLAGS: [&str; 10] =
+    ["-cache", "-edits", "-jump", "-export", "-attach", "-bake", "-tolerance", "-show", "-promote", "-drive"];
 
 pub fn is_cache(mel: &Mel, node: &str) -> Result<bool> {
     Ok(mel.text(&format!("nodeType {}", quote(node)))? == TYPE)
@@ -50,7 +58,28 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
     if let Some(index) = request.count("jump", 0, i32::MAX as usize)? {
         findings::jump(mel, &*mel.shot(&node)?, index).map_err(about("jump"))?;
     }
+    if let Some(file) = request.text("export") {
+        export(mel, &*mel.shot(&node)?, Path::new(file)).map_err(about("export"))?;
+    }
     Ok(Answer::text(shown.unwrap_or(node)))
+}
+
+/// What `crowdsim export` writes with no flags, in the teams' colours that Maya shows.
+fn export(mel: &Mel, shot: &Shot, path: &Path) -> Result<()> {
+    let format = Format::of(path).ok_or(format!("end {path:?} with .usda, .glb, .ma or .mel"))?;
+    let (mut cache, mut file) = (shot.reopen()?, AtomicFile::create(path).map_err(said)?);
+    let (cast, [first, last]) = (cache.cast(), cache.range());
+    let mut teams = vec![[0.6; 3]; cast.teams.len()];
+    for (group, colour) in cast.groups.iter().zip(team_colours(cast)) {
+        teams[group.team] = colour.unwrap_or(teams[group.team]);
+    }
+    let (style, done) = (Style::new(cast, None, None, teams), Cell::new(0));
+    let progress =
+        || mel.proceed(done.replace(done.get() + 1), (last - first + 1) as usize).map_err(io::Error::other);
+    let mut shoot = Shoot::new(&mut cache, first..=last, style, &progress).map_err(said)?;
+    crowdsim_export::write(&mut shoot, format, &mut file).map_err(said)?;
+    file.commit().map_err(said)?;
+    cache.require_sound().or_else(|damage| mel.warn(&damage.to_string()))
 }
 
 /// Has every cache node look at its file again.

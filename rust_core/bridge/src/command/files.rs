@@ -13,11 +13,12 @@ use super::mel::Mel;
 use super::rig::set_section;
 use super::{cached, sections};
 use crate::Result;
+use crate::group::CONTAINER;
 use crate::shot::{Shot, with_files_renamed, workers};
-use crate::solver::{CONNECTED_GROUND, MATRICES, OBSTACLES, is_extra};
+use crate::solver::{CONNECTED_GROUND, MATRICES, OBSTACLES, THINGS, is_extra};
 use crate::timing::settled_frame;
 
-fn said(error: impl ToString) -> String {
+pub fn said(error: impl ToString) -> String {
     error.to_string()
 }
 
@@ -102,8 +103,10 @@ fn retimed(mel: &Mel, scene: Scene, start: f64) -> Result<Scene> {
 fn merge_keys(vehicle: &mut Vehicle) -> Result<()> {
     let keys = vehicle.keys();
     let stays = |index: usize| index + 1 >= keys.len() || keys[index] != keys[index + 1];
-    for name in ["keys", "path", "rotations"] {
-        if let Some(Value::List(items)) = vehicle.given(name) {
+    for name in ["keys", "path", "rotations", "scales", "morphs"] {
+        if let Some(Value::List(items)) = vehicle.given(name)
+            && items.len() == keys.len()
+        {
             let kept = items.iter().enumerate().filter(|item| stays(item.0)).map(|item| item.1.clone());
             let kept = Value::List(kept.collect());
             vehicle.set(name, kept).map_err(said)?;
@@ -122,6 +125,7 @@ pub fn set_shot(mel: &Mel, solver: &str, scene: &Scene) -> Result<()> {
     mel.disconnect(solver, CONNECTED_GROUND)?;
     mel.disconnect(solver, OBSTACLES)?;
     mel.disconnect(solver, MATRICES)?;
+    mel.disconnect(solver, THINGS)?;
 
     let [first, last] = scene.shot.frames().map(|frame| frame as f64);
     mel.set(solver, "startTime", &[first])?;
@@ -172,6 +176,10 @@ pub fn write(
     }
     let scene = timed_scene(solver, shot)?;
     shot.notes().iter().try_for_each(|note| mel.warn(note))?;
+    let (end, played) = (scene.shot.frames()[1], mel.number("playbackOptions -query -maxTime")?);
+    if played > end as f64 {
+        mel.warn(&format!("the shot is written up to frame {end}, and playback goes on to {played}: for more, raise {solver}.endTime"))?;
+    }
     // The scene's files take their places only once the cache, which may be stopped, has.
     let cache = || cache_path.map_or(Ok(()), |path| write_cache(mel, &scene, path));
     scene_path.map_or_else(cache, |path| write_scene(&scene, path, cache))
@@ -198,7 +206,8 @@ fn mesh_files<'a>(scene: &'a Scene, path: &Path) -> BTreeMap<&'a str, PathBuf> {
     };
     let grounds = ["ground.obj".into()].into_iter().chain(numbered("ground")).filter_map(free);
     let obstacles = names(OBSTACLES).zip(numbered("obstacle").filter_map(free));
-    names(CONNECTED_GROUND).zip(grounds).chain(obstacles).collect()
+    let containers = names(CONTAINER).zip(numbered("container").filter_map(free));
+    names(CONNECTED_GROUND).zip(grounds).chain(obstacles).chain(containers).collect()
 }
 
 /// Writes the scene file and the meshes that come from Maya, but only if `first` succeeds.

@@ -11,16 +11,18 @@ use crate::solver::{CONNECTED_GROUND, MATRICES, OBSTACLES};
 /// A place in the scene's metres: `[x, y, z]`, or where the transform of that name now stands.
 pub fn place(mel: &Mel, solver: &str, setting: &str, word: &Word) -> Result<Value> {
     let Word::Text(name) = word else { return Ok(word.value(Type::Vector)) };
-    let found = mel.matching("transform", name)?;
-    let [transform] = &found[..] else {
-        return Err(format!(
-            "`{setting}` takes [x, y, z] in metres or the name of one transform, and {name:?} matches {}",
-            found.len()
-        ));
-    };
+    let transform = &one_transform(mel, &format!("`{setting}` takes [x, y, z] in metres or"), name)?;
     let matrix = mel.numbers(&format!("getAttr {}", plug(transform, "worldMatrix[0]")))?;
     let at = matrix.get(12..15).ok_or(format!("{transform} has no world matrix"))?;
     Ok(mel.space(solver)?.to_scene(DVec3::from_slice(at)).to_array().into())
+}
+
+/// `asker` starts the sentence that refuses any other name, such as "-attach needs".
+pub fn one_transform(mel: &Mel, asker: &str, name: &str) -> Result<String> {
+    match &mel.matching("transform", name)?[..] {
+        [transform] => Ok(transform.clone()),
+        found => Err(format!("{asker} the name of one transform, and {name:?} matches {}", found.len())),
+    }
 }
 
 /// The shapes of a type at or under the nodes that a name matches.

@@ -39,6 +39,7 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ("gnd", "ground", Takes::Text, "MESH: stands the crowd on it"),
     ("om", "obstacleMesh", Takes::Texts, "NODE: makes an obstacle of each mesh at or under it"),
     ("p", "path", Takes::Texts, "\"group=red curve=curve1\": makes a NURBS curve the group's path"),
+    ("con", "container", Takes::Texts, "\"group=fish mesh=pSphere1\": keeps the group inside a closed mesh"),
     (
         "rt",
         "route",
@@ -63,6 +64,7 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
         "\"overlap=20 stuck=off\": what would spoil a cache, the largest first",
     ),
     ("jmp", "jump", Takes::Integer, "N: goes to the time of that finding, and points the camera at it"),
+    ("exp", "export", Takes::Text, "FILE: writes a cache, as edited, to a .usda, .glb, .ma or .mel file"),
     ("b", "bake", Takes::Nothing, "keys all that is attached over the playback range, and lets it go"),
     (
         "pro",
@@ -243,9 +245,10 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
         (Some(node), _) if cached::is_cache(mel, node)? => return cached::change(mel, request, existing),
         (Some(node), Some(_)) => return Err(format!("{node} is a solver: give -cache without -edit")),
         (None, Some(_)) => return cached::change(mel, request, None),
-        (_, None) if request.text("edits").or(request.text("jump")).is_some() => {
+        (_, None) if ["edits", "jump", "export"].into_iter().any(|flag| request.text(flag).is_some()) => {
             return Err(
-                "-edits and -jump are for a cache: give -writeCache, and play that with -cache".into()
+                "-edits, -jump and -export are for a cache: give -writeCache, and play that with -cache"
+                    .into(),
             );
         }
         (_, None) => {}
@@ -344,6 +347,10 @@ fn connect_inputs(mel: &Mel, request: &Request, solver: &str) -> Result<Option<S
         .try_for_each(|name| inputs::connect_obstacles(mel, solver, name))
         .map_err(about("obstacleMesh"))?;
     request.texts("path").try_for_each(|line| route::follow(mel, solver, line)).map_err(about("path"))?;
+    request
+        .texts("container")
+        .try_for_each(|line| route::contain(mel, solver, line))
+        .map_err(about("container"))?;
     request.text("route").map(|line| route::plan(mel, solver, line)).transpose().map_err(about("route"))
 }
 

@@ -51,10 +51,7 @@ pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
         "findings" => Answer::texts(super::findings::list(mel, &shot, line).map_err(about("findings"))?),
         "warnings" => {
             let last = run_to(mel, &shot, shot.timing.last_frame())?;
-            // A damaged cache may have lost its scene, and still has its other warnings.
-            let review = |scene| crowdsim_animate::review(scene).unwrap_or_else(|fault| vec![fault.message]);
-            let clips = shot.scene().map(review).unwrap_or_default();
-            Answer::texts([shot.notes(), clips, shot.live()?.warnings(last)?].concat())
+            Answer::texts([shot.notes(), shot.live()?.warnings(last)?].concat())
         }
         _ => {
             let flags: Vec<&str> = queries().collect();

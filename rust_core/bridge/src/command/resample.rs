@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::mel::{Mel, literal, plug};
 use super::upstream::{Upstream, sources};
 use crate::samples::{ATTRIBUTE, Sampled, Samples};
-use crate::solver::{self, CONNECTED_GROUND, GROUPS, MATRICES};
+use crate::solver::{self, CONNECTED_GROUND, GROUPS, MATRICES, THINGS};
 use crate::timing::settled_frame;
 use crate::{Result, group};
 
@@ -28,7 +28,7 @@ pub fn resample(mel: &Mel, solver: &str) -> Result<()> {
     let get = |attribute| mel.number(&format!("getAttr {}", plug(solver, attribute)));
     let (start, end, rate) = (get("startTime")?, get("endTime")?, mel.maya.frame_rate());
     let (mut upstream, mut animated) = (Upstream::default(), Vec::new());
-    for array in [GROUPS, MATRICES] {
+    for array in [GROUPS, MATRICES, THINGS] {
         for (index, node) in mel.connected(solver, array)? {
             // What else is connected to a mesh does not move it.
             let mover = if array == MATRICES { mel.parent(&node)?.unwrap_or(node) } else { node };
@@ -59,7 +59,7 @@ fn sample(mel: &Mel, solver: &str, start: f64, animated: &[Animated]) -> Result<
             let time = literal(settled_frame(start + f64::from(sample)));
             let ask = format!("getAttr -time {time} {}", plug(solver, &format!("{array}[{index}]")));
             let values: Vec<(String, Vec<f64>)> = match array {
-                MATRICES => vec![(MATRICES.into(), mel.numbers(&ask)?)],
+                MATRICES | THINGS => vec![(array.into(), mel.numbers(&ask)?)],
                 _ => group::records(&mel.text(&ask)?)
                     .into_iter()
                     .map(|(name, it)| (name, it.numbers))

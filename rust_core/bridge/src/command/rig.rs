@@ -7,6 +7,7 @@ use crowdsim_sim::scene::Section;
 use glam::DVec3;
 
 use super::mel::{Mel, plug, quote};
+use crate::samples::agree;
 use crate::settings::slots;
 use crate::shot::Shot;
 use crate::space::Space;
@@ -164,13 +165,7 @@ pub fn attach(mel: &Mel, solver: &str, names: &[&str], agents: usize) -> Result<
     }
     let mut free = (0..agents).filter(|id| !taken.contains(id));
     for name in names {
-        let found = mel.matching("transform", name)?;
-        let [transform] = &found[..] else {
-            return Err(format!(
-                "-attach needs the name of one transform, and {name:?} matches {}",
-                found.len()
-            ));
-        };
+        let transform = &super::inputs::one_transform(mel, "-attach needs", name)?;
         let id = free
             .next()
             .ok_or(format!("all {agents} agents are attached, leaving none for {name}: raise -agents"))?;
@@ -197,8 +192,29 @@ pub fn attach(mel: &Mel, solver: &str, names: &[&str], agents: usize) -> Result<
         if mel.holds(&format!("getAttr {}", plug(transform, "rotateOrder")))? {
             mel.set(transform, "rotateOrder", &[0.0])?;
         }
+        leave_parent(mel, transform, is_free("inheritsTransform")?, is_free("scale")?)?;
     }
     Ok(())
+}
+
+/// Outputs are in world space, so an attached transform must not follow its parent. It keeps its size, if it can.
+fn leave_parent(mel: &Mel, transform: &str, can_leave: bool, can_scale: bool) -> Result<()> {
+    let inherits = mel.holds(&format!("getAttr {}", plug(transform, "inheritsTransform")))?;
+    let Some(parent) = mel.parent(transform)?.filter(|_| inherits) else { return Ok(()) };
+    if !can_leave {
+        return mel.warn(&format!("{transform}.inheritsTransform is locked, so keep {parent} at the origin"));
+    }
+    mel.set(transform, "inheritsTransform", &[0.0])?;
+    let matrix = mel.numbers(&format!("getAttr {}", plug(&parent, "worldMatrix[0]")))?;
+    let sizes: Vec<f64> = matrix.chunks(4).take(3).map(|axis| DVec3::from_slice(axis).length()).collect();
+    if agree(&sizes, &[1.0; 3], 1e-9) {
+        return Ok(());
+    }
+    if !can_scale || !agree(&sizes, &[sizes[0]; 3], 1e-6) {
+        return mel.warn(&format!("{transform} no longer takes its scale from {parent}: scale it by itself"));
+    }
+    let own = mel.numbers(&format!("getAttr {}", plug(transform, "scale")))?;
+    mel.set(transform, "scale", &Vec::from_iter(own.iter().map(|scale| scale * sizes[0])))
 }
 
 /// Backs Maya's default camera off, which otherwise stands inside a life-size crowd and clips it.

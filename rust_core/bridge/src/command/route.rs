@@ -1,22 +1,19 @@
 //! `-path` and `-route`: a NURBS curve for a group to follow, the user's own or a planned one.
+//! `-container`: a mesh for it to keep inside.
 
 use crowdsim_sim::scene::{Group, suggest};
 use glam::DVec3;
 
 use super::mel::{Mel, literal, quote};
 use super::spline::Spline;
-use super::words::{self, Word};
+use super::words::{self, Word, take};
 use super::{inputs, sections};
 use crate::Result;
-use crate::group::CURVE;
+use crate::group::{CONTAINER, CURVE};
 use crate::shot::workers;
 
 /// How far a curve may stray from the route that it stands for, as a share of an agent's radius.
 const TOLERANCE: f64 = 0.25;
-
-fn take(words: &mut Vec<(String, Word)>, name: &str) -> Option<Word> {
-    words.iter().position(|word| word.0 == name).map(|index| words.remove(index).1)
-}
 
 /// The group that a line names, or else the only one: its node, its name and its settings.
 fn chosen(mel: &Mel, solver: &str, words: &mut Vec<(String, Word)>) -> Result<(String, String, Group)> {
@@ -40,13 +37,26 @@ fn connect(mel: &Mel, curve: &str, node: &str) -> Result<()> {
     mel.connect((&shape, "worldSpace[0]"), (node, CURVE))
 }
 
-pub fn follow(mel: &Mel, solver: &str, line: &str) -> Result<()> {
+/// The node of the group that a line names, and the line's only other word.
+fn group_and(mel: &Mel, solver: &str, line: &str, key: &str) -> Result<(String, String)> {
     let mut words = words::read(line)?;
     let (node, ..) = chosen(mel, solver, &mut words)?;
-    match (take(&mut words, "curve"), &words[..]) {
-        (Some(Word::Text(curve)), []) => connect(mel, &curve, &node),
-        _ => Err("give group=NAME and curve=NODE, and nothing else".into()),
+    match (take(&mut words, key), &words[..]) {
+        (Some(Word::Text(name)), []) => Ok((node, name)),
+        _ => Err(format!("give group=NAME and {key}=NODE, and nothing else")),
     }
+}
+
+pub fn follow(mel: &Mel, solver: &str, line: &str) -> Result<()> {
+    let (node, curve) = group_and(mel, solver, line, "curve")?;
+    connect(mel, &curve, &node)
+}
+
+pub fn contain(mel: &Mel, solver: &str, line: &str) -> Result<()> {
+    let (node, mesh) = group_and(mel, solver, line, "mesh")?;
+    let shape = inputs::one_shape(mel, "mesh", &mesh)?;
+    mel.disconnect(&node, CONTAINER)?;
+    mel.connect((&shape, "worldMesh[0]"), (&node, CONTAINER))
 }
 
 /// Plans a group's route, connects it as a new curve, and gives that curve's transform.
@@ -63,11 +73,12 @@ pub fn plan(mel: &Mel, solver: &str, line: &str) -> Result<String> {
         group.set(setting, place).map_err(|error| error.message)?;
         if word == "from" {
             group.unset("points");
+            group.unset("entrances");
         }
     }
     group.unset("path");
     sections::fill(mel, solver, &mut group, &words)?;
-    if group.goal().is_none() {
+    if group.goal().is_none() && group.goals().is_empty() {
         return Err(format!("{name:?} has no goal: give to=[x, y, z] in metres, or to=LOCATOR"));
     }
 

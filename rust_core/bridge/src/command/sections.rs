@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crowdsim_sim::limits::MAX_COORDINATE;
-use crowdsim_sim::scene::{Group, Order, Section, TABLES, Table, Type, Value, suggest};
+use crowdsim_sim::scene::{Group, Order, Section, TABLES, Table, Thing, Type, Value, suggest};
 use crowdsim_sim::{Cast, Scene};
 
 use super::mel::Mel;
@@ -11,10 +11,12 @@ use super::words::{self, Word};
 use super::{about, cached, files, inputs, rig};
 use crate::Result;
 use crate::ffi::Request;
-use crate::solver::{self, EXTRA};
+use crate::solver::{self, EXTRA, THINGS};
 
 /// What an order takes in Maya in place of `group` and `agents`.
 const IDS: &str = "ids";
+/// What a thing takes in Maya in place of `at` and `path`: a transform.
+const FOLLOW: &str = "follow";
 
 pub fn tables() -> impl Iterator<Item = &'static Table> {
     TABLES.iter().copied().filter(|table| table.repeats)
@@ -95,10 +97,26 @@ fn orders_by_id(order: &Section, ids: &Word, cast: &Cast) -> Result<Vec<Section>
     by_group.into_iter().map(|group| for_group(group).map_err(|error| error.message)).collect()
 }
 
+fn followed(mel: &Mel, word: &Word) -> Result<String> {
+    let name = if let Word::Text(name) = word { name } else { "" };
+    inputs::one_transform(mel, &format!("`{FOLLOW}` takes"), name)
+}
+
+fn follow(mel: &Mel, solver: &str, thing: usize, transform: &str) -> Result<()> {
+    mel.connect((transform, "worldMatrix[0]"), (solver, &format!("{THINGS}[{thing}]")))
+}
+
 fn read_line(mel: &Mel, solver: &str, table: &'static Table, line: &str) -> Result<Vec<Section>> {
     let mut words = words::read(line)?;
-    let ids = words.iter().position(|(name, _)| name == IDS && table.name == Order::TABLE.name);
-    let ids = ids.map(|index| words.remove(index).1);
+    let ids = if table.name == Order::TABLE.name { words::take(&mut words, IDS) } else { None };
+    if let Some(at) = words.iter().position(|word| word.0 == FOLLOW && table.name == Thing::TABLE.name) {
+        if words.iter().any(|word| ["at", "path", "keys"].contains(&word.0.as_str())) {
+            return Err(format!("`{FOLLOW}` says where the thing is: leave out `at`, `path` and `keys`"));
+        }
+        followed(mel, &words[at].1)?;
+        // It stays there if the transform is deleted.
+        words[at].0 = "at".into();
+    }
     let section = section(mel, solver, table, &words)?;
     match ids {
         Some(ids) => orders_by_id(&section, &ids, &mel.shot(solver)?.live()?.cast),
@@ -123,6 +141,11 @@ pub fn add_others(mel: &Mel, request: &Request, solver: &str) -> Result<()> {
     }
     if added.is_empty() {
         return Ok(());
+    }
+    for (number, line) in request.texts(Thing::TABLE.name).enumerate() {
+        if let Some(word) = words::take(&mut words::read(line)?, FOLLOW) {
+            follow(mel, solver, present(mel, solver, Thing::TABLE)?.len() + number, &followed(mel, &word)?)?;
+        }
     }
     let text = format!("{}\n\n{}", mel.get_text(solver, EXTRA).trim_end(), as_toml(&added));
     mel.set_text(solver, EXTRA, text.trim_start())
@@ -196,6 +219,13 @@ pub fn remove(mel: &Mel, request: &Request, solver: &str) -> Result<Option<Strin
             kept.extend(all.filter(|(index, _)| !doomed.contains(&(table.name, *index))).map(|pair| pair.1));
         }
         set_extra(mel, solver, &kept)?;
+        // The things that are left move up, and their transforms with them.
+        let (followers, is_gone) =
+            (mel.connected(solver, THINGS)?, |it| doomed.contains(&(Thing::TABLE.name, it)));
+        mel.disconnect(solver, THINGS)?;
+        for (number, transform) in followers.into_iter().filter(|follower| !is_gone(follower.0)) {
+            follow(mel, solver, (0..number).filter(|&it| !is_gone(it)).count(), &transform)?;
+        }
     }
     rig::remove_groups(mel, solver, |index| doomed.contains(&(Group::TABLE.name, index)))
 }

@@ -101,6 +101,11 @@ pub fn read(line: &str) -> Result<Vec<(String, Word)>> {
     }
 }
 
+/// Takes one name off a line, and gives its value.
+pub fn take(words: &mut Vec<(String, Word)>, name: &str) -> Option<Word> {
+    words.iter().position(|word| word.0 == name).map(|index| words.remove(index).1)
+}
+
 impl Word {
     /// The value that it is as a setting of that type. What does not fit stays text, for the setting to refuse.
     pub fn value(&self, wanted: Type) -> Value {

@@ -6,7 +6,7 @@ use super::Species;
 use crate::Skin;
 
 /// The name of every part that a generated skin can have, and its standard colour in sRGB.
-pub const PARTS: [(&str, u32); 18] = [
+pub const PARTS: [(&str, u32); 21] = [
     ("skin", 0xdfa882),
     ("hair", 0x4a2f1d),
     ("eyes", 0x1c1715),
@@ -25,6 +25,9 @@ pub const PARTS: [(&str, u32); 18] = [
     ("wingtips", 0x30343c),
     ("beak", 0xe8a52c),
     ("whites", 0xf4f2ea),
+    ("fur", 0xe3a51f),
+    ("stripes", 0x2b2118),
+    ("wings", 0xdde8ee),
 ];
 
 const SKINS: [u32; 7] = [0xf3cdb0, 0xeab996, 0xdfa882, 0xc68c62, 0xa56c46, 0x7f5034, 0x5e3b28];

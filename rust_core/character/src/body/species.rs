@@ -17,6 +17,8 @@ pub enum Species {
     Fish,
     /// Centred on the origin. Its size is its length, which is half its wingspan.
     Bird,
+    /// Centred on the origin. Its size is its length.
+    Bee,
 }
 
 /// A name, a parent's index, and a place as a share of the body's size.
@@ -43,6 +45,14 @@ const BIRD: [JointPlan; 10] = [
     ("right_wing", Some(0), [-0.07, 0.045, 0.08]),
     ("right_forewing", Some(7), [-0.3, 0.045, 0.1]),
     ("right_wingtip", Some(8), [-0.56, 0.045, 0.13]),
+];
+
+const BEE: [JointPlan; 5] = [
+    ("body", None, [0.0, 0.0, 0.14]),
+    ("head", Some(0), [0.0, 0.0, 0.3]),
+    ("tail", Some(0), [0.0, 0.0, 0.0]),
+    ("left_wing", Some(0), [0.07, 0.13, 0.17]),
+    ("right_wing", Some(0), [-0.07, 0.13, 0.17]),
 ];
 
 /// A stretch of a structural line, which has one gene. It is named after its joint, left and right alike; a joint that
@@ -94,19 +104,31 @@ const BIRD_SEGMENTS: [Segment; 7] = [
     segment("wingtip", 2, Vec3::X, 0.7),
 ];
 
+const BEE_SEGMENTS: [Segment; 4] = [
+    segment("body", 0, Vec3::Z, 0.7),
+    segment("tail", 0, Vec3::Z, 1.0),
+    segment("head", 1, Vec3::Z, 0.4),
+    segment("wing", 2, Vec3::X, 0.7),
+];
+
 impl Species {
     /// Every one.
-    pub const ALL: [Self; 3] = [Self::Human, Self::Fish, Self::Bird];
+    pub const ALL: [Self; 4] = [Self::Human, Self::Fish, Self::Bird, Self::Bee];
 
     /// What users call it.
     pub fn name(self) -> &'static str {
-        ["human", "fish", "bird"][self as usize]
+        ["human", "fish", "bird", "bee"][self as usize]
     }
 
     /// Its standard body.
     pub fn figure(self) -> &'static Figure {
-        static FIGURES: [OnceLock<Figure>; 3] = [const { OnceLock::new() }; 3];
-        let text = [include_str!("human.toml"), include_str!("fish.toml"), include_str!("bird.toml")];
+        static FIGURES: [OnceLock<Figure>; 4] = [const { OnceLock::new() }; 4];
+        let text = [
+            include_str!("human.toml"),
+            include_str!("fish.toml"),
+            include_str!("bird.toml"),
+            include_str!("bee.toml"),
+        ];
         FIGURES[self as usize]
             .get_or_init(|| Figure::from_toml(text[self as usize]).expect("the built-in figures are tested"))
     }
@@ -122,6 +144,7 @@ impl Species {
             Self::Human => &human::JOINTS,
             Self::Fish => &FISH,
             Self::Bird => &BIRD,
+            Self::Bee => &BEE,
         }
     }
 
@@ -130,6 +153,7 @@ impl Species {
             Self::Human => &HUMAN_SEGMENTS,
             Self::Fish => &FISH_SEGMENTS,
             Self::Bird => &BIRD_SEGMENTS,
+            Self::Bee => &BEE_SEGMENTS,
         }
     }
 
@@ -140,6 +164,7 @@ impl Species {
             Self::Human => [(15, Vec3::ZERO), (4, Vec3::Y)],
             Self::Fish => [(4, back), (1, front)],
             Self::Bird => [(3, back), (2, front)],
+            Self::Bee => [(2, back), (1, front)],
         }
     }
 

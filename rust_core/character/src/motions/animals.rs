@@ -62,3 +62,22 @@ pub(super) fn bird(skeleton: &Skeleton) -> Vec<Clip> {
     });
     vec![flap, glide]
 }
+
+/// A real bee's beat is far too quick for film, so this is about the quickest that does not strobe. It never holds its
+/// wings still: its glide is a hover, with the tail hung low.
+pub(super) fn bee(skeleton: &Skeleton) -> Vec<Clip> {
+    let beat = |name, stroke: f32, droop: f32| {
+        record(name, 0.16, STEPS, ON_THE_SPOT, |phase| {
+            let mut pose = skeleton.rest();
+            both(
+                &mut pose,
+                3,
+                4,
+                vec3(14.0 * wave(phase - 0.25), 8.0 * wave(phase), 24.0 + stroke * wave(phase)),
+            );
+            pose[2].rotation = turn(Vec3::X * (1.5 * wave(phase) - droop));
+            pose
+        })
+    };
+    vec![beat("flap", 32.0, 8.0), beat("glide", 22.0, 20.0)]
+}

@@ -25,7 +25,7 @@ pub const DEATH: f32 = 1.5;
 /// The clips of a species, fitted to a skeleton that was generated for it. Any other skeleton gets none.
 ///
 /// A human has idle, walk, run, guard, attack, block, hit, death_back, death_front, cheer and shoot. A fish has swim
-/// and idle, and a bird flap and glide.
+/// and idle, and a bird or a bee flap and glide.
 pub fn built_in_clips(species: Species, skeleton: &Skeleton) -> Vec<Clip> {
     if !species.has(skeleton) {
         return Vec::new();
@@ -50,6 +50,7 @@ pub fn built_in_clips(species: Species, skeleton: &Skeleton) -> Vec<Clip> {
         }
         Species::Fish => animals::fish(skeleton),
         Species::Bird => animals::bird(skeleton),
+        Species::Bee => animals::bee(skeleton),
     }
 }
 

@@ -136,7 +136,7 @@ fn five_hundred_bodies_are_closed_plausible_and_all_different() {
 
 #[test]
 fn animals_keep_their_topology_and_length() {
-    for species in [Species::Fish, Species::Bird] {
+    for species in [Species::Fish, Species::Bird, Species::Bee] {
         let topology = Physique::base(species).skin(Detail::Medium, Props::NONE).triangles;
         for body in breed(species, &Wish { diversity: 1.0, ..Wish::of(species) }, 3, 40) {
             let skin = body.skin(Detail::Medium, Props::NONE);

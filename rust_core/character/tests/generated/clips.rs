@@ -44,7 +44,7 @@ fn same(a: &[Transform], b: &[Transform]) -> bool {
 #[test]
 fn each_species_has_its_clips_and_no_joint_jumps() {
     let human = "idle walk run guard attack block hit death_back death_front cheer shoot";
-    for (species, names) in Species::ALL.into_iter().zip([human, "swim idle", "flap glide"]) {
+    for (species, names) in Species::ALL.into_iter().zip([human, "swim idle", "flap glide", "flap glide"]) {
         let character = Physique::base(species).character(Detail::Low, Props::NONE);
         assert!(character.clips.iter().map(|clip| &clip.name).eq(names.split(' ')));
         for clip in &character.clips {

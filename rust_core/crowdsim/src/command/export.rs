@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crowdsim_character::body::Detail;
 use crowdsim_export::{Format, Shoot, Style};
-use crowdsim_formats::{AtomicFile, Cache, CsvWriter, Error, extension, read_points};
+use crowdsim_formats::{AtomicFile, Cache, CsvWriter, Error, read_points};
 
 use super::input::Input;
 use super::values::{self, Frames};
@@ -13,8 +13,6 @@ use crate::preview::colours;
 
 /// The formats of an export.
 pub const EXTENSIONS: &[&str] = &["csv", "usda", "glb", "ma", "mel"];
-/// The most agents that have skeletons of their own, unless `--bodies` says so.
-const MAX_SKINNED: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Bodies {
@@ -77,13 +75,7 @@ pub fn run(args: &Args) -> Outcome {
 impl Args {
     /// None for CSV.
     fn format(&self) -> Outcome<Option<Format>> {
-        let format = match extension(&self.output).as_str() {
-            "usda" => Some(Format::Usda),
-            "glb" => Some(Format::Glb),
-            "ma" => Some(Format::MayaAscii),
-            "mel" => Some(Format::Mel),
-            _ => None,
-        };
+        let format = Format::of(&self.output);
         match format {
             Some(_) if self.events => {
                 Err(Failure::Usage("--events are written as CSV only; end the name with .csv".into()))
@@ -104,19 +96,18 @@ fn bodies(
     mut file: AtomicFile,
 ) -> Outcome {
     let agents = cache.cast().agents();
-    let skinned = args.bodies.map_or(agents <= MAX_SKINNED, |bodies| bodies == Bodies::Skinned);
-    let style = Style {
-        skinned,
-        detail: args.detail.unwrap_or(if skinned { Detail::Medium } else { Detail::Low }),
-        teams: colours::for_cast(cache.cast()).into_iter().map(colours::to_linear).collect(),
-    };
+    let teams = colours::for_cast(cache.cast()).into_iter().map(colours::to_linear).collect();
+    let style = Style::new(cache.cast(), args.bodies.map(|it| it == Bodies::Skinned), args.detail, teams);
     let bar = terminal::progress("exporting", (last - first + 1) as u64);
-    let progress = || bar.inc(1);
+    let progress = || {
+        bar.inc(1);
+        Ok(())
+    };
     let mut shoot = Shoot::new(&mut cache, first..=last, style, &progress)?;
     crowdsim_export::write(&mut shoot, format, &mut file)?;
     bar.finish_and_clear();
     let (frames, size) = (shoot.frames.len(), terminal::size(file.commit()?));
-    let how = if skinned { "skinned" } else { "instanced" };
+    let how = if shoot.style.skinned { "skinned" } else { "instanced" };
     terminal::say(format!(
         "wrote {}: {agents} {how} agents, {frames} frames, {size}",
         args.output.display()

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crowdsim_formats::Cache;
+use crowdsim_sim::scene::EXAMPLES;
 
-use super::{Outcome, protect};
+use super::{Failure, Outcome, protect};
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -17,6 +18,14 @@ pub struct Input {
 
 impl Input {
     pub fn open(&self) -> Outcome<Cache> {
+        if let Some(example) =
+            EXAMPLES.iter().find(|it| self.cache == Path::new(it.name) && !self.cache.exists())
+        {
+            let name = example.name;
+            return Err(Failure::Failed(format!(
+                "{name} is a scene: `crowdsim run {name}` makes {name}.crowd, to give here"
+            )));
+        }
         Ok(Cache::open_edited(&self.cache, self.edits.as_deref())?)
     }
 

@@ -102,6 +102,7 @@ impl Args {
         }
         if let Some(from) = self.from {
             group.unset("points");
+            group.unset("entrances");
             group.set("at", from.to_array())?;
         }
         self.to.map_or(Ok(()), |to| group.set("goal", to.to_array()))?;
@@ -116,7 +117,7 @@ impl Args {
 }
 
 fn warn_of_moved_ends(group: &Group, route: &PlannedRoute) {
-    let start = group.points().is_none().then(|| group.at());
+    let start = (group.points().is_none() && group.entrances().is_empty()).then(|| group.at());
     for (name, asked, is) in
         [("start", start, route.points.first()), ("goal", group.goal(), route.points.last())]
     {

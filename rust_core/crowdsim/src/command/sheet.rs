@@ -6,7 +6,7 @@ use crowdsim_formats::{AtomicFile, Cache, Error};
 use crowdsim_sim::Scene;
 use crowdsim_sim::scene::Section;
 
-use super::farm::MAX_TAKES;
+use super::farm::{MAX_TAKES, owners};
 use super::{Failure, Outcome, protect, terminal, values};
 use crate::preview::Sheet;
 
@@ -36,7 +36,9 @@ pub fn run(args: &Args) -> Outcome {
             notes.insert(0, "DAMAGED OR MISSING".into());
             faults.push(fault.to_string());
         }
-        captions.push(format!("{}: {}", path.file_stem().unwrap_or_default().display(), notes.join(", ")));
+        let (name, colon) =
+            (path.file_stem().unwrap_or_default().display(), if notes.is_empty() { "" } else { ": " });
+        captions.push(format!("{name}{colon}{}", notes.join(", ")));
         sheet.caption(index, &captions[index]);
         bar.inc(1);
     }
@@ -58,17 +60,11 @@ fn draw(sheet: &mut Sheet, index: usize, path: &Path) -> Result<(), Error> {
 
 /// Each setting that a scene gives, as `farm --set` names it, with its value.
 fn settings(scene: &Scene) -> Vec<String> {
-    let owner =
-        |section: &Section| match scene.groups.iter().position(|group| std::ptr::eq(&**group, section)) {
-            Some(index) => scene.group_name(index) + ".",
-            None if section.table().name.is_empty() => String::new(),
-            None => format!("{}.", section.table().name),
-        };
-    let of_section = |section: &Section| {
+    let of_section = |(owner, section): (String, &Section)| {
         let given = section.table().settings.iter().filter_map(|it| Some((it.name, section.given(it.name)?)));
-        given.map(|(name, value)| format!("{}{name} = {value}", owner(section))).collect::<Vec<_>>()
+        given.map(|(name, value)| format!("{owner}{name} = {value}")).collect::<Vec<_>>()
     };
-    scene.sections().flat_map(of_section).collect()
+    owners(scene).into_iter().flat_map(of_section).collect()
 }
 
 /// The count that `check -o X.check.json` left beside `X.crowd`, unless the cache has been written since.

@@ -15,14 +15,8 @@ pub struct Vehicles {
 
 impl Vehicles {
     pub fn of(scene: &Scene) -> Self {
-        let (origin, colours) = (
-            scene.origin(),
-            scene
-                .vehicles
-                .iter()
-                .filter(|it| it.holds().is_empty())
-                .map(|it| colours::of_setting(it.colour())),
-        );
+        let origin = scene.origin();
+        let colours = scene.solid_vehicles().map(|it| colours::of_setting(it.colour()));
         Self { traffic: Traffic::new(scene, origin), origin, colours: colours.collect() }
     }
 

@@ -126,3 +126,12 @@ fn flags_that_make_no_sense_are_refused() {
         desk.ok("plan flock --from 1,0,1 --to 1,0,1 --planner fish-swarm").starts_with("length: 0.000 m")
     );
 }
+
+#[test]
+fn a_group_with_several_goals_is_planned_to_the_nearest_other_door() {
+    let desk = Desk::new();
+    let doors = "entrances = [[0, 0, 0], [50, 0, 0]]\ngoals = [[0, 0, 0], [0, 0, 30], [20, 0, 0]]";
+    desk.write("set.toml", format!("[[group]]\nname = 'folk'\nkind = 'walker'\ncount = 9\n{doors}"));
+    assert!((plan(&desk, "--group folk").0 - 20.0).abs() < 0.01);
+    assert!((plan(&desk, "--group folk --from 0,0,25").0 - 5.0).abs() < 0.01);
+}

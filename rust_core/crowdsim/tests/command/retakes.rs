@@ -159,3 +159,18 @@ fn a_whole_group_with_other_speeds_and_exits_is_back_in_time() {
     let (_, furthest) = desk.retake("--pick commuters --seed 5", &Vec::from_iter(240..300), [100, 300]);
     assert!(furthest > 1.0);
 }
+
+#[test]
+fn one_who_was_at_rest_comes_back_at_its_leisure() {
+    for kind in ["walker", "bird"] {
+        let desk = Desk::new();
+        let rests = "[[mode]]\nname = 'rest'\nwander = 1\nspeed = 0.3\n[[rule]]\nmode = 'rest'";
+        let group =
+            format!("name = 'me'\nkind = '{kind}'\ncount = 1\nspeed = 1.5\nmax_speed = 6\nwander = 1");
+        desk.write("old.toml", format!("frames = [1, 500]\n[[group]]\n{group}\n{rests}"));
+        desk.ok("run old.toml");
+        let (new, furthest) = desk.retake("--pick me --seed 7", &[0], [100, 480]);
+        let fastest = new[100..].iter().map(|frame| frame.agents[0].velocity.length()).fold(0.0, f32::max);
+        assert!(furthest > 0.5 && fastest < 1.2, "a {kind} strays {furthest} m, and does {fastest} m/s");
+    }
+}

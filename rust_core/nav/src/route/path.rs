@@ -48,7 +48,7 @@ pub enum Unreachable {
     #[error("goal unreachable: it is sealed off by walls, steep ground or a step that is too high")]
     Sealed,
     /// The goal is in an obstacle or off the ground, by this many metres.
-    #[error("goal unreachable: it is {} m outside the walkable area", metres(*.0))]
+    #[error("goal unreachable: it is in an obstacle or off the ground, {} m from the walkable area", metres(*.0))]
     Outside(f32),
     /// The agent, of this diameter, does not fit at the goal or on the way.
     #[error("goal unreachable: there is no room for an agent {} m wide", metres(*.0))]

@@ -73,7 +73,8 @@ impl Limits {
 
     /// Reads a limit as users write it.
     pub fn parse(text: &str) -> Result<f32, &'static str> {
-        let limit = if text == "off" { Some(f32::INFINITY) } else { text.trim().parse().ok() };
+        let limit =
+            if text == "off" { Some(f32::INFINITY) } else { text.trim().trim_end_matches('%').parse().ok() };
         limit.filter(|limit| *limit >= 0.0).ok_or("give a number from 0 up, or `off`")
     }
 

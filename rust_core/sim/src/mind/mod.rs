@@ -29,7 +29,7 @@ use crate::event::Log;
 use crate::plan::Plan;
 use crate::state::{NOBODY, State};
 use crate::workers::CHUNK;
-use crate::world::Passing;
+use crate::world::Enclosure;
 use crate::{Event, EventKind, Mode, Workers, modes};
 use fish::Fish;
 use goals::{BLOCK, Block, Entry};
@@ -255,7 +255,7 @@ pub fn think(plan: &Plan, state: &mut State, nearby: Nearby, workers: &Workers, 
 }
 
 impl Job<'_> {
-    fn run(self, scenery: &Scenery, nearby: Nearby, containers: &[Passing]) -> Vec<(usize, Deed)> {
+    fn run(self, scenery: &Scenery, nearby: Nearby, containers: &[Enclosure]) -> Vec<(usize, Deed)> {
         let Self { brain, first, heads, percepts, values, entries, fish } = self;
         let (plan, state, mut deeds) = (scenery.plan, scenery.state, Vec::new());
         let part = |width: usize, index: usize| index * width..(index + 1) * width;

@@ -7,7 +7,7 @@ use super::facts::Outlook;
 use crate::Scene;
 use crate::math::{flat, heading, level, right_of};
 use crate::scene::{Group, Shoal};
-use crate::world::Passing;
+use crate::world::Enclosure;
 
 pub struct Pattern {
     shoal: Shoal,
@@ -55,14 +55,14 @@ impl Pattern {
 }
 
 /// The pull that keeps an agent inside a container, and carries it along.
-pub fn contain(outlook: &Outlook, container: &Passing) -> Urge {
+pub fn contain(outlook: &Outlook, container: &Enclosure) -> Urge {
     let Outlook { plan, state, id, .. } = *outlook;
     let (profile, body, pose) = (plan.profile(id), &plan.bodies[id], container.pose);
     let here = pose.undo(outlook.position());
-    let carried = (pose.apply(here) - container.last_pose.apply(here)) / plan.dt;
+    let Some(wall) = container.shape.nearest(here, f32::MAX) else { return Urge::NONE };
+    let carried = container.carry(here, wall.triangle) / plan.dt;
     let velocity = pose.rotation.inverse() * (state.poses.velocity[id] - carried);
     let margin = 2.5 * profile.turning_radius(velocity.length().max(body.speed)) + 3.0 * body.radius;
-    let Some(wall) = container.shape.nearest(here, f32::MAX) else { return Urge::NONE };
     let (away, distance) = (here - wall.point).normalize_and_length();
     let is_inside = container.shape.contains(here);
     let (inward, urgency) = if is_inside { (away, (1.0 - distance / margin).max(0.0)) } else { (-away, 1.5) };

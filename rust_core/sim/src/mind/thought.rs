@@ -9,7 +9,7 @@ use super::wits::Brain;
 use super::{Deed, Head, THINK_EVERY, Urge, planner, shoal};
 use crate::Mode;
 use crate::math::level;
-use crate::world::Passing;
+use crate::world::Enclosure;
 
 /// The gap within which an agent is at what it went to, in metres.
 const THERE: f32 = 0.25;
@@ -178,7 +178,7 @@ impl Thought<'_> {
     }
 
     /// Adds the shape that its school keeps, and its containers.
-    pub fn keep_shape(&mut self, mode: Mode, containers: &[Passing]) {
+    pub fn keep_shape(&mut self, mode: Mode, containers: &[Enclosure]) {
         if let Some(pattern) =
             self.brain.pattern.as_ref().filter(|_| matches!(mode, Mode::SCHOOL | Mode::FLOCK))
         {

@@ -114,7 +114,7 @@ impl Brain {
                 .collect(),
             habits: Habits::new(scene, index, words)?,
             pattern: Pattern::new(scene, group),
-            containers: (scene.vehicles.iter().filter(|it| !it.holds().is_empty()).enumerate())
+            containers: (scene.containers().enumerate())
                 .filter_map(|(number, it)| it.holds().contains(name).then_some(number))
                 .collect(),
         };

@@ -2,6 +2,7 @@
 
 mod berths;
 mod company;
+mod doubts;
 mod keyed;
 mod profile;
 mod routes;

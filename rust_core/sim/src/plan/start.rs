@@ -49,7 +49,10 @@ impl Plan {
                 middles[index],
                 group.goal().is_none() && !own_goals,
             );
-            Profile { gathering: Gathering::new(scene, group, &world), ..profile }
+            // A group that a container holds has no box unless it asks for one.
+            let is_held = scene.containers().any(|it| it.holds().contains(&cast.groups[index].name));
+            let container = profile.container.filter(|_| !is_held || group.container().is_some());
+            Profile { gathering: Gathering::new(scene, group, &world), container, ..profile }
         };
         let mut profiles: Vec<Profile> = scene.groups.iter().enumerate().map(profile).collect();
         crate::planning::plan_paths(scene, &world, &mut profiles, workers, log)?;
@@ -134,6 +137,7 @@ impl Plan {
             state.poses.velocity[profile.ids.clone()].iter_mut().for_each(|it| *it *= profile.tempo);
         }
         plan.keyed.puppets.iter().for_each(|puppet| puppet.set_off(&plan, &mut state));
+        plan.raise_doubts(keyed, &state.poses.position, log);
         Ok((plan, state))
     }
 

@@ -30,6 +30,8 @@ pub struct Take {
     /// See [`super::Direction::caution`].
     caution: f32,
     is_returning: bool,
+    /// The metres a second at which it reckons to close on its recorded path.
+    closing: f32,
     /// The radians of whole turns that it has made beyond those recorded.
     spin: f32,
     /// How much further it has walked, as [`Agent::walked`] counts.
@@ -51,6 +53,7 @@ impl Take {
             via,
             caution,
             is_returning: false,
+            closing: 0.0,
             spin: 0.0,
             further: 0,
             astray: None,
@@ -100,8 +103,11 @@ impl Take {
             distance(*place) < (2.0 * body.radius).max(turning).max(2.0 * body.speed * plan.dt)
         });
         if let Some((end, place)) = self.end {
+            // One whose recorded self is at rest or dawdles sets off early, and comes back at its leisure.
+            let leisure = (1.5 * recorded.velocity.length()).max(0.4 * body.speed);
+            self.closing = 0.5 * if self.is_soldier { body.max_speed } else { leisure.min(body.max_speed) };
             let needed = (distance(place) / (0.8 * body.max_speed))
-                .max(self.caution * distance(recorded.position) / (0.5 * body.max_speed));
+                .max(self.caution * distance(recorded.position) / self.closing.max(1e-3));
             self.is_returning |= ((end - now) / plan.clock.fps) as f32
                 <= needed + 2.0 * BLEND + 4.0 * turning / body.speed.max(1e-3);
             // It may not leave before its time.
@@ -140,8 +146,15 @@ impl Take {
                     (profile.on_its_plane(reel.velocity(plan, id, state.step)), way_to(recorded.position));
                 let (top, is_near) =
                     (body.max_speed.max(1.25 * pace.length()), astray.length() < 4.0 * body.radius);
-                let want =
-                    (pace + astray * if profile.kind.walks() { 2.5 } else { 1.5 }).clamp_length_max(top);
+                let left =
+                    self.end.map_or(0.0, |(end, _)| ((end - now) / plan.clock.fps) as f32 - 2.0 * BLEND);
+                let haste = (1.5 * astray.length() / left.max(0.01)).max(2.0 * self.closing * self.caution);
+                let pull = astray * if profile.kind.walks() { 2.5 } else { 1.5 };
+                let pull = if self.is_soldier { pull } else { pull.clamp_length_max(haste) };
+                let want = (pace + pull).clamp_length_max(top);
+                // Only a low top speed lets a bird go below its stall, as its recorded self may.
+                let top =
+                    if profile.kind.walks() { top } else { top.min(1.25 * want.length().max(pace.length())) };
                 // On its recorded path it knows the way through, and needs no guesses about the others.
                 let (look, manner) = if is_near {
                     (heading(recorded.yaw), Manner::Firm)

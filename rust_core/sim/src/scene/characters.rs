@@ -1,8 +1,18 @@
 //! Which clips a group plays. The simulation knows only their names and lengths; it never poses anybody.
 
 use super::check::{Checked, check_name, require};
-use super::{CharacterFile, Group, Scene, Value, suggest};
+use super::{CharacterFile, Group, Scene, Value, choices, suggest};
 use crate::Mode;
+
+choices! {
+    /// The generated body of one that flies.
+    Flyer {
+        /// A gull.
+        Bird = "bird",
+        /// A bee.
+        Bee = "bee",
+    }
+}
 
 /// What a character can be asked to do, each with the words by which a clip's name shows that it is for that.
 pub const ACTIONS: [(&str, &[&str]); 14] = [

@@ -23,7 +23,7 @@ mod value;
 
 pub use assets::{Assets, CharacterFile, FileKind, FileUse, Point};
 pub use camera::Camera;
-pub use characters::{ACTIONS, BUILT_IN_DEATH, ClipUse, split_clip};
+pub use characters::{ACTIONS, BUILT_IN_DEATH, ClipUse, Flyer, split_clip};
 pub use direction::*;
 pub use edit::Edit;
 pub use error::{SceneError, suggest};
@@ -34,7 +34,7 @@ pub use section::{Section, Table};
 pub use set::{Obstacle, Surface, World};
 pub use setting::{Fallback, Setting, Type};
 pub use table::*;
-pub use track::{KEYABLE, KeyCurve, Track};
+pub use track::{KeyCurve, Track, keyable};
 pub use value::Value;
 pub(crate) use value::{FromValue, choices};
 
@@ -141,6 +141,9 @@ impl Scene {
                 };
                 match (setting.value_type, section.given(setting.name)) {
                     (Type::File(kind), Some(Value::Text(name))) => add(name, kind),
+                    (Type::List(&Type::File(kind)), _) => {
+                        section.texts(setting.name).for_each(|name| add(name, kind))
+                    }
                     (Type::Clips, Some(clips)) => clips.clone().entries_mut().for_each(|entry| {
                         split_clip(entry).0.inspect(|name| add(name, FileKind::Character));
                     }),

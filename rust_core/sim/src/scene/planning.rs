@@ -7,7 +7,7 @@ use super::check::{Checked, check_path, require};
 use super::section::section;
 use super::set::{COLOUR, MESH, SCALE};
 use super::table::{POINT, choice, frames, number, switch};
-use super::{Fallback, Group, Scene, SceneError, Section, Setting, Type, UpAxis, choices};
+use super::{Fallback, FileKind, Group, Scene, SceneError, Section, Setting, Type, UpAxis, choices};
 use crate::limits::{MAX_PLACES, MAX_SPEED};
 
 choices! {
@@ -69,12 +69,26 @@ section! {
         up: UpAxis = choice(UpAxis::NAMES);
         /// Makes it an unseen container that these groups keep inside, and no obstacle. Its mesh must be closed.
         holds: Vec<String> = Setting::plain(Type::List(&Type::Text));
+        /// With `holds` and `keys`: how much it is stretched along its own X, Y and Z on each.
+        scales: Vec<DVec3> = Setting::new(Type::List(&Type::Vector), "", 0.001, 1000.0);
+        /// With `holds` and `keys`: its shape on each. They are copies of `mesh` in which only the vertices have moved.
+        morphs: Vec<String> = Setting::plain(Type::List(&Type::File(FileKind::Mesh)));
         /// Red, green and blue in previews.
         colour: DVec3 = COLOUR.or(Fallback::Numbers(&[0.85, 0.6, 0.15]));
     }
 }
 
 impl Scene {
+    /// The vehicles that are seen, and are in the way.
+    pub fn solid_vehicles(&self) -> impl Iterator<Item = &Vehicle> {
+        self.vehicles.iter().filter(|vehicle| vehicle.holds().is_empty())
+    }
+
+    /// The vehicles that hold groups.
+    pub(crate) fn containers(&self) -> impl Iterator<Item = &Vehicle> {
+        self.vehicles.iter().filter(|vehicle| !vehicle.holds().is_empty())
+    }
+
     pub(super) fn check_planning(&self) -> Checked {
         let counts = [
             ("danger", self.dangers.len()),
@@ -112,8 +126,9 @@ impl Scene {
     fn check_vehicle(&self, vehicle: &Vehicle) -> Checked {
         let (path, keys) = (vehicle.path(), vehicle.keys());
         require(!path.is_empty(), vehicle, "path", || "`path` is empty: give two or more points".into())?;
+        let stands = path.len() == 1 && !vehicle.holds().is_empty();
         if vehicle.given("rotations").is_none() {
-            check_path(vehicle, if path.len() == 1 && !vehicle.holds().is_empty() { &[] } else { &path })?;
+            check_path(vehicle, if stands { &[] } else { &path })?;
         } else {
             require(
                 vehicle.rotations().len() == keys.len() && !keys.is_empty(),
@@ -123,14 +138,34 @@ impl Scene {
             )?;
         }
         if vehicle.given("keys").is_some() {
-            require(keys.len() == path.len() && keys.is_sorted_by(|a, b| a < b), vehicle, "keys", || {
-                format!("`keys` needs {} rising frames, one for each point of `path`", path.len())
+            let count = if stands { keys.len().max(1) } else { path.len() };
+            require(keys.len() == count && keys.is_sorted_by(|a, b| a < b), vehicle, "keys", || {
+                format!("`keys` needs {count} rising frames, one for each point of `path`")
             })?;
             refuse(vehicle, &["speed", "start", "path_loop"], "with `keys`")?;
         }
-        let Some(name) = vehicle.mesh() else { return refuse(vehicle, &["scale", "up"], "without a `mesh`") };
+        if vehicle.holds().is_empty() {
+            refuse(vehicle, &["scales", "morphs"], "without `holds`, as only a container changes its shape")?;
+        }
+        for (name, count) in [("scales", vehicle.scales().len()), ("morphs", vehicle.morphs().len())] {
+            require(count == 0 || count == keys.len(), vehicle, name, || {
+                format!("`{name}` needs `keys`, and one item for each: it has {count} for {}", keys.len())
+            })?;
+        }
+        let Some(name) = vehicle.mesh() else {
+            return refuse(vehicle, &["scale", "up", "morphs"], "without a `mesh`");
+        };
         refuse(vehicle, &["size"], "with a `mesh`")?;
-        self.check_mesh(vehicle, ["mesh", "scale"], &name, vehicle.scale())
+        self.check_mesh(vehicle, ["mesh", "scale"], &name, vehicle.scale())?;
+        vehicle.morphs().iter().try_for_each(|morph| {
+            self.check_mesh(vehicle, ["morphs", "scale"], morph, vehicle.scale())?;
+            let [ours, theirs] = [&name, morph].map(|name| &self.assets.meshes[name].triangles);
+            require(ours == theirs, vehicle, "morphs", || {
+                format!(
+                    "{morph:?} has other faces than {name:?}: triangulate once, and then move only vertices"
+                )
+            })
+        })
     }
 }
 

@@ -85,7 +85,7 @@ impl Section {
     }
 
     /// The text of a setting, or each text of its list.
-    pub(crate) fn texts(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+    pub fn texts(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
         let values = match self.given(name) {
             Some(Value::List(items)) => &items[..],
             other => other.map_or(&[][..], std::slice::from_ref),

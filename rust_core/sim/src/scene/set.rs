@@ -47,6 +47,8 @@ section! {
         box_at: Option<DVec3> = POINT.key("box.at");
         /// The box's width, height and depth.
         box_size: DVec3 = Setting::new(Type::Vector, "m", 0.01, 10_000.0).or(Fallback::Numbers(&[1.0; 3])).key("box.size");
+        /// Cuts the box down to a boulder that stands in it. Each size gives another.
+        rock: bool = switch(false);
         /// A mesh that is never walked on: OBJ, FBX or glTF.
         mesh: Option<String> = MESH;
         /// Metres per unit of the mesh.
@@ -119,7 +121,7 @@ impl Scene {
         const FORMS: [(&str, &[&str]); 4] = [
             ("wall", &["height"]),
             ("pillar.at", &["pillar.radius", "height"]),
-            ("box.at", &["box.size", "turn"]),
+            ("box.at", &["box.size", "turn", "rock"]),
             ("mesh", &["scale", "up", "at", "turn"]),
         ];
         let is_given = |name: &str| obstacle.given(name).is_some();

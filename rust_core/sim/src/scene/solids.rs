@@ -6,6 +6,7 @@ use crowdsim_geometry::{Mesh, Tree};
 use glam::{DQuat, DVec2, DVec3, Vec3};
 
 use super::{Obstacle, Scene, UpAxis};
+use crate::random::Key;
 
 const PILLAR_SIDES: usize = 24;
 /// Walls have no thickness to those on foot. As meshes they have this many metres.
@@ -37,7 +38,15 @@ impl Scene {
         if let Some(centre) = obstacle.box_at() {
             let (mut cube, size) = (Mesh::default(), obstacle.box_size());
             let square = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(DVec2::from);
-            add_prism(&mut cube, &square, |_| [-0.5, 0.5]);
+            if obstacle.rock() {
+                cube = boulder(
+                    size.to_array()
+                        .into_iter()
+                        .fold(Key::new(0), |key, it| key.at((it * 1e3).round() as u64)),
+                );
+            } else {
+                add_prism(&mut cube, &square, |_| [-0.5, 0.5]);
+            }
             return Some(moved(&cube, |corner| centre + turn * (corner * size)));
         }
         let mesh = self.assets.meshes.get(&obstacle.mesh()?)?;
@@ -52,6 +61,34 @@ fn upright(point: DVec3, up: UpAxis) -> DVec3 {
 
 fn moved(mesh: &Mesh, place: impl Fn(DVec3) -> DVec3) -> Mesh {
     Mesh { vertices: mesh.vertices.iter().copied().map(place).collect(), triangles: mesh.triangles.clone() }
+}
+
+/// A closed, faceted rock within the unit cube, whose flat foot is on the cube's.
+fn boulder(key: Key) -> Mesh {
+    const SIDES: u32 = 8;
+    /// The height and the radius of each ring.
+    const RINGS: [(f64, f64); 4] = [(-0.5, 0.43), (-0.2, 0.5), (0.14, 0.44), (0.39, 0.27)];
+    let mut mesh = Mesh::default();
+    for (ring, (height, radius)) in (0..).zip(RINGS) {
+        for side in 0..SIDES {
+            let wobble = key.at(ring * SIDES + side).cube().as_dvec3();
+            let turns = (f64::from(side) + 0.5 * f64::from(ring) + 0.2 * wobble.x) / f64::from(SIDES);
+            let at = DVec2::from_angle(TAU * turns) * radius * (0.9 + 0.1 * wobble.z);
+            mesh.vertices.push(DVec3::new(at.x, height + if ring > 0 { 0.07 * wobble.y } else { 0.0 }, at.y));
+        }
+    }
+    let (top, last) = (RINGS.len() as u32 * SIDES, RINGS.len() as u32 - 1);
+    mesh.vertices.extend([(0.08 * key.cube().as_dvec3()).with_y(0.5), DVec3::Y * -0.5]);
+    for side in 0..SIDES {
+        let edge = |ring: u32| [side, (side + 1) % SIDES].map(|corner| ring * SIDES + corner);
+        for ring in 0..last {
+            let ([a, b], [c, d]) = (edge(ring), edge(ring + 1));
+            mesh.triangles.extend([[a, c, b], [b, c, d]]);
+        }
+        let ([a, b], [c, d]) = (edge(0), edge(last));
+        mesh.triangles.extend([[top + 1, a, b], [c, top, d]]);
+    }
+    mesh
 }
 
 /// A wall or a pillar, standing on the ground.

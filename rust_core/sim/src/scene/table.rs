@@ -394,6 +394,8 @@ section! {
         hidden_parts: Vec<String> = Setting::plain(Type::List(&Type::Text));
         /// The mean height of those on foot, or length of birds and fish. It moves nobody: `radius` does.
         height: Option<f32> = number("m", 0.01, 500.0).unless_given("the character's own, else to suit `radius`");
+        /// Which generated body they have. It moves nobody.
+        species: super::Flyer = choice(super::Flyer::NAMES).only(&[Kind::Bird]);
         /// How heavy generated bodies are, from slight to stout.
         build: f32 = number("", 0.0, 1.0).is(0.5);
         /// How much generated bodies differ in size and shape. At 0 all have exactly `height`.

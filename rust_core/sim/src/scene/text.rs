@@ -167,6 +167,15 @@ impl Reader {
             _ => {
                 let value =
                     self.value(item).map_err(|fault| self.error(item, format!("`{name}` {fault}")))?;
+                // A number is an expression too, and needs no quotes.
+                let is_formula =
+                    section.table() == super::InnerState::TABLE && ["start", "rate"].contains(&name);
+                let value = match value {
+                    Value::Number(number) if is_formula && number.is_finite() => {
+                        Value::Text(number.to_string())
+                    }
+                    value => value,
+                };
                 section.set_at(name, value, line)
             }
         }

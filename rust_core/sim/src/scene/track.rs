@@ -11,9 +11,10 @@ use super::{
 };
 use crate::Clock;
 use crate::limits::{MAX_COORDINATE, MAX_OUTLINE, MAX_TRACKS};
+use crate::plan::Weights;
 
-/// The settings of a group that a track can key.
-pub const KEYABLE: &[&str] = &[
+/// What can be keyed, beside the weights.
+const KEYABLE: [&str; 17] = [
     "at",
     "facing",
     "goal",
@@ -31,17 +32,12 @@ pub const KEYABLE: &[&str] = &[
     "alarm_distance",
     "strength",
     "own_weight",
-    "separation",
-    "cohesion",
-    "alignment",
-    "wander",
-    "goal_weight",
-    "path_weight",
-    "leader_weight",
-    "pursue_weight",
-    "evade_weight",
-    "flee_weight",
 ];
+
+/// The settings of a group that a track can key.
+pub fn keyable() -> impl Iterator<Item = &'static str> + Clone {
+    KEYABLE.into_iter().chain(Weights::NAMES)
+}
 
 choices! {
     /// The way from each key to the next.
@@ -213,6 +209,13 @@ impl Scene {
         self.tracks.iter().any(|track| track.setting() == setting && track.group() == self.group_name(index))
     }
 
+    /// Where keys put the group at `index` at the start, if it has any on `at`.
+    pub(crate) fn keyed_start(&self, index: usize) -> Option<DVec3> {
+        let moves = |track: &&Track| track.setting() == "at" && track.group() == self.group_name(index);
+        let track = self.tracks.iter().find(moves).filter(|track| track.check_keys().is_ok())?;
+        FromValue::from_value(Some(&track.settled(&Clock::new(self))))
+    }
+
     /// The scene with no tracks, and each keyed setting given the value that it is set up with.
     pub(crate) fn settled(&self) -> Result<Scene, super::SceneError> {
         self.check_tracks()?;
@@ -234,8 +237,8 @@ impl Scene {
             track.check_required()?;
             check_name(track, "group", &track.group(), &names)?;
             let (name, index) = (track.setting(), self.group_of(track).unwrap_or(0));
-            require(KEYABLE.contains(&name.as_str()), track, "setting", || {
-                format!("{name:?} cannot be keyed: {}", suggest(&name, KEYABLE.iter().copied()))
+            require(keyable().any(|known| known == name), track, "setting", || {
+                format!("{name:?} cannot be keyed: {}", suggest(&name, keyable()))
             })?;
             let is_same =
                 |other: &Track| ["group", "setting"].iter().all(|key| other.given(key) == track.given(key));

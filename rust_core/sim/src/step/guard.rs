@@ -1,4 +1,4 @@
-//! The end of the move phase in a scene with vehicles, or with solids among flyers: no move passes through one.
+//! The end of the move phase in a scene with vehicles or containers, or with solids among flyers: no move passes through one.
 
 use glam::Vec3;
 
@@ -25,12 +25,15 @@ pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], intent:
 
 /// Where everybody is before moving, if moves need guarding.
 pub fn starts(plan: &Plan, state: &State) -> Option<Vec<Vec3>> {
-    (plan.world.sky.is_some() || !plan.world.traffic.is_empty()).then(|| state.poses.position.clone())
+    let traffic = &plan.world.traffic;
+    (plan.world.sky.is_some() || !traffic.is_empty() || traffic.has_containers())
+        .then(|| state.poses.position.clone())
 }
 
 /// Corrects the moves that were made from `starts`. Velocities follow.
 pub fn moves(plan: &Plan, state: &mut State, starts: &[Vec3], workers: &Workers) {
     let (world, vehicles) = (&plan.world, plan.world.traffic.at(state.step + 1));
+    let containers = world.traffic.containers(state.step + 1);
     let Poses { position, velocity, present, mode, .. } = &mut state.poses;
     let jobs = position.chunks_mut(CHUNK).zip(velocity.chunks_mut(CHUNK));
     workers.map(jobs.enumerate(), |(job, (positions, velocities))| {
@@ -43,7 +46,9 @@ pub fn moves(plan: &Plan, state: &mut State, starts: &[Vec3], workers: &Workers)
             let held = if walks {
                 on_foot(plan, &vehicles, [from, to], radius)
             } else {
-                dodge::guard(plan, &vehicles, [from, to], radius)
+                let own = plan.wits.brain(plan, id).into_iter().flat_map(|brain| &brain.containers).copied();
+                let inside = own.fold(to, |to, number| containers[number].hold([from, to], radius));
+                dodge::guard(plan, &vehicles, [from, inside], radius)
             };
             if held != to {
                 *position = world.wrapped(held);

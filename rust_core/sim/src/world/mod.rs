@@ -1,5 +1,6 @@
 //! The ground and what stands on it, in coordinates about an origin near the crowd.
 
+mod enclosure;
 mod ground;
 mod set;
 mod sky;
@@ -10,6 +11,7 @@ mod ways;
 use crowdsim_nav::NavMesh;
 use glam::{DVec3, Vec2, Vec3};
 
+pub use enclosure::Enclosure;
 pub use ground::{Ground, NO_FOOTING};
 pub use set::{local_faces, local_set, navigate, tiles};
 pub use sky::Sky;
@@ -37,13 +39,11 @@ pub struct World {
 impl Scene {
     /// The point of the world from which a simulation, and [`Scene::nav_mesh`], measure.
     pub fn origin(&self) -> DVec3 {
-        if let Some(Ok(settled)) = (!self.tracks.is_empty()).then(|| self.settled()) {
-            return settled.origin();
-        }
         if self.world.wrap().is_some() || self.groups.is_empty() {
             return DVec3::ZERO;
         }
-        let middle = crate::placement::middle(self.groups.iter().map(|group| self.middle_of(group)));
+        let start = |(index, group)| self.keyed_start(index).unwrap_or_else(|| self.middle_of(group));
+        let middle = crate::placement::middle(self.groups.iter().enumerate().map(start));
         // Round numbers, so that a scene near the world's origin keeps the coordinates it was given.
         (middle.with_y(0.0) / 100.0).round() * 100.0 + 0.0
     }

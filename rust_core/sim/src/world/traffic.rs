@@ -3,6 +3,7 @@
 use crowdsim_geometry::{Curve, Dop, Pose, Rigid, Tree};
 use glam::{DVec3, EulerRot, Quat, Vec3};
 
+use super::enclosure::{Enclosure, Shapes, span};
 use super::local_faces;
 use crate::math::{flat, yaw_of};
 use crate::scene::{Obstacle, Vehicle};
@@ -16,7 +17,7 @@ pub struct Traffic {
     clock: Clock,
     vehicles: Vec<Course>,
     /// Those that hold groups, and are in nobody's way.
-    containers: Vec<Course>,
+    containers: Vec<(Course, Shapes)>,
 }
 
 struct Course {
@@ -55,11 +56,9 @@ impl Traffic {
     /// The vehicles of a checked scene, in metres from `origin`.
     pub fn new(scene: &Scene, origin: DVec3) -> Self {
         let clock = Clock::new(scene);
-        let [vehicles, containers] = [true, false].map(|is_solid| {
-            let chosen = scene.vehicles.iter().filter(|it| it.holds().is_empty() == is_solid);
-            chosen.map(|it| Course::new(scene, it, clock, origin)).collect()
-        });
-        Self { clock, vehicles, containers }
+        let course = |vehicle| Course::new(scene, vehicle, clock, origin);
+        let containers = scene.containers().map(|it| (course(it), shapes(scene, it, clock))).collect();
+        Self { clock, vehicles: scene.solid_vehicles().map(course).collect(), containers }
     }
 
     /// The triangles of each vehicle at a frame.
@@ -83,30 +82,36 @@ impl Traffic {
     /// Whether the vehicles of two scenes, which have the same shapes, do the same in a step.
     pub(crate) fn agrees(&self, other: &Traffic, step: u32) -> bool {
         let motion = |traffic: &Traffic| {
-            let passing = [step, step + 1]
-                .into_iter()
-                .flat_map(|step| traffic.at(step).into_iter().chain(traffic.containers(step)));
+            let passing = [step, step + 1].into_iter().flat_map(|step| traffic.at(step));
             passing.map(|it| (it.pose, it.velocity)).collect::<Vec<_>>()
         };
-        motion(self) == motion(other)
+        let holds_alike = |step| {
+            let mut pairs = self.containers(step).into_iter().zip(other.containers(step));
+            pairs.all(|(a, b)| a.pose == b.pose && a.shape.triangles() == b.shape.triangles())
+        };
+        motion(self) == motion(other) && holds_alike(step) && holds_alike(step + 1)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.vehicles.is_empty()
     }
 
+    pub(crate) fn has_containers(&self) -> bool {
+        !self.containers.is_empty()
+    }
+
+    pub(crate) fn containers(&self, step: u32) -> Vec<Enclosure<'_>> {
+        let times = [step.saturating_sub(1), step].map(|step| f64::from(step) / self.clock.step_rate);
+        let enclosures = self.containers.iter().map(|(course, shapes)| {
+            Enclosure::new(times.map(|time| shapes.at(time)), times.map(|time| course.pose(time)))
+        });
+        enclosures.collect()
+    }
+
     pub(crate) fn at(&self, step: u32) -> Vec<Passing<'_>> {
-        self.passing(&self.vehicles, step)
-    }
-
-    pub(crate) fn containers(&self, step: u32) -> Vec<Passing<'_>> {
-        self.passing(&self.containers, step)
-    }
-
-    fn passing<'a>(&self, courses: &'a [Course], step: u32) -> Vec<Passing<'a>> {
         let dt = 1.0 / self.clock.step_rate;
         let [before, now] = [step.saturating_sub(1), step].map(|step| f64::from(step) * dt);
-        let passing = courses.iter().map(|vehicle| {
+        let passing = self.vehicles.iter().map(|vehicle| {
             let (pose, last_pose) = (vehicle.pose(now), vehicle.pose(before));
             let [velocity, soon] = [now, now + NOTICE].map(|time| vehicle.velocity(time, dt));
             let way = if vehicle.poses.is_empty() {
@@ -128,8 +133,10 @@ impl Traffic {
 
 impl Course {
     fn new(scene: &Scene, vehicle: &Vehicle, clock: Clock, origin: DVec3) -> Self {
-        let points: Vec<Vec3> = vehicle.path().iter().map(|point| (point - origin).as_vec3()).collect();
+        let mut points: Vec<Vec3> = vehicle.path().iter().map(|point| (point - origin).as_vec3()).collect();
         let path = Curve::through(&points, vehicle.path_loop());
+        // A container that stands has one point for all of its keys.
+        points.resize(points.len().max(vehicle.rotations().len()), points[0]);
         let seconds = |frame: i64| (frame as f64 - clock.first_frame) / clock.fps;
         let (mut keys, mut along, mut last) = (Vec::new(), 0.0, path.point(0.0));
         for (frame, &point) in vehicle.keys().into_iter().zip(&points) {
@@ -142,14 +149,12 @@ impl Course {
         if keys.is_empty() {
             keys.push((vehicle.start().map_or(0.0, seconds), 0.0));
         }
-        let faces =
-            scene.solid_of(&at_rest(vehicle)).map_or(Vec::new(), |mesh| local_faces(&mesh, DVec3::ZERO));
         let pose = |(degrees, translation): (DVec3, Vec3)| {
             let [x, y, z] = degrees.to_array().map(|angle| (angle % 360.0).to_radians() as f32);
             Pose { rotation: Quat::from_euler(EulerRot::ZYX, z, y, x), translation }
         };
         let poses = vehicle.rotations().into_iter().zip(points).map(pose).collect();
-        Self { shape: Rigid::new(Tree::new(faces)), path, keys, speed, poses }
+        Self { shape: Rigid::new(tree(scene, &at_rest(vehicle))), path, keys, speed, poses }
     }
 
     /// Metres gone by a time. On a loop it keeps growing.
@@ -172,11 +177,8 @@ impl Course {
 
     fn pose(&self, seconds: f64) -> Pose {
         if !self.poses.is_empty() {
-            let next = self.keys.partition_point(|key| key.0 <= seconds);
-            let [from, to] = [next.saturating_sub(1), next.min(self.keys.len() - 1)];
-            let share =
-                ((seconds - self.keys[from].0) / (self.keys[to].0 - self.keys[from].0).max(1e-9)) as f32;
-            let (from, to, share) = (self.poses[from], self.poses[to], share.clamp(0.0, 1.0));
+            let (keys, share) = span(&self.keys, |key| key.0, seconds);
+            let [from, to] = keys.map(|key| self.poses[key]);
             let translation = from.translation + (to.translation - from.translation) * share;
             let rotation = if from.rotation == to.rotation {
                 from.rotation
@@ -192,6 +194,24 @@ impl Course {
         let rotation = Quat::from_rotation_y(yaw_of(flat(ahead))) * Quat::from_rotation_x(pitch);
         Pose { rotation, translation: self.path.point(along) }
     }
+}
+
+fn tree(scene: &Scene, obstacle: &Obstacle) -> Tree {
+    Tree::new(scene.solid_of(obstacle).map_or(Vec::new(), |mesh| local_faces(&mesh, DVec3::ZERO)))
+}
+
+fn shapes(scene: &Scene, container: &Vehicle, clock: Clock) -> Shapes {
+    let (mut obstacle, mut trees) = (at_rest(container), Vec::new());
+    for morph in container.morphs() {
+        // It has passed the same check as `mesh`.
+        let _ = obstacle.set("mesh", morph.as_str());
+        trees.push(tree(scene, &obstacle));
+    }
+    if trees.is_empty() {
+        trees.push(tree(scene, &obstacle));
+    }
+    let times = container.keys().into_iter().map(|frame| (frame as f64 - clock.first_frame) / clock.fps);
+    Shapes::new(trees, times.collect(), container.scales().into_iter().map(DVec3::as_vec3).collect())
 }
 
 /// The obstacle that a vehicle is at the origin.

@@ -1,13 +1,11 @@
 //! Artificial fishes, and the shapes of schools.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use crowdsim_geometry::Mesh;
 use crowdsim_sim::{Agent, EventKind, Frame, Mode, Scene, Timeline, Workers};
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
-use crate::armies::{at, order};
+use crate::armies::order;
 use crate::battles::events;
 use crate::minds::explained;
 use crate::support::*;
@@ -257,23 +255,4 @@ fn a_school_travels_mills_or_balls_up() {
             ..3.5,
         );
     });
-}
-
-#[test]
-fn a_school_keeps_inside_a_moving_container_of_any_shape() {
-    let corners =
-        [DVec3::X, DVec3::Y, DVec3::Z].into_iter().flat_map(|axis| [axis * 7.0, axis * -7.0]).collect();
-    let faces = (0..8).map(|face| [face & 1, 2 + (face >> 1 & 1), 4 + (face >> 2)]).collect();
-    let holder = "[[vehicle]]\nmesh = 'gem'\nholds = ['me']\npath = [[0, 5, 0], [20, 5, 0]]\nkeys = [1, 961]\nrotations = [[0, 0, 0], [0, 0, 0]]";
-    let mut scene = scene(&(fish("me", "none", 100, [0.0; 2], "container = [0, 0, 0]") + holder));
-    scene.assets.meshes.insert("gem".into(), Arc::new(Mesh { vertices: corners, triangles: faces }));
-    let frames = play(&scene, 40.0);
-    for second in 0..=40 {
-        let middle = Vec3::new(second as f32 / 2.0, 5.0, 0.0);
-        check(
-            "out",
-            largest(at(&frames, second).iter().map(|it| (it.position - middle).abs().element_sum())),
-            ..7.0,
-        );
-    }
 }

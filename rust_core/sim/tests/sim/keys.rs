@@ -1,6 +1,6 @@
 //! Keyed settings, edits that keep what they can, and explanations.
 
-use crowdsim_sim::scene::{Group, KEYABLE, Type};
+use crowdsim_sim::scene::{Group, Type, keyable};
 use crowdsim_sim::{Agent, Timeline, Workers};
 use glam::{Vec3, vec2, vec3};
 
@@ -47,7 +47,7 @@ fn a_keyed_goal_is_chased_round_a_wall() {
 fn every_keyable_setting_changes_the_shot_from_its_keys_on() {
     let others = "[[group]]\nname = 'o'\nkind = 'bird'\ncount = 2\nat = [3, 0, 3]\ngoal = [0, 0, 0]\n\
                   [[mode]]\nname = 'm'\nweight = 1\nspeed = 0.1\nduration = 0.5\ngroups = ['g']\n";
-    for &name in KEYABLE {
+    for name in keyable() {
         let (kind, extra) = match name {
             "strength" => ("soldier", format!("at = [-3, 0, 0]\n{}", army("foe", 40, 7.0, ""))),
             "time_gap" => ("walker", "goal = [0, 0, 99]\nspacing = 0.7".into()),

@@ -15,7 +15,7 @@ use crowdsim_sim::scene::FileUse;
 use super::source::read_named;
 use super::{Failure, Outcome, export, terminal};
 use job::{Job, MAX_CHUNKS};
-pub use sweep::MAX_TAKES;
+pub use sweep::{MAX_TAKES, owners};
 use sweep::{Seeds, Sweep};
 
 #[derive(clap::Args)]

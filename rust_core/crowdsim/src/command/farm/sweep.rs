@@ -1,10 +1,11 @@
 //! The settings that a job tries, and the scene of each take.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::str::FromStr;
 
 use crowdsim_formats::{Error, load_assets};
-use crowdsim_sim::scene::{Group, Section, Setting, Shot, Type, Value, World, suggest};
+use crowdsim_sim::scene::{Section, Setting, Type, Value, suggest};
 use crowdsim_sim::{Scene, SceneError};
 
 use crate::command::{Failure, Outcome};
@@ -38,40 +39,46 @@ impl FromStr for Seeds {
 impl Seeds {
     pub fn sweep(&self) -> Sweep {
         let values = self.0.iter().map(|&seed| f64::from(seed).into()).collect();
-        Sweep { key: "seed".into(), owner: Owner::Shot, setting: "seed", values }
+        Sweep { key: "seed".into(), sections: vec![0], setting: "seed", values }
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Owner {
-    Shot,
-    World,
-    Group(usize),
+/// Each section, with what comes before the name of a setting of it: `red.`, `world.`, `rule2.`, or nothing at the top.
+pub fn owners(scene: &Scene) -> Vec<(String, &Section)> {
+    let mut counts = BTreeMap::new();
+    let owner = |section: &Section, number: usize| match (section.table().name, section.texts("name").next())
+    {
+        ("", _) => String::new(),
+        ("group", _) => scene.group_name(number - 1) + ".",
+        (_, Some(name)) => format!("{name}."),
+        (table, None) if section.table().repeats => format!("{table}{number}."),
+        (table, None) => format!("{table}."),
+    };
+    let numbered = scene.sections().map(|section| {
+        let number = counts.entry(section.table().name).and_modify(|count| *count += 1).or_insert(1);
+        (owner(section, *number), section)
+    });
+    numbered.collect()
 }
 
 /// One setting, and the values that it is tried at.
 pub struct Sweep {
     key: String,
-    owner: Owner,
+    /// Places in [`Scene::sections`].
+    sections: Vec<usize>,
     setting: &'static str,
     values: Vec<Value>,
 }
 
 impl Sweep {
-    /// Reads `GROUP.SETTING=A,B`. In place of a group there may be `world`, or nothing for the top level.
+    /// Reads `GROUP.SETTING=A,B`. In place of a group there may be any of [`owners`].
     pub fn parse(text: &str, scene: &Scene) -> Outcome<Self> {
         let wrong = |cure: &str| Failure::Usage(format!("--set {text:?}: {cure}"));
-        let mut keys: Vec<(String, Owner, &Setting)> = Vec::new();
-        let groups =
-            (0..scene.groups.len()).map(|i| (scene.group_name(i) + ".", Owner::Group(i), Group::TABLE));
-        let others =
-            [("world.".into(), Owner::World, World::TABLE), (String::new(), Owner::Shot, Shot::TABLE)];
-        for (prefix, owner, table) in groups.chain(others) {
+        let (owners, mut keys) = (owners(scene), Vec::<(String, usize, &Setting)>::new());
+        for (owner, (prefix, section)) in owners.iter().enumerate() {
             // Every take is exported in the same chunks.
-            let settings = table
-                .settings
-                .iter()
-                .filter(|it| owner != Owner::Shot || !["version", "frames"].contains(&it.name));
+            let is_fixed = |it: &Setting| prefix.is_empty() && ["version", "frames"].contains(&it.name);
+            let settings = section.table().settings.iter().filter(|it| !is_fixed(it));
             keys.extend(settings.map(|setting| (format!("{prefix}{}", setting.name), owner, setting)));
         }
         let found = keys
@@ -86,16 +93,25 @@ impl Sweep {
         };
         let values: Vec<_> = items(list).into_iter().map(|item| value(item, setting.value_type)).collect();
         values.iter().try_for_each(|value| setting.check(value)).map_err(|fault| wrong(&fault))?;
-        Ok(Self { key: key.clone(), owner: *owner, setting: setting.name, values })
+        // Things may share a name.
+        let is_alike = |&other: &usize| {
+            let [a, b] = [*owner, other].map(|it| (&owners[it].0, owners[it].1.table().name));
+            a == b
+        };
+        let sections = (0..owners.len()).filter(is_alike).collect();
+        Ok(Self { key: key.clone(), sections, setting: setting.name, values })
     }
 
     fn apply(&self, scene: &mut Scene, value: &Value) -> Result<(), SceneError> {
-        let section: &mut Section = match self.owner {
-            Owner::Shot => &mut scene.shot,
-            Owner::World => &mut scene.world,
-            Owner::Group(index) => &mut scene.groups[index],
-        };
-        section.set(self.setting, value.clone())
+        let mut changed = Scene { assets: scene.assets.clone(), ..Scene::default() };
+        for (index, mut section) in scene.sections().cloned().enumerate() {
+            if self.sections.contains(&index) {
+                section.set(self.setting, value.clone())?;
+            }
+            changed.add(section);
+        }
+        *scene = changed;
+        Ok(())
     }
 }
 

@@ -62,7 +62,10 @@ pub fn write_page(
         teams: teams.iter().copied().map(colours::to_linear).collect(),
     };
     bar.set_length((frames.len() as i64 + range[1] - range[0] + 1) as u64);
-    let progress = || bar.inc(1);
+    let progress = || {
+        bar.inc(1);
+        Ok(())
+    };
     let mut shoot = Shoot::new(cache, frames, style, &progress)?;
 
     let mut contents =

@@ -1,0 +1,89 @@
+//! Warnings about a scene that runs, but probably not as was meant.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
+use super::Plan;
+use crate::event::Log;
+use crate::scene::KeyCurve;
+use crate::{Scene, Troupe};
+
+/// The most things of one name whose places are looked at.
+const MOST_THINGS: usize = 1000;
+
+impl Plan {
+    /// `starts` are the agents' positions.
+    pub(super) fn raise_doubts(&self, scene: &Scene, starts: &[Vec3], log: &mut Log) {
+        idle_keys(scene, log);
+        let containers = self.world.traffic.containers(0);
+        for (troupe, brain) in self.cast.groups.iter().zip(&self.wits.brains) {
+            let (Some(brain), name, starts) = (brain, &troupe.name, &starts[troupe.ids.clone()]) else {
+                continue;
+            };
+            let is_out = |start: &&Vec3| brain.containers.iter().any(|&it| !containers[it].contains(**start));
+            let outside = starts.iter().filter(is_out).count();
+            if outside > 0 && !troupe.kind.walks() {
+                log.warn(0, format!("group {name:?}: {outside} start outside their container, and are held only once they are in it; move the group, or close the mesh"));
+            }
+            let sought = self.wits.modes.iter().filter_map(|mode| mode.seeks);
+            let sought = sought.chain(brain.actions.iter().filter_map(|action| action.at));
+            let is_own_thing = |it: &usize| *it >= self.cast.groups.len() && brain.subjects.contains(it);
+            for subject in sought.filter(is_own_thing).collect::<BTreeSet<_>>() {
+                self.warn_if_sealed(troupe, starts, subject, log);
+            }
+        }
+    }
+
+    /// Tells of the things of one name that nobody of a group can get to, as they stand at the start.
+    fn warn_if_sealed(&self, troupe: &Troupe, starts: &[Vec3], subject: usize, log: &mut Log) {
+        let (subject, things) = (&self.wits.subjects[subject], &self.wits.things);
+        let numbers = subject.members.iter().cloned().flatten().take(MOST_THINGS);
+        let places = numbers.filter_map(|it| things.place(it - self.bodies.len(), self.clock.first_frame));
+        let Some(radius) = self.cast.radii[troupe.ids.clone()].iter().copied().reduce(f32::min) else {
+            return;
+        };
+        let (sealed, cause): (Vec<Vec3>, _) = match (&self.world.nav, self.world.air(), troupe.kind.walks()) {
+            (Some(nav), _, true) => {
+                let region = |point: Vec3| {
+                    let place = nav.mesh.locate(point);
+                    nav.atlas(radius).region(nav.mesh.make_room(place, radius).unwrap_or(place))
+                };
+                let open: BTreeSet<_> = starts.iter().copied().map(region).collect();
+                let sealed = places.filter(|&place| !open.contains(&region(place)));
+                (sealed.collect(), "sealed off by walls, steep ground or too narrow a gap")
+            }
+            (_, Some(air), false) => {
+                let is_buried = |&place: &Vec3| {
+                    air.obstacles.contains(place) && air.obstacles.nearest(place, subject.radius).is_none()
+                };
+                (places.filter(is_buried).collect(), "inside an obstacle")
+            }
+            _ => return,
+        };
+        let Some(&first) = sealed.first() else { return };
+        let more = if sealed.len() > 1 { format!(" (one of {})", sealed.len()) } else { String::new() };
+        let (group, thing, at) = (&troupe.name, &subject.name, self.world.global(first));
+        log.warn(0, format!("group {group:?} cannot get to the {thing:?} at {at:.1}{more}: it is {cause}"));
+    }
+}
+
+/// Keys that are all before the shot or all after it change nothing, and are most likely from another range of frames.
+fn idle_keys(scene: &Scene, log: &mut Log) {
+    let [first, last] = scene.shot.frames().map(|frame| frame as f64);
+    let mut check = |owner: String, keys: &[f64]| {
+        if let &[from, .., to] = keys
+            && (to <= first || from >= last)
+        {
+            log.warn(0, format!("{owner} has keys only from frame {from} to {to}, so it does not change in the shot, which is from {first} to {last}"));
+        }
+    };
+    // A cycle and a spring go on after their last key.
+    for track in scene.tracks.iter().filter(|it| !it.repeat() && it.curve() != KeyCurve::Spring) {
+        check(format!("group {:?}: `{}`", track.group(), track.setting()), &track.frames());
+    }
+    for (number, vehicle) in (1..).zip(&scene.vehicles) {
+        check(format!("vehicle {number}"), &Vec::from_iter(vehicle.keys().into_iter().map(|key| key as f64)));
+    }
+    scene.things.iter().for_each(|thing| check(format!("thing {:?}", thing.name()), &thing.keys()));
+}

@@ -1,0 +1,96 @@
+//! Containers that move, stretch and morph.
+
+use std::sync::Arc;
+
+use crowdsim_geometry::Mesh;
+use crowdsim_sim::{Frame, Mode, Scene, Timeline, Workers};
+use glam::{DVec3, Vec3};
+
+use crate::support::*;
+
+const SCHOOL: &str =
+    "frames = [1, 961]\n[[group]]\nname = 'me'\nkind = 'fish'\ncount = 100\nat = [0, 5, 0]\n";
+
+/// An octahedron that reaches so far along each axis.
+fn gem(reach: [f64; 3]) -> Arc<Mesh> {
+    let tips =
+        DVec3::AXES.into_iter().flat_map(|axis| [1.0, -1.0].map(|side| axis * side * DVec3::from(reach)));
+    let face = |face: u32| {
+        let [a, b, c] = [face & 1, 2 + (face >> 1 & 1), 4 + (face >> 2)];
+        if face.count_ones().is_multiple_of(2) { [a, b, c] } else { [a, c, b] }
+    };
+    Arc::new(Mesh { vertices: tips.collect(), triangles: (0..8).map(face).collect() })
+}
+
+fn held(school: &str, container: &str) -> Scene {
+    let mut scene =
+        scene(&format!("{SCHOOL}{school}\n[[vehicle]]\nmesh = 'gem'\nholds = ['me']\n{container}"));
+    scene.assets.meshes.extend([("gem".into(), gem([7.0; 3])), ("spindle".into(), gem([12.0, 2.5, 2.5]))]);
+    scene
+}
+
+/// The furthest that one of the school ever is from the middle, as a share of the way to the wall.
+fn outermost(frames: &[Frame], middle_and_reach: impl Fn(f32) -> [Vec3; 2]) -> f32 {
+    largest(frames.iter().zip(0u16..).flat_map(|(frame, step)| {
+        let [middle, reach] = middle_and_reach(f32::from(step) / 24.0);
+        let school = frame.agents[..100].iter().filter(|it| it.present);
+        school.map(move |it| ((it.position - middle) / reach).abs().element_sum())
+    }))
+}
+
+#[test]
+fn a_school_keeps_inside_a_moving_container_of_any_shape() {
+    let scene =
+        held("", "path = [[0, 5, 0], [20, 5, 0]]\nkeys = [1, 961]\nrotations = [[0, 0, 0], [0, 0, 0]]");
+    let shape = |seconds| [Vec3::new(seconds / 2.0, 5.0, 0.0), Vec3::splat(7.0)];
+    check("out", outermost(&play(&scene, 40.0), shape), ..1.0);
+}
+
+#[test]
+fn a_container_that_stretches_or_morphs_takes_its_school_along() {
+    let changes =
+        ["scales = [[1, 1, 1], [1.7142857, 0.35714286, 0.35714286]]", "morphs = ['gem', 'spindle']"];
+    for change in changes {
+        let scene = held("", &format!("path = [[0, 5, 0]]\nkeys = [25, 121]\n{change}"));
+        let frames = play(&scene, 10.0);
+        let shape = |seconds: f32| {
+            let share = ((seconds - 1.0) / 4.0).clamp(0.0, 1.0);
+            [Vec3::Y * 5.0, Vec3::splat(7.0).lerp(Vec3::new(12.0, 2.5, 2.5), share)]
+        };
+        check("out", outermost(&frames, shape), 0.7..1.0);
+        check("still swimming", mean(last(&frames).iter().map(|it| it.velocity.length())), 0.6..);
+        let mut timeline = Timeline::new(&scene, Workers::new(1)).unwrap();
+        let first = timeline.frame(70.5);
+        timeline.frame(200.0);
+        assert_eq!(timeline.frame(70.5), first);
+    }
+}
+
+#[test]
+fn fish_in_a_fright_are_held() {
+    let shark = "[[group]]\nname = 'shark'\nkind = 'fish'\nmind = 'predator'\ncount = 1\nradius = 0.8\n\
+        [[track]]\ngroup = 'shark'\nsetting = 'at'\nframes = [1, 160]\npoints = [[-9, 5, 0], [9, 5, 0]]";
+    let scene = held(
+        &format!("mind = 'prey'\nspacing = 0.4\nmax_speed = 5\n{shark}"),
+        "path = [[0, 5, 0]]\nkeys = [1]\nscales = [[0.55, 0.55, 0.55]]",
+    );
+    let frames = play(&scene, 8.0);
+    assert!(frames.iter().any(|frame| frame.agents.iter().filter(|it| it.mode == Mode::ESCAPE).count() > 50));
+    check("out", outermost(&frames, |_| [Vec3::Y * 5.0, Vec3::splat(0.55 * 7.0)]), 0.9..1.0);
+}
+
+#[test]
+fn a_container_that_cannot_work_says_why() {
+    for (lines, cause) in [
+        ("scales = [[1, 1, 1]]", "`scales` needs `keys`"),
+        ("keys = [1, 9]\nmorphs = ['gem']", "it has 1 for 2"),
+        ("keys = [1, 9]\nmorphs = ['gem', 'hill']", "other faces"),
+        ("keys = [1, 9]\nmorphs = ['gem', 'lost']", "not loaded"),
+    ] {
+        let mut scene = held("", &format!("path = [[0, 5, 0]]\n{lines}"));
+        scene.assets.meshes.insert("hill".into(), terrain(1, |_, _| 0.0));
+        let fault = scene.check().unwrap_err().message;
+        assert!(fault.contains(cause), "{fault}");
+    }
+    assert!(start(&held("", "path = [[90, 5, 0]]")).warnings()[0].message.contains("100 start outside"));
+}
