@@ -1,23 +1,14 @@
 // Uses a preview page in Chromium as a person would, and prints as JSON what was seen.
 //   node play_page.mjs PAGE.html FRAME
-import { execSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { browser, drawn, height, open, page, width } from "./browser.mjs";
 
 const [address, frame] = [pathToFileURL(process.argv[2]).href, process.argv[3]];
-const [width, height] = [900, 500];
-const browser = await chromium.launch({
-  executablePath: execSync("command -v chromium").toString().trim(),
-  args: ["--enable-unsafe-swiftshader", "--disable-quic"],
-});
-const page = await browser.newPage({ viewport: { width, height } });
-page.setDefaultTimeout(180_000);
 const seen = { errors: [], requests: [], unchanged: [] };
 page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()));
 page.on("pageerror", (error) => seen.errors.push(error.message));
 page.on("request", (request) => request.url().startsWith("data:") || request.url() === address || seen.requests.push(request.url()));
 
-const drawn = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 const picture = () => drawn().then(() => page.screenshot({ clip: { x: 300, y: 100, width: 260, height: 300 } }));
 const read = (selector) => page.textContent(selector);
 
@@ -35,9 +26,7 @@ async function inspected() {
   return (await page.isVisible("#inspector")) ? { ...state, who: await read("#who"), mind: await read("#mind"), frame: await read("#frame") } : {};
 }
 
-await page.goto(address);
-await page.waitForFunction(() => !document.querySelector("#status:not([hidden])")?.textContent.startsWith("Loading"));
-if (await page.isVisible("#status")) throw new Error(await read("#status"));
+await open(address);
 await page.mouse.click(width / 2, 2);
 seen.skySelects = "id" in (await inspected());
 

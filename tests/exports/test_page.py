@@ -5,6 +5,14 @@ import unittest
 
 from shots import DESK, ODD_NAME, ROOT, crowdsim, example, fight, run
 
+# The only magenta in the shot is taken at about frame 20, for a second.
+MEAL = """frames = [1, 60]
+camera = [{ at = [0, 2, 9], look_at = [0, 1, 0] }]
+group = [{ kind = 'walker', count = 1, at = [-2, 0, 0] }]
+thing = [{ name = 'plum', at = [0, 1, 0], radius = 0.5, regrow = 1, colour = [1, 0, 1] }]
+rule = [{ when = 'frame > 18 and frame < 26', take = 'plum' }]
+"""
+
 
 def play(shot, *flags: str) -> dict:
     page = DESK / f"{shot.name}.html"
@@ -47,6 +55,15 @@ class PreviewTest(unittest.TestCase):
         seen = play(example("bees"))
         self.assert_plays(seen)
         self.assertIn("state: nectar", seen["clicked"]["mind"])
+
+    def test_a_thing_that_is_taken_vanishes_until_it_regrows(self):
+        (DESK / "meal.toml").write_text(MEAL)
+        crowdsim("run", "meal.toml")
+        crowdsim("preview", "meal.crowd", "-o", "meal.html")
+        script = ROOT / "tests" / "exports" / "count_magenta.mjs"
+        there, gone, back = json.loads(run("node", script, "meal.html", 5, 30, 60))
+        self.assertGreater(min(there, back), 500)
+        self.assertEqual(gone, 0)
 
     def test_a_film_has_every_frame_in_real_time(self):
         fight()
