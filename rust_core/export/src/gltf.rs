@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Seek, Write};
 
 use crowdsim_character::{Skeleton, Skin};
-use crowdsim_formats::{AtomicFile, Glb};
+use crowdsim_formats::{AtomicFile, Glb, JsonList};
 use glam::Mat4;
 use serde_json::{Value, json};
 
@@ -25,8 +25,8 @@ struct Document<'a> {
     shoot: &'a Shoot<'a>,
     /// The accessor of the seconds of the shoot's frames.
     clock: usize,
-    samplers: Vec<Value>,
-    channels: Vec<Value>,
+    samplers: JsonList,
+    channels: JsonList,
     materials: BTreeMap<(String, [u32; 3]), usize>,
 }
 
@@ -37,8 +37,8 @@ pub fn write(shoot: &mut Shoot, file: &mut AtomicFile) -> io::Result<()> {
         glb,
         shoot,
         clock: 0,
-        samplers: Vec::new(),
-        channels: Vec::new(),
+        samplers: JsonList::default(),
+        channels: JsonList::default(),
         materials: BTreeMap::new(),
     };
     document.clock = document.times(shoot.frames.iter().map(|&frame| frame as f64).collect());
@@ -83,14 +83,15 @@ pub fn write(shoot: &mut Shoot, file: &mut AtomicFile) -> io::Result<()> {
                 document.glb.json["nodes"][node]["mesh"] = mesh.into();
             }
             document.glb.spill(&mut binary)?;
+            for list in ["accessors", "bufferViews", "meshes", "skins"] {
+                document.glb.settle(list);
+            }
         }
     }
     let Document { mut glb, samplers, channels, .. } = document;
     if !channels.is_empty() {
-        let index = glb.add("animations", json!({"name": "Shot"}));
-        // Not in `json!`, which would copy them.
-        let animation = &mut glb.json["animations"][index];
-        (animation["samplers"], animation["channels"]) = (Value::Array(samplers), Value::Array(channels));
+        glb.settle("animations")
+            .push(format_args!(r#"{{"name":"Shot","samplers":{samplers},"channels":{channels}}}"#));
     }
     glb.add("scenes", json!({"nodes": top}));
     glb.spill(&mut binary)?;
@@ -149,9 +150,9 @@ impl Document<'_> {
         self.glb.json["nodes"][node][path] = values[0].as_slice().into();
         if values.iter().any(|value| value.iter().zip(values[0]).any(|(a, b)| (a - b).abs() > 1e-6)) {
             let output = self.glb.floats(values.into_iter(), None);
-            self.channels
-                .push(json!({"sampler": self.samplers.len(), "target": {"node": node, "path": path}}));
-            self.samplers.push(json!({"input": input, "output": output, "interpolation": between}));
+            let sampler =
+                self.samplers.push(json!({"input": input, "output": output, "interpolation": between}));
+            self.channels.push(json!({"sampler": sampler, "target": {"node": node, "path": path}}));
         }
     }
 

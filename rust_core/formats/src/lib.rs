@@ -16,7 +16,9 @@ mod points;
 mod scene;
 
 pub use cache::{Cache, CacheWriter, Earlier, Resumable};
-pub use character::{Glb, pack_character, read_character, unpack_character, write_glb, write_posed_obj};
+pub use character::{
+    Glb, JsonList, pack_character, read_character, unpack_character, write_glb, write_posed_obj,
+};
 pub use error::{Error, Result};
 pub use export::CsvWriter;
 pub use figure::read_figure;

@@ -1,5 +1,7 @@
 //! A character as binary glTF.
 
+use std::collections::BTreeMap;
+use std::fmt;
 use std::io::{self, Write};
 
 use crowdsim_character::{Character, Clip, Part, Skeleton, Skin, Transform};
@@ -36,6 +38,35 @@ pub struct Glb {
     /// The end of the buffer, and how many bytes before it have been spilled.
     binary: Vec<u8>,
     spilled: usize,
+    /// The start of some top lists, already as text, which is a tenth of the size.
+    settled: BTreeMap<&'static str, JsonList>,
+}
+
+/// A list that can only grow.
+#[derive(Default)]
+pub struct JsonList {
+    count: usize,
+    text: String,
+}
+
+impl JsonList {
+    /// Adds an item that is JSON when displayed, and gives its index.
+    pub fn push(&mut self, item: impl fmt::Display) -> usize {
+        self.text += &format!("{}{item}", if self.count > 0 { "," } else { "" });
+        self.count += 1;
+        self.count - 1
+    }
+
+    /// Whether it has no item.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+}
+
+impl fmt::Display for JsonList {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "[{}]", self.text)
+    }
 }
 
 /// Adds an item to a list, which is made if need be, since glTF allows no empty one. Gives its index.
@@ -51,7 +82,21 @@ fn push(list: &mut Value, item: Value) -> usize {
 impl Glb {
     /// Adds an item to one of the top lists, and gives its index.
     pub fn add(&mut self, list: &str, item: Value) -> usize {
-        push(&mut self.json[list], item)
+        self.settled_count(list) + push(&mut self.json[list], item)
+    }
+
+    fn settled_count(&self, list: &str) -> usize {
+        self.settled.get(list).map_or(0, |list| list.count)
+    }
+
+    /// Turns the items of a top list so far into text. They are then out of [`Glb::json`], and cannot be changed.
+    pub fn settle(&mut self, list: &'static str) -> &mut JsonList {
+        let (items, settled) =
+            (self.json.as_object_mut().and_then(|it| it.remove(list)), self.settled.entry(list).or_default());
+        for item in items.iter().filter_map(Value::as_array).flatten() {
+            settled.push(item);
+        }
+        settled
     }
 
     /// Adds a node under another.
@@ -94,7 +139,8 @@ impl Glb {
 
     /// Gives an accessor its least and greatest values.
     pub fn bound(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
-        let accessor = &mut self.json["accessors"][accessor];
+        let index = accessor - self.settled_count("accessors");
+        let accessor = &mut self.json["accessors"][index];
         (accessor["min"], accessor["max"]) = (min.into(), max.into());
     }
 
@@ -224,7 +270,15 @@ impl Glb {
         self.json["asset"] = json!({"version": "2.0", "generator": "crowdSim"});
         self.json["scene"] = 0.into();
         self.add("buffers", json!({"byteLength": size}));
+        for list in Vec::from_iter(self.settled.keys().copied()) {
+            self.settle(list);
+        }
         let mut text = self.json.to_string().into_bytes();
+        text.pop();
+        for (name, list) in std::mem::take(&mut self.settled).into_iter().filter(|it| !it.1.is_empty()) {
+            write!(text, ",\"{name}\":{list}")?;
+        }
+        text.push(b'}');
         text.resize(text.len().next_multiple_of(4), b' ');
         let header =
             [*b"glTF", 2_u32.to_le_bytes(), fitting(28 + text.len() + size)?, fitting(text.len())?, *b"JSON"];

@@ -13,7 +13,7 @@ mod texture;
 use std::path::Path;
 
 use crowdsim_character::Character;
-pub use glb::{Glb, write_glb};
+pub use glb::{Glb, JsonList, write_glb};
 pub use obj::write_posed_obj;
 pub use packed::{pack_character, unpack_character};
 
