@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crowdsim_animate::{Animator, Bank, Moment, Pose, Window};
 use crowdsim_character::body::{Detail, Look};
+use crowdsim_export::teams;
 use crowdsim_sim::{Cast, Kind, Scene};
 use glam::{DAffine3, DVec3};
 
@@ -38,18 +39,6 @@ pub const SLOTS: usize = 256;
 /// The most vertices in [`MESH`]: about a gigabyte in Maya.
 const MOST_VERTICES: usize = 5_000_000;
 
-/// Linear colours.
-const TEAMS: [(&str, [f32; 3]); 8] = [
-    ("red", [0.66, 0.03, 0.02]),
-    ("blue", [0.03, 0.12, 0.67]),
-    ("green", [0.01, 0.23, 0.09]),
-    ("yellow", [0.85, 0.55, 0.02]),
-    ("purple", [0.25, 0.07, 0.51]),
-    ("orange", [0.87, 0.22, 0.01]),
-    ("black", [0.03, 0.03, 0.04]),
-    ("white", [0.85, 0.85, 0.8]),
-];
-
 /// Adds the attributes of bodies to a solver's or a cache's. `looks` names the inputs that the bank depends on.
 pub fn with_bodies(mut all: Vec<Attribute>, looks: &[&str]) -> Vec<Attribute> {
     for input in &mut all {
@@ -73,14 +62,13 @@ pub fn with_bodies(mut all: Vec<Attribute>, looks: &[&str]) -> Vec<Attribute> {
     all
 }
 
-/// Each group's colour. A team of soldiers named after one wears it, and the others take those left in turn.
+/// Each group's linear colour. Only soldiers wear their team's.
 pub fn team_colours(cast: &Cast) -> Vec<Option<[f32; 3]>> {
-    let named = |team: &String| TEAMS.iter().find(|colour| team.eq_ignore_ascii_case(colour.0));
-    let unclaimed = TEAMS.iter().filter(|colour| !cast.teams.iter().any(|team| named(team) == Some(colour)));
-    let (mut spare, mut worn) = (unclaimed.chain(TEAMS.iter().cycle()), BTreeMap::new());
-    let mut of =
-        |team: usize| *worn.entry(team).or_insert_with(|| named(&cast.teams[team]).or_else(|| spare.next()));
-    cast.groups.iter().map(|group| Some((group.kind == Kind::Soldier).then(|| of(group.team))??.1)).collect()
+    let colours = teams::for_cast(cast);
+    cast.groups
+        .iter()
+        .map(|it| (it.kind == Kind::Soldier).then(|| teams::to_linear(colours[it.team])))
+        .collect()
 }
 
 /// What a shot makes for its bodies, when first asked.
@@ -269,7 +257,8 @@ mod tests {
     fn teams_wear_their_own_colours() {
         let group = |team| format!("[[group]]\nkind = 'soldier'\ncount = 1\nteam = '{team}'\n");
         let scene = Scene::from_toml(&["orcs", "Red", "elves", "orcs"].map(group).concat()).unwrap();
-        assert_eq!(team_colours(&Cast::new(&scene)), [1, 0, 2, 1].map(|colour| Some(TEAMS[colour].1)));
+        let [blue, red, yellow] = [[44, 98, 214], [212, 48, 42], [238, 196, 40]].map(teams::to_linear);
+        assert_eq!(team_colours(&Cast::new(&scene)), [blue, red, yellow, blue].map(Some));
     }
 
     #[test]

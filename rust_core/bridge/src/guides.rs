@@ -1,6 +1,6 @@
-//! Outputs that show what a crowd goes by: the walkable area, routes, and a marker of each agent's mode.
+//! Outputs that show what a crowd goes by: the walkable area, routes, things, and a marker of each agent's mode.
 
-use crowdsim_sim::{Frame, Mode, Scene};
+use crowdsim_sim::{EventKind, Frame, Mode, Scene, Things};
 use glam::DVec3;
 
 use crate::Result;
@@ -13,6 +13,7 @@ use crate::space::Space;
 pub const WALKABLE: &str = "outWalkable";
 pub const MARKER: &str = "outMarker";
 pub const ROUTES: &str = "outRoutes";
+pub const THINGS: &str = "outThings";
 pub const MODES: &str = "outModePoints";
 
 /// Metres by which the area and the routes clear the ground.
@@ -24,12 +25,16 @@ const MOST_ROUTES: usize = 64;
 
 /// The markers' names, colours and modes, in the order of their instancer's prototypes. The last is for any other mode.
 pub const COLOURS: [(&str, [f64; 3], &[Mode]); 8] = [
-    ("standing", [0.9, 0.9, 0.9], &[Mode::IDLE, Mode::HOLD]),
-    ("moving", [0.1, 0.75, 0.2], &[Mode::WALK, Mode::FLOCK, Mode::SCHOOL, Mode::MARCH, Mode::REJOIN]),
-    ("closing", [1.0, 0.5, 0.05], &[Mode::APPROACH, Mode::CHARGE]),
+    ("standing", [0.9, 0.9, 0.9], &[Mode::IDLE, Mode::HOLD, Mode::AVOID]),
+    (
+        "moving",
+        [0.1, 0.75, 0.2],
+        &[Mode::WALK, Mode::FLOCK, Mode::SCHOOL, Mode::MARCH, Mode::REJOIN, Mode::WANDER],
+    ),
+    ("closing", [1.0, 0.5, 0.05], &[Mode::APPROACH, Mode::CHARGE, Mode::EAT]),
     ("fighting", [0.9, 0.05, 0.05], &[Mode::DUEL, Mode::SHOOT]),
-    ("fleeing", [0.1, 0.4, 1.0], &[Mode::RETREAT, Mode::ROUT]),
-    ("winning", [1.0, 0.9, 0.1], &[Mode::VICTORY, Mode::CHEER]),
+    ("fleeing", [0.1, 0.4, 1.0], &[Mode::RETREAT, Mode::ROUT, Mode::ESCAPE, Mode::LEAVE]),
+    ("winning", [1.0, 0.9, 0.1], &[Mode::VICTORY, Mode::CHEER, Mode::MATE]),
     ("fallen", [0.05, 0.05, 0.05], &[Mode::DYING, Mode::DEAD]),
     ("other", [0.9, 0.1, 0.9], &[]),
 ];
@@ -145,6 +150,30 @@ pub fn routes(live: &Live, space: Space, number: f64) -> Result<Output> {
         }
     }
     Ok(mesh(&faces, space))
+}
+
+/// An octahedron for each thing that is there.
+pub fn things(shot: &Shot, live: &Live, frame: &Frame) -> Result<Output> {
+    let scene = shot.scene()?;
+    let things = Things::new(scene, frame.origin);
+    let mut last_taken = vec![None; things.count()];
+    let frame_of = |step| live.clock.frame_of(step);
+    for take in live.events(|event| event.kind == EventKind::Take && frame_of(event.step) <= frame.number)? {
+        last_taken
+            .get_mut(take.other as usize)
+            .into_iter()
+            .for_each(|last| *last = Some(frame_of(take.step)));
+    }
+    let (shape, mut faces) = (marker(), Vec::new());
+    for (number, taken) in last_taken.into_iter().enumerate() {
+        let thing = &scene.things[things.section_of(number)];
+        let away = thing.regrow().map_or(f64::INFINITY, |seconds| f64::from(seconds) * live.clock.fps);
+        let is_there = taken.is_none_or(|taken| frame.number >= taken + away);
+        let Some(place) = things.place(number, frame.number).filter(|_| is_there) else { continue };
+        let (middle, radius) = (frame.origin + place.as_dvec3(), f64::from(thing.radius()));
+        faces.extend(shape.iter().map(|face| face.iter().map(|&corner| middle + corner * radius).collect()));
+    }
+    Ok(mesh(&faces, shot.space))
 }
 
 /// For an instancer: a marker over each agent, whose prototype says its mode.

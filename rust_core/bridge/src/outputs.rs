@@ -21,6 +21,7 @@ pub fn attributes() -> Vec<Attribute> {
         Attribute::output(bodies::MESH, Form::Mesh),
         Attribute::output(guides::MODES, Form::Points),
         Attribute::output(guides::ROUTES, Form::Mesh),
+        Attribute::output(guides::THINGS, Form::Mesh),
         Attribute::output("outStatus", Form::Text),
     ]
 }
@@ -68,6 +69,7 @@ fn of_crowd(name: &str, shot: &Shot, live: &Live, number: f64) -> Result<Output>
         "outVisibility" => output.numbers = agents.map(|agent| agent.present.into()).collect(),
         guides::MODES => output.channels = guides::modes(live, space, &frame),
         guides::ROUTES => output = guides::routes(live, space, number)?,
+        guides::THINGS => output = guides::things(shot, live, &frame)?,
         "outPoints" => output.channels = points(live, space, &frame),
         _ => {
             output.text = [vec![census(live, &frame)], shot.notes(), live.warnings(number)?]

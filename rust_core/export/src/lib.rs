@@ -8,6 +8,7 @@ mod maya;
 mod rig;
 mod scenery;
 mod shoot;
+pub mod teams;
 mod text;
 mod tracks;
 mod usd;

@@ -10,6 +10,8 @@ use crowdsim_formats::{Cache, Error, Result};
 use crowdsim_sim::{Cast, Frame, Kind, Scene, Workers};
 use glam::DVec3;
 
+use crate::teams::{for_cast, to_linear};
+
 /// The most agents that have skeletons of their own, unless the user says so.
 const MAX_SKINNED: usize = 1000;
 
@@ -25,7 +27,8 @@ pub struct Style {
 
 impl Style {
     /// What is not given suits the size of the cast.
-    pub fn new(cast: &Cast, skinned: Option<bool>, detail: Option<Detail>, teams: Vec<[f32; 3]>) -> Self {
+    pub fn new(cast: &Cast, skinned: Option<bool>, detail: Option<Detail>) -> Self {
+        let teams = for_cast(cast).into_iter().map(to_linear).collect();
         let skinned = skinned.unwrap_or(cast.agents() <= MAX_SKINNED);
         Self { skinned, detail: detail.unwrap_or(if skinned { Detail::Medium } else { Detail::Low }), teams }
     }

@@ -11,7 +11,6 @@ use super::files::said;
 use super::mel::{Mel, plug, quote};
 use super::{about, files, findings, finish, rig};
 use crate::Result;
-use crate::bodies::team_colours;
 use crate::cache::{EDITS, FILE, OFFSET, TYPE};
 use crate::ffi::{Answer, Request};
 use crate::shot::Shot;
@@ -64,16 +63,11 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
     Ok(Answer::text(shown.unwrap_or(node)))
 }
 
-/// What `crowdsim export` writes with no flags, in the teams' colours that Maya shows.
+/// What `crowdsim export` writes with no flags.
 fn export(mel: &Mel, shot: &Shot, path: &Path) -> Result<()> {
     let format = Format::of(path).ok_or(format!("end {path:?} with .usda, .glb, .ma or .mel"))?;
     let (mut cache, mut file) = (shot.reopen()?, AtomicFile::create(path).map_err(said)?);
-    let (cast, [first, last]) = (cache.cast(), cache.range());
-    let mut teams = vec![[0.6; 3]; cast.teams.len()];
-    for (group, colour) in cast.groups.iter().zip(team_colours(cast)) {
-        teams[group.team] = colour.unwrap_or(teams[group.team]);
-    }
-    let (style, done) = (Style::new(cast, None, None, teams), Cell::new(0));
+    let ([first, last], style, done) = (cache.range(), Style::new(cache.cast(), None, None), Cell::new(0));
     let progress =
         || mel.proceed(done.replace(done.get() + 1), (last - first + 1) as usize).map_err(io::Error::other);
     let mut shoot = Shoot::new(&mut cache, first..=last, style, &progress).map_err(said)?;

@@ -82,7 +82,7 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
         "\"kind=death from=1 to=99\": frame, kind, x, y, z and two ids of each",
     ),
     ("ex", "explain", Takes::Question, "\"id=7 frame=99\" or \"near=locator1\": what an agent does, and why"),
-    ("sh", "show", Takes::Text, "NAME: makes geometry of walkable, routes or modes, and returns it"),
+    ("sh", "show", Takes::Text, "NAME: makes geometry of walkable, routes, things or modes, and returns it"),
     ("w", "warnings", Takes::Nothing, "missed outcomes and other warnings, up to endTime"),
     ("st", "simulatedTo", Takes::Nothing, "the last frame that is simulated and kept"),
     ("mn", "modeNames", Takes::Nothing, "the name of each outMode number"),

@@ -37,7 +37,8 @@ pub fn fill(mel: &Mel, solver: &str, section: &mut Section, words: &[(String, Wo
     for (name, word) in words {
         let Some(setting) = table.setting(name) else {
             let cure = suggest(name, table.settings.iter().map(|setting| setting.name));
-            return Err(format!("unknown setting `{name}`: {cure}"));
+            let quotes = if *word == Word::Missing { "; or put a value with spaces in 'quotes'" } else { "" };
+            return Err(format!("unknown setting `{name}`: {cure}{quotes}"));
         };
         let value = match setting.value_type {
             Type::Vector if setting.range[1] == MAX_COORDINATE => inputs::place(mel, solver, name, word)?,

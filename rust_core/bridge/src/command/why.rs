@@ -7,7 +7,7 @@ use super::mel::{Mel, plug};
 use super::query::{frame_in, run_to};
 use super::{cached, inputs, rig, words};
 use crate::Result;
-use crate::guides::{COLOURS, MARKER, MODES, ROUTES, WALKABLE};
+use crate::guides::{COLOURS, MARKER, MODES, ROUTES, THINGS, WALKABLE};
 use crate::live::Source;
 use crate::shot::Shot;
 
@@ -66,11 +66,12 @@ pub fn show(mel: &Mel, node: &str, what: &str) -> Result<String> {
         "walkable" => (WALKABLE, "crowdWalkable", [0.2, 0.7, 0.9]),
         "routes" if cached::is_cache(mel, node)? => return Err(NO_REASONS.into()),
         "routes" => (ROUTES, "crowdRoutes", [1.0, 0.85, 0.1]),
+        "things" => (THINGS, "crowdThings", [0.95, 0.75, 0.2]),
         "modes" => (MODES, "crowdModes", [0.0; 3]),
         _ => {
             return Err(format!(
                 "{what:?} cannot be shown: {}",
-                suggest(what, ["walkable", "routes", "modes"])
+                suggest(what, ["walkable", "routes", "things", "modes"])
             ));
         }
     };

@@ -9,7 +9,6 @@ use crowdsim_formats::{AtomicFile, Cache, CsvWriter, Error, read_points};
 use super::input::Input;
 use super::values::{self, Frames};
 use super::{Failure, Outcome, pick_frames, terminal};
-use crate::preview::colours;
 
 /// The formats of an export.
 pub const EXTENSIONS: &[&str] = &["csv", "usda", "glb", "ma", "mel"];
@@ -96,8 +95,7 @@ fn bodies(
     mut file: AtomicFile,
 ) -> Outcome {
     let agents = cache.cast().agents();
-    let teams = colours::for_cast(cache.cast()).into_iter().map(colours::to_linear).collect();
-    let style = Style::new(cache.cast(), args.bodies.map(|it| it == Bodies::Skinned), args.detail, teams);
+    let style = Style::new(cache.cast(), args.bodies.map(|it| it == Bodies::Skinned), args.detail);
     let bar = terminal::progress("exporting", (last - first + 1) as u64);
     let progress = || {
         bar.inc(1);

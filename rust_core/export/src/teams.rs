@@ -1,0 +1,40 @@
+//! The colours of teams, which are the same in Maya, previews and exports.
+
+use crowdsim_sim::{Cast, Kind};
+
+/// Red, green and blue.
+pub type Colour = [u8; 3];
+
+/// The colours given to teams in turn. A team named after one gets that one.
+const TEAMS: [(&str, Colour); 10] = [
+    ("blue", [44, 98, 214]),
+    ("red", [212, 48, 42]),
+    ("yellow", [238, 196, 40]),
+    ("purple", [136, 72, 190]),
+    ("orange", [240, 128, 32]),
+    ("green", [22, 132, 84]),
+    ("pink", [236, 120, 176]),
+    ("black", [44, 46, 54]),
+    ("white", [238, 238, 232]),
+    ("brown", [124, 82, 50]),
+];
+
+/// A colour for each of the distinct `names`. Under water, those that show against blue come first.
+fn for_teams(names: &[&str], under_water: bool) -> Vec<Colour> {
+    let is_named = |colour: &str, name: &str| name.eq_ignore_ascii_case(colour);
+    let is_free = |(colour, _): &&(&str, Colour)| !names.iter().any(|name| is_named(colour, name));
+    let mut free = TEAMS.iter().skip(usize::from(under_water)).filter(is_free).chain(TEAMS.iter().cycle());
+    let mut choose = |name| TEAMS.iter().find(|(colour, _)| is_named(colour, name)).or_else(|| free.next());
+    names.iter().filter_map(|name| choose(name)).map(|&(_, colour)| colour).collect()
+}
+
+/// The colour of each team of a cast.
+pub fn for_cast(cast: &Cast) -> Vec<Colour> {
+    let names: Vec<_> = cast.teams.iter().map(String::as_str).collect();
+    for_teams(&names, cast.groups.iter().all(|group| group.kind == Kind::Fish))
+}
+
+/// Linear red, green and blue.
+pub fn to_linear(colour: Colour) -> [f32; 3] {
+    colour.map(|part| libm::powf(f32::from(part) / 255.0, 2.2))
+}
