@@ -152,7 +152,12 @@ impl Layers<'_> {
                 continue;
             };
             let (twin, other_y) = theirs.remove(i);
-            if !(is_outline && self.is_barred([edge, twin], y.max(other_y))) {
+            // Rounding can part two outlines of one wall, and the sliver between them must not lead through it.
+            let is_barred = match is_outline {
+                true => self.is_barred([edge, twin], y.max(other_y)),
+                false => is_thin && self.is_walled(edge, y.max(other_y)),
+            };
+            if !is_barred {
                 self.mesh.link(edge, Some(twin));
             }
         }
@@ -176,10 +181,16 @@ impl Layers<'_> {
         });
         let drop = (beside[0] - beside[1]).abs();
         let is_ledge = drop.is_finite() && drop > self.solids.step + 3.0 * BLUR as f32;
-        // Two points, so that the end of a wall that only touches the edge does not close it.
-        let is_wall_at = |point| self.solids.obstructs(point, floors.follow(middle, y, point), BLUR as f32);
         (is_ledge && !edges.iter().any(|edge| self.levels[edge / 3].spans_crack))
-            || (self.solids.obstructs(middle, y, BLUR as f32) && is_wall_at(a.lerp(b, 0.4)))
+            || self.is_walled(edges[0], y)
+    }
+
+    fn is_walled(&self, edge: usize, y: f32) -> bool {
+        let ([a, b], solids) = (self.mesh.segment(edge), self.solids);
+        // Two points, so that the end of a wall that only touches the edge does not close it.
+        let (middle, other) = (a.midpoint(b), a.lerp(b, 0.4));
+        solids.obstructs(middle, y, BLUR as f32)
+            && solids.obstructs(other, solids.floors.follow(middle, y, other), BLUR as f32)
     }
 
     /// Drops scraps and the insides of solids, marks perches, and gives each floor its own vertices.
