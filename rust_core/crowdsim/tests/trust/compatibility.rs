@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crowdsim_formats::{Cache, read_scene, unpack_character};
-use crowdsim_sim::scene::{ACTIONS, EXAMPLES, Edit, Fallback, KEYABLE, PRESETS, TABLES, Type};
+use crowdsim_sim::scene::{ACTIONS, EXAMPLES, Edit, Fallback, PRESETS, TABLES, Type, keyable};
 use crowdsim_sim::{EventKind, Kind, Mode};
 use serde_json::Value;
 
@@ -183,7 +183,7 @@ fn public_names_only_grow() {
     names.push(format!("mode {} is the first of a scene's own", Mode::FIRST_OF_USER));
     names.extend(EXAMPLES.iter().map(|example| format!("example {}", example.name)));
     names.extend(PRESETS.iter().map(|preset| format!("preset {}", preset.0)));
-    names.extend(KEYABLE.iter().map(|name| format!("keyable {name}")));
+    names.extend(keyable().map(|name| format!("keyable {name}")));
     names.extend(ACTIONS.iter().map(|action| format!("clip action {}", action.0)));
     // A walker is sunk, so that there is a finding whatever the motion.
     desk.write("sunk.toml", "[[edit]]\ngroup = 'folk'\nmove = [0, -1, 0]");

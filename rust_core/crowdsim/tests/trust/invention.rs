@@ -62,6 +62,7 @@ pub const FEATURES: &[&str] = &[
     "[[surface]]\noutline = [$q, $q, $q]\ncost = $n",
     "[[surface]]\noutline = [$q, $q, $q]\nkeep_out = true",
     "[[vehicle]]\npath = [$p, $p, $p]\npath_loop = true",
+    "[[vehicle]]\npath = [$p, $p, $p, $p]\npath_loop = true\nspeed = 20\nsize = [6, 3, 4]",
     "[[vehicle]]\npath = [$a, $a]\nkeys = [1, 90]\nrotations = [[0, 0, 0], [$t, $t, $t]]",
     "[[vehicle]]\npath = [$p, $p]\nspeed = 1\nsize = [14, 9, 14]\nholds = ['$g']",
     "[[danger]]\nat = $p",

@@ -135,6 +135,40 @@ fn those_who_know_nothing_of_a_solid_are_caught_going_through_it() {
     }
 }
 
+/// A scene, and its first 30 steps.
+fn opening(text: &str) -> (Scene, Vec<Frame>) {
+    let scene = Scene::from_toml(text).unwrap();
+    let mut timeline = Timeline::new(&scene, Workers::new(1)).unwrap();
+    (scene, (1..=30).map(|number| timeline.frame(number.into())).collect())
+}
+
+#[test]
+fn one_who_is_flung_aside_by_a_vehicle_does_not_go_on_through_a_wall() {
+    for case in 0..60 {
+        let (wall, start) = (3.25 + 0.05 * f64::from(case % 6), -6.0 - 0.28 * f64::from(case / 6));
+        let (scene, steps) = opening(&format!(
+            "[[obstacle]]\nwall = [[{wall}, -50], [{wall}, 50]]\n\
+             [[vehicle]]\npath = [[0, 0, {start}], [0, 0, 40]]\nspeed = 20\nsize = [6, 2, 4]\n\
+             [[group]]\nkind = 'walker'\ncount = 1\nat = [0.2, 0, 0]\njitter = 0"
+        ));
+        assert_eq!(trespass(&scene, &Cast::new(&scene), &steps), None);
+    }
+}
+
+#[test]
+fn nobody_starts_in_a_box_however_it_is_turned_or_on_the_floor_of_a_pillar() {
+    let boxes = (0..104).map(|case| {
+        let (y, turn) = ([0.0, 1.0, 4.0, 4.5][case % 4], 1.37 + 7.0 * (case / 4) as f64);
+        (format!("box = {{ at = [4.01, {y}, 10.1], size = [2.93, 9, 3.25] }}\nturn = {turn}"), "walker")
+    });
+    for (solid, kind) in boxes.chain([("pillar = { at = [4, 10], radius = 2 }".into(), "bird")]) {
+        let group = format!("kind = '{kind}'\ncount = 1\nat = [4.01, 0, 10.1]\nlayout = 'ranks'\njitter = 0");
+        let (_, steps) = opening(&format!("[[obstacle]]\n{solid}\n[[group]]\n{group}"));
+        let start = steps[0].world_position(&steps[0].agents[0]);
+        assert!(start.xz().distance(DVec2::new(4.01, 10.1)) > 1.5 || start.y < 0.0, "{solid}: {start}");
+    }
+}
+
 #[test]
 fn nobody_is_lost_or_goes_through_a_wall_and_jumping_equals_playing() {
     let mut unused: BTreeSet<&str> = TRAITS.iter().chain(FEATURES).copied().collect();

@@ -132,7 +132,8 @@ impl Scene {
     pub fn files(&self) -> Vec<FileUse> {
         let mut files: Vec<FileUse> = Vec::new();
         for section in self.sections() {
-            for setting in section.table().settings {
+            let names_files = |it: &&Setting| matches!(it.value_type, Type::File(_) | Type::Clips);
+            for setting in section.table().settings.iter().filter(names_files) {
                 let mut add = |name: &str, kind| {
                     if !files.iter().any(|file| file.name == name && file.kind == kind) {
                         let line = section.line(setting.name);

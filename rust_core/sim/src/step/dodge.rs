@@ -180,11 +180,17 @@ pub fn clear_start(plan: &Plan, vehicles: &[Passing], start: Vec3, radius: f32) 
             || vehicles.iter().any(|vehicle| vehicle.shape.contains(vehicle.pose.undo(point)))
     };
     let with_room = |point: Vec3| air.map_or(Some(point), |air| air.make_room(point, radius));
-    if !is_inside(start) {
-        return with_room(start).unwrap_or(start);
+    // From a solid's very surface, room may be made on its inside.
+    let near = with_room(start).unwrap_or(start);
+    if !is_inside(start) && !is_inside(near) {
+        return near;
     }
     let steps = std::iter::successors(Some(radius), |step| Some(step * 1.2)).take(80);
     let probes =
         steps.flat_map(|step| [Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z, Vec3::Y].map(|way| start + way * step));
-    probes.filter(|&point| !is_inside(point)).find_map(with_room).unwrap_or(start)
+    probes
+        .filter(|&point| !is_inside(point))
+        .filter_map(with_room)
+        .find(|&point| !is_inside(point))
+        .unwrap_or(start)
 }

@@ -60,7 +60,9 @@ pub fn moves(plan: &Plan, state: &mut State, starts: &[Vec3], workers: &Workers)
 }
 
 fn on_foot(plan: &Plan, vehicles: &[Passing], [from, to]: [Vec3; 2], radius: f32) -> Vec3 {
-    let (held, mut footing) = (give_way::guard(plan, vehicles, [from, to], radius), NO_FOOTING);
+    // A shove may have taken it to a wall that the last search did not list.
+    let stride = if plan.world.walls.stop(from, flat(to), 0.5 * radius) { from } else { to };
+    let (held, mut footing) = (give_way::guard(plan, vehicles, [from, stride], radius), NO_FOOTING);
     let ground = plan.world.ground.as_ref().filter(|_| held != to);
     ground.map_or(held, |ground| ground.stride(to, flat(held), &mut footing))
 }

@@ -77,6 +77,17 @@ impl Walls {
         (point / self.cell).floor().as_ivec2()
     }
 
+    /// Whether a step from a place ends nearer to the line of a wall than `least`, and than it began.
+    pub fn stop(&self, from: glam::Vec3, to: Vec2, least: f32) -> bool {
+        let start = crate::math::flat(from);
+        self.near(self.cell_of(start)).iter().map(|&index| &self.all[index as usize]).any(|wall| {
+            let (out, distance) = (start - wall.nearest(start)).normalize_and_length();
+            let closing = (start - to).dot(out);
+            (wall.heights[0]..=wall.heights[1]).contains(&from.y)
+                && closing > (distance - wall.radius - least).max(1e-4)
+        })
+    }
+
     /// Indices of at least the walls within reach of a cell.
     pub fn near(&self, cell: IVec2) -> &[u32] {
         self.cells.get(&cell).map_or(&[], Vec::as_slice)
