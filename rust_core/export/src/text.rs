@@ -27,6 +27,9 @@ impl Text {
         if rest != 0 && number < 0.0 {
             self.0.push(b'-');
         }
+        if rest < 100_000_000 && places < 8 {
+            return self.short_number(rest, places);
+        }
         while places > 0 && rest % 10 == 0 {
             (rest, places) = (rest / 10, places - 1);
         }
@@ -37,6 +40,26 @@ impl Text {
             (rest, count) = (rest / 10, count + 1);
         }
         self.0.extend_from_slice(&digits[start..]);
+    }
+
+    /// Adds at most eight digits, of which the last `places` follow the point. Nearly every number is this short, and
+    /// here its length costs no branch.
+    fn short_number(&mut self, number: u64, places: usize) {
+        // Split in halves, quarters and eighths, all at once: a byte for each digit, the first lowest.
+        let fours = (number / 10_000) | ((number % 10_000) << 32);
+        let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+        let twos = hundreds | ((fours - 100 * hundreds) << 16);
+        let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+        let digits = tens | ((twos - 10 * tens) << 8);
+
+        let (whole, letters) = (8 - places, u128::from(digits | u64::from_le_bytes([b'0'; 8])));
+        let skipped = (digits.trailing_zeros() as usize / 8).min(whole - 1);
+        let (before, after) = (whole - skipped, places.saturating_sub(digits.leading_zeros() as usize / 8));
+        let head = (letters >> (8 * skipped)) & ((1 << (8 * before)) - 1);
+        let tail = u128::from(b'.') | ((letters >> (8 * whole)) << 8);
+        let end = self.0.len() + before + after + usize::from(after > 0);
+        self.0.extend_from_slice(&(head | (tail << (8 * before))).to_le_bytes());
+        self.0.truncate(end);
     }
 
     /// Moves what there is so far to a file.
@@ -85,6 +108,16 @@ mod tests {
             text.add(" ");
         }
         assert_eq!(text.0, b"0 0 0.0001 -1.5 1 120 -10.0203 1000000000 ");
+    }
+
+    #[test]
+    fn numbers_of_every_length_are_as_the_standard_library_writes_them() {
+        let lengths = (0..10).flat_map(|power| (0..2000).map(move |step| step * 10_u64.pow(power) / 7));
+        for (digits, places) in lengths.flat_map(|digits| (0..10).map(move |places| (digits, places))) {
+            let (mut text, number) = (Text::default(), digits as f64 / 10_u64.pow(places) as f64);
+            text.number(number, places as usize);
+            assert_eq!(String::from_utf8_lossy(&text.0), number.to_string());
+        }
     }
 
     #[test]
