@@ -125,3 +125,19 @@ fn a_closed_pipe_is_no_failure() {
         assert!(output.status.success() && output.stderr.is_empty(), "{line}: {output:?}");
     }
 }
+
+#[test]
+fn a_containers_morphs_are_read_and_kept_in_the_cache() {
+    let desk = Desk::new();
+    for (name, size) in [("small.obj", 9), ("large.obj", 20)] {
+        let corners = format!("v -{size} -2 -{size}\nv {size} -2 -{size}\nv 0 -2 {size}\nv 0 {size} 0\n");
+        desk.write(name, corners + "f 1 2 3\nf 1 4 2\nf 2 4 3\nf 3 4 1\n");
+    }
+    let scene = "frames = [1, 9]\n[[group]]\nname = 'fry'\nkind = 'fish'\ncount = 3\n[[vehicle]]\nholds = ['fry']\n\
+        mesh = 'small.obj'\npath = [[0, 0, 0]]\nkeys = [1, 9]\nmorphs = ['small.obj', 'large.obj']";
+    desk.write("tank.toml", scene);
+    desk.ok("run tank.toml");
+    std::fs::remove_file(desk.path("large.obj")).unwrap();
+    desk.ok("check tank.crowd");
+    desk.refuses(1, "run tank.toml", "`morphs` names \"large.obj\"");
+}

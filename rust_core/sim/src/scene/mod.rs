@@ -132,7 +132,9 @@ impl Scene {
     pub fn files(&self) -> Vec<FileUse> {
         let mut files: Vec<FileUse> = Vec::new();
         for section in self.sections() {
-            let names_files = |it: &&Setting| matches!(it.value_type, Type::File(_) | Type::Clips);
+            let names_files = |it: &&Setting| {
+                matches!(it.value_type, Type::File(_) | Type::List(Type::File(_)) | Type::Clips)
+            };
             for setting in section.table().settings.iter().filter(names_files) {
                 let mut add = |name: &str, kind| {
                     if !files.iter().any(|file| file.name == name && file.kind == kind) {
