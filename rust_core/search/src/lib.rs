@@ -13,16 +13,20 @@
 //! # Ok::<(), crowdsim_search::Error>(())
 //! ```
 
+mod anneal;
 mod fish;
 mod genetic;
 mod ledger;
 mod problem;
+mod q_table;
 mod random;
 
+pub use anneal::{Annealing, Chains, Costed};
 pub use fish::{FishSwarm, Parts, Rule};
 pub use genetic::{Genetic, Heredity, Population};
 pub use ledger::{Outcome, Record, Stop};
 pub use problem::{Error, Limits, Problem};
+pub use q_table::{Move, QTable};
 pub use random::Random;
 
 /// Makes a batch evaluator from a cost function of one point, run on the calling thread.

@@ -13,6 +13,11 @@ impl Random {
         Self(Pcg64Mcg::seed_from_u64(seed))
     }
 
+    /// One of a seed's many streams, so that a search can resume with no generator to save.
+    pub fn keyed(seed: u64, key: u64) -> Self {
+        Self::new(Self::new(seed).0.next_u64() ^ key)
+    }
+
     /// Uniform in 0..1.
     pub fn unit(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
