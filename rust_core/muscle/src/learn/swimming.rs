@@ -1,0 +1,105 @@
+//! Learning a gait, after Grzeszczuk and Terzopoulos (1995): the roughness of the muscle signals is traded against a goal.
+
+use std::f32::consts::{PI, TAU};
+
+use crowdsim_search::{Annealing, Chains};
+use glam::{Quat, Vec3};
+use rayon::prelude::*;
+
+use crate::swimmer::REFLEX;
+use crate::{Body, Effort, Gait, Water};
+
+/// How long a gait is tried for, from rest.
+pub const TRIAL_TICKS: f32 = 200.0;
+/// The slowest beat that is tried, in beats a tick.
+const MIN_RATE: f32 = 0.015;
+
+/// What a fish is to do in its trial.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    /// Go as far as it can.
+    Fastest,
+    /// Keep this speed in the last quarter, in body units a tick.
+    Speed(f32),
+    /// End this many body units ahead.
+    Target(f32),
+}
+
+/// All that decides what is learned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lesson {
+    /// What a gait is for.
+    pub goal: Goal,
+    /// The weight of [`Gait::roughness`], beside an error of one body unit a tick.
+    pub smoothness: f32,
+    /// What it is tried in.
+    pub water: Water,
+    /// How many chains anneal side by side.
+    pub chains: usize,
+    /// Picks the trials and the targets.
+    pub seed: u64,
+}
+
+impl Default for Lesson {
+    fn default() -> Self {
+        Self { goal: Goal::Fastest, smoothness: 30.0, water: Water::STREAMLINED, chains: 8, seed: 1 }
+    }
+}
+
+/// Where a fish with no reflexes and folded fins is at two times, in ticks from rest. Its gait grows over one beat.
+pub fn trial(gait: &Gait, water: Water, times: [f32; 2]) -> [Vec3; 2] {
+    let (mut body, mut place, mut now) = (Body::new(Quat::IDENTITY, Vec3::ZERO), Vec3::ZERO, 0.0);
+    times.map(|until| {
+        while now < until {
+            let beats = (now + REFLEX / 2.0) * gait.rate;
+            let effort = Effort { signals: gait.signals(TAU * beats, beats.min(1.0), 0.0), fins: None };
+            place += body.advance(&effort, water, REFLEX);
+            now += REFLEX;
+        }
+        place
+    })
+}
+
+pub(super) fn gait_at(point: &[f64]) -> Gait {
+    Gait { amplitudes: [point[0] as f32, point[1] as f32], rate: point[2] as f32, lag: point[3] as f32 }
+}
+
+impl Lesson {
+    /// What a gait costs, in body units a tick.
+    pub fn cost(&self, gait: &Gait) -> f32 {
+        let [late, end] = trial(gait, self.water, [0.75 * TRIAL_TICKS, TRIAL_TICKS]);
+        let error = match self.goal {
+            Goal::Fastest => -end.z / TRIAL_TICKS,
+            Goal::Speed(speed) => ((end.z - late.z) / (0.25 * TRIAL_TICKS) - speed).abs(),
+            Goal::Target(ahead) => end.distance(Vec3::Z * ahead) / TRIAL_TICKS,
+        };
+        self.smoothness * gait.roughness() + error
+    }
+
+    fn annealing(&self) -> Annealing {
+        let (most, quickest) = (Gait::MAX_AMPLITUDE, Gait::MAX_RATE);
+        let bounds = [[0.0, most], [0.0, most], [MIN_RATE, quickest], [-PI, PI]];
+        Annealing {
+            bounds: bounds.map(|[low, high]| f64::from(low)..=f64::from(high)).into(),
+            chains: self.chains,
+            reach: 0.3,
+            temperature: 0.05,
+            // By 0.85 in ten trials.
+            cooling: 0.98388,
+            seed: self.seed,
+        }
+    }
+
+    fn evaluate(&self, points: &[Vec<f64>], costs: &mut [f64]) {
+        costs.par_iter_mut().zip(points).for_each(|(cost, point)| *cost = self.cost(&gait_at(point)).into());
+    }
+
+    pub(super) fn start(&self) -> Chains {
+        let still = vec![0.0, 0.0, f64::from(MIN_RATE + Gait::MAX_RATE) / 2.0, 0.0];
+        self.annealing().start(still, |points, costs| self.evaluate(points, costs))
+    }
+
+    pub(super) fn advance(&self, chains: &mut Chains) {
+        self.annealing().advance(chains, |points, costs| self.evaluate(points, costs));
+    }
+}
