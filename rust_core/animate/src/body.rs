@@ -11,6 +11,7 @@ use crate::gait::Sole;
 use crate::repertoire::Repertoire;
 use crate::simplify::simplify;
 use crate::sources::Rig;
+use crate::spine::Spine;
 
 pub(crate) enum Flesh {
     Generated(Physique),
@@ -24,6 +25,17 @@ pub(crate) struct Body {
     pub legs: Option<(Biped, [Sole; 2])>,
     pub repertoire: Repertoire,
     pub flesh: Flesh,
+    pub spine: OnceLock<Spine>,
+}
+
+impl Body {
+    /// How it bends if it has muscles.
+    pub fn spine(&self) -> &Spine {
+        self.spine.get_or_init(|| match &self.flesh {
+            Flesh::Generated(_) => Spine::new(&self.skeleton, 0.0, self.size),
+            Flesh::File(rig) => Spine::of(&rig.character),
+        })
+    }
 }
 
 /// A character that agents share: one body with one set of props.

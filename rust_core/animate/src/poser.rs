@@ -20,6 +20,8 @@ const FADE_OUT: f32 = 0.25;
 pub const BLOW_REACH: f32 = 1.0;
 /// Seconds to each side over which speed chooses between walking and running, so that the change takes a step or so.
 const GAIT_CHANGE: f32 = 0.6;
+/// The radius, in body lengths, of the circle in which a flyer plays only its clip for turning.
+const HARD_TURN: f32 = 1.2;
 /// Radians that a head turns aside, and up or down.
 const HEAD_LIMITS: [f32; 2] = [1.1, 0.6];
 
@@ -133,16 +135,29 @@ impl<'a> Poser<'a> {
         let (effort, repertoire) = (ramp(effort, 0.0, 1.0), &body.repertoire);
         let tempo = Cadence { per_second: cadence.per_second * (1.0 + 0.15 * key.signed()), ..cadence };
         let phase = track.phase(tempo, key.bits()).now;
+        let [was, will_be] =
+            [-SMOOTHING, SMOOTHING].map(|seconds| track.place(track.after(now, seconds)).yaw);
+        let travel = SMOOTHING * company.speed * (slower + faster).max(0.5);
+        let turning = (will_be - was) * HARD_TURN * body.size / travel;
         for index in 0..self.marks.len() {
-            let (mark, share) = self.marks[index];
+            let (mark, mut share) = self.marks[index];
             let manner = repertoire.manner(mark.shown());
             let (rest, [beat, _]) =
                 (&repertoire.stand(manner, key.bits()).clip, repertoire.gaits(manner, key.bits()));
+            if let Some(turn) = repertoire.turn(manner, turning) {
+                let part = share * turning.abs().min(1.0);
+                self.add(&turn.clip, turn.time(phase), part);
+                share -= part;
+            }
             let effort = if manner.rests { effort } else { 1.0 };
             self.add(rest, self.time_in(rest, mark, *key), share * (1.0 - effort));
             self.add(&beat.clip, beat.time(phase), share * effort);
         }
-        self.blend(&mut pose.joints);
+        // With muscles the clips only pick a still pose, for where instances are drawn.
+        match [from, to].map(|frame| frame.bends.get(track.id).filter(|_| company.has_muscles)) {
+            [Some(from), Some(to)] => body.spine().pose(&from.mix(to, *part), &mut pose.joints),
+            _ => self.blend(&mut pose.joints),
+        }
     }
 
     fn walk(&mut self, player: &Player<'a>, index: u32, pose: &mut Pose) {

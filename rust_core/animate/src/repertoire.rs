@@ -48,6 +48,8 @@ pub struct Manner {
     poised: bool,
     /// Whether a flyer has a clip to rest in.
     pub rests: bool,
+    /// The gaits in which a flyer turns hard to the left and right, if it has any.
+    turns: [Option<usize>; 2],
 }
 
 /// How a body goes at some velocity.
@@ -169,7 +171,15 @@ impl Repertoire {
         let rate = 1.0 / beats[0].duration.max(0.02);
         self.cadence = Cadence { per_second: STEADY_BEAT * rate, per_metre: 0.0 };
         let beats = self.add_gaits(beats, None);
-        Manner { stands: self.add_stands(rest, None), gaits: [beats.clone(), beats], poised: false, rests }
+        let turns = ["turn_left", "turn_right"]
+            .map(|action| self.add_gaits(tailor.action(action), None).first().copied());
+        Manner {
+            stands: self.add_stands(rest, None),
+            gaits: [beats.clone(), beats],
+            poised: false,
+            rests,
+            turns,
+        }
     }
 
     fn learn_fighting(&mut self, tailor: &mut Tailor) {
@@ -199,6 +209,7 @@ impl Repertoire {
         let (runs, walks): (Vec<Clip>, Vec<Clip>) = gaits.into_iter().partition(is_run);
         for (which, clips) in [walks, runs].into_iter().enumerate().filter(|(_, clips)| !clips.is_empty()) {
             self.manners[mode].gaits[which] = self.add_gaits(clips, tailor.biped);
+            self.manners[mode].turns = [None; 2];
         }
         if !stands.is_empty() {
             self.manners[mode].stands = self.add_stands(stands, tailor.biped);
@@ -240,6 +251,11 @@ impl Repertoire {
     /// The walk and the run.
     pub fn gaits(&self, manner: &Manner, taste: u64) -> [&Gait; 2] {
         [0, 1].map(|which| &self.gaits[*pick(&manner.gaits[which], taste >> 40)])
+    }
+
+    /// The gait for a hard turn: to the left for a positive change of yaw.
+    pub fn turn(&self, manner: &Manner, yaw: f32) -> Option<&Gait> {
+        manner.turns[usize::from(yaw < 0.0)].map(|index| &self.gaits[index])
     }
 
     /// `velocity` is in the character's own space, and `sustained` is its speed over a longer time.

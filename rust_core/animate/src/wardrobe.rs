@@ -48,6 +48,7 @@ pub struct Company {
     pub beat: Option<Cadence>,
     pub speed: f32,
     pub swims: bool,
+    pub has_muscles: bool,
 }
 
 impl Company {
@@ -141,6 +142,7 @@ impl Wardrobe {
             beat: None,
             speed: group.speed().max(0.01),
             swims: troupe.kind == Kind::Fish,
+            has_muscles: group.has_muscles(),
         };
         for index in 0..troupe.ids.len().min(most) {
             let which = company.draw(costumes.named("body"), index).below(stock.physiques.len().max(1));
@@ -257,6 +259,7 @@ impl Stock {
                 legs: legs.map(|(soles, biped)| (biped, soles)),
                 repertoire,
                 flesh,
+                spine: Default::default(),
             })
         };
         self.bodies.entry(which).or_insert_with(make).clone()
@@ -279,7 +282,8 @@ pub fn repeats(body: &Body, company: &Company, speed: f32) -> f32 {
 fn strobing(scene: &Scene, group: &Group, body: &Body, company: &Company) -> Option<String> {
     let (rate, fps) = (repeats(body, company, group.speed()), scene.shot.fps() as f32);
     let what = if company.beat.is_some() { "beats" } else { "steps" };
-    (rate >= fps / 2.0).then(|| {
+    // The simulation knows how fast muscles beat, and warns of that itself.
+    (rate >= fps / 2.0 && !company.has_muscles).then(|| {
         let least = (2.0 * rate).floor() + 1.0;
         format!("{rate:.1} {what} a second will strobe at {fps} fps; raise `fps` to {least}, or slow it down")
     })

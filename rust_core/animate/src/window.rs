@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crowdsim_formats::{Cache, Error, Result};
-use crowdsim_sim::{Agent, Clock, Event, EventKind, Frame, Mode, Timeline};
+use crowdsim_sim::{Agent, Bend, Clock, Event, EventKind, Frame, Mode, Timeline};
 use glam::Vec3;
 
 /// About how many frames are kept for each second. A faster shot's others are skipped.
@@ -98,6 +98,8 @@ pub(crate) struct Knot {
     pub marks: Vec<Mark>,
     /// Pitch and roll.
     pub leans: Vec<[f32; 2]>,
+    /// Empty unless some fish has muscles.
+    pub bends: Vec<Bend>,
     /// Of the events since the knot before.
     cues: Vec<Cue>,
 }
@@ -132,6 +134,7 @@ impl Knot {
                 .map(|a| Mark { mode: a.mode, present: a.present, since: a.since, target: a.target })
                 .collect(),
             leans: agents().map(|agent| [agent.pitch, agent.roll]).collect(),
+            bends: frame.bends.clone(),
             cues,
         }
     }

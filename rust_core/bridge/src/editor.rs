@@ -28,6 +28,7 @@ const SECTIONS: &[(&str, &str)] = &[
     ("draw_every", "Own Modes"),
     ("perception", "Senses and Likings"),
     ("shoal", "Shoal and Mind"),
+    ("locomotion", "Muscles"),
     ("allies", "Fighting"),
     ("character", "Character"),
     ("ground", "Ground"),

@@ -38,9 +38,11 @@ impl Playback {
         let mut read = |number: f64| self.cache.frame(number as i64).map_err(|error| error.to_string());
         let (mut frame, part) = (read(within.floor())?, (within - within.floor()) as f32);
         if part > 0.0 {
-            for (agent, next) in frame.agents.iter_mut().zip(&read(within.ceil())?.agents) {
+            let next = read(within.ceil())?;
+            for (agent, next) in frame.agents.iter_mut().zip(&next.agents) {
                 *agent = between(agent, next, part, self.wrap);
             }
+            frame.bends.iter_mut().zip(&next.bends).for_each(|(bend, next)| *bend = bend.mix(next, part));
         }
         Ok(Frame { number, ..frame })
     }

@@ -38,6 +38,8 @@ enum Command {
     Farm(command::farm::Args),
     /// Draws several caches side by side, to choose from
     Sheet(command::sheet::Args),
+    /// Has a fish with muscles learn to swim and steer, and writes its controller and clips
+    Learn(command::learn::Args),
     /// Finds one route through a scene's set
     Plan(plan::Args),
     /// Lists a rig's joints and clips, or writes it posed
@@ -56,6 +58,7 @@ fn main() -> ExitCode {
         Command::Retake(args) => command::retake::run(&args),
         Command::Farm(args) => command::farm::run(&args),
         Command::Sheet(args) => command::sheet::run(&args),
+        Command::Learn(args) => command::learn::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Character(args) => character::run(&args),
         Command::Body(args) => body::run(&args),

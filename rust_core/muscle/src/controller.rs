@@ -12,6 +12,8 @@ pub const TURN_TICKS: f32 = 60.0;
 /// The bearings, in degrees to the left, for each of which a controller has a turn.
 pub const BEARINGS: [f32; 11] = [-150.0, -90.0, -45.0, -22.0, -10.0, 0.0, 10.0, 22.0, 45.0, 90.0, 150.0];
 
+/// Below this throttle a fish beats more shallowly, and no more slowly.
+pub(crate) const SLOWEST_BEAT: f32 = 0.3;
 /// Turns in degrees, and the contraction that makes each with the hand-set gait.
 const TURN_KEYS: [[f32; 5]; 2] = [[0.0, 30.0, 45.0, 60.0, 90.0], [0.0, 0.079, 0.121, 0.168, 0.271]];
 /// The share of a turn's contraction that each segment takes. With the front two alone a circle is twice as wide.
@@ -41,6 +43,11 @@ impl Gait {
         let [middle, rear] = self.amplitudes;
         let beats = [0.0, middle * libm::sinf(phase), rear * libm::sinf(phase - self.lag)];
         std::array::from_fn(|segment| stroke * beats[segment] + contraction * TURN_SHARES[segment])
+    }
+
+    /// Beats in a tick under a controller.
+    pub(crate) fn rate_at(&self, motor: Motor) -> f32 {
+        self.rate * motor.throttle.max(SLOWEST_BEAT)
     }
 
     /// The mean of half the weighted squares of the signals' first and second derivatives.

@@ -12,6 +12,7 @@ mod body;
 mod controller;
 pub mod learn;
 mod ring;
+mod strokes;
 mod swimmer;
 
 pub use bend::Bend;

@@ -5,6 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{EulerRot, Mat3, Quat, Vec2, Vec3};
 
 use crate::body::balance_point;
+use crate::controller::SLOWEST_BEAT;
 use crate::{Bend, Body, Controller, Effort, Gait, LENGTH, Motor, Water, wrapped};
 
 /// The steepest climb or dive that it is asked for, in radians. Steeper, a turn would only roll it.
@@ -13,8 +14,6 @@ pub const MAX_PITCH: f32 = 0.9;
 pub(crate) const REFLEX: f32 = 0.5;
 /// The ticks in which muscles take up a new order, and in which a change of speed is felt.
 const RESPONSE: f32 = 3.0;
-/// Below this throttle it beats more shallowly, and no more slowly.
-const SLOWEST_BEAT: f32 = 0.3;
 /// The radians of tilt for each radian of error in pitch and in roll, and the most of each.
 const FIN_GAINS: [f32; 2] = [0.6, 0.15];
 const FIN_LIMITS: [f32; 2] = [0.5, 0.15];
@@ -110,7 +109,7 @@ impl Swimmer {
     }
 
     /// Radians through its beat.
-    pub fn phase(&self) -> f32 {
+    pub(crate) fn phase(&self) -> f32 {
         self.phase
     }
 
@@ -171,7 +170,7 @@ impl Swimmer {
         self.motor.contraction += (motor.contraction - self.motor.contraction) * heed;
         self.trim_fins(wanted, ticks);
         let Motor { throttle, contraction } = self.motor;
-        let beat = TAU * gait.rate * throttle.max(SLOWEST_BEAT) * ticks;
+        let beat = TAU * gait.rate_at(self.motor) * ticks;
         let signals = gait.signals(self.phase + beat / 2.0, (throttle / SLOWEST_BEAT).min(1.0), contraction);
         let effort = Effort { signals, fins: Some(self.tilts.map(|tilt| PI - tilt)) };
         let travel = self.body.advance(&effort, Water::STREAMLINED, ticks);

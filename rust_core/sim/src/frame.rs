@@ -2,9 +2,9 @@
 
 use glam::{DVec3, EulerRot, Quat, Vec3};
 
-use crate::Mode;
 use crate::state::Poses;
 use crate::world::World;
+use crate::{Bend, Mode};
 
 /// Every agent at one moment.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Frame {
     pub origin: DVec3,
     /// The agents, by id.
     pub agents: Vec<Agent>,
+    /// How each is bent, by id. Empty unless some fish has muscles.
+    pub bends: Vec<Bend>,
 }
 
 /// One agent at one moment. At rest it faces +Z with +Y up.
@@ -61,6 +63,18 @@ impl Frame {
         self.origin + agent.position.as_dvec3()
     }
 
+    /// Gives an agent the bend that is `part` of the way from one to another, if the frame has bends.
+    pub fn mix_bend(&mut self, id: usize, ends: [Option<Bend>; 2], part: f32) {
+        if let (Some(bend), [Some(from), Some(to)]) = (self.bends.get_mut(id), ends) {
+            *bend = from.mix(&to, part);
+        }
+    }
+
+    /// How an agent is bent, if any is.
+    pub fn bend(&self, id: usize) -> Option<Bend> {
+        self.bends.get(id).copied()
+    }
+
     /// The frame that is `part` of the way from one step to the next.
     pub(crate) fn between(number: f64, world: &World, from: &Poses, to: &Poses, part: f32) -> Frame {
         let agent = |id: usize| {
@@ -86,6 +100,7 @@ impl Frame {
                 present: from.present[id],
             }
         };
-        Frame { number, origin: world.origin, agents: (0..from.position.len()).map(agent).collect() }
+        let bends = from.bends.iter().zip(&to.bends).map(|(from, to)| from.mix(to, part)).collect();
+        Frame { number, origin: world.origin, agents: (0..from.position.len()).map(agent).collect(), bends }
     }
 }

@@ -47,6 +47,7 @@ mod world;
 pub use battle::Links;
 pub use cast::{Cast, Troupe};
 pub use clock::Clock;
+pub use crowdsim_muscle::Bend;
 pub use crowdsim_nav::{NavMesh, encloses};
 pub use event::{Event, EventKind, Warning};
 pub use frame::{Agent, Frame};

@@ -8,6 +8,8 @@ pub const MAX_GROUPS: usize = 4096;
 pub const MAX_MODES: usize = 128;
 /// Soldiers in a group that has a clear zone.
 pub const MAX_HEROES: usize = 100;
+/// Fish with muscles in a scene.
+pub const MAX_SWIMMERS: usize = 20_000;
 /// Dangers, attractors or vehicles in a scene, of each.
 pub const MAX_PLACES: usize = 1000;
 /// Frames in a shot.

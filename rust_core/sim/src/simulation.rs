@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::event::Log;
 use crate::plan::Plan;
 use crate::state::State;
-use crate::step::{Scratch, guard, jostle, puppet};
+use crate::step::{Scratch, guard, jostle, muscles, puppet};
 use crate::workers::CHUNK;
 use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Warning, Workers};
 
@@ -28,7 +28,8 @@ impl Simulation {
     pub fn new(scene: &Scene, workers: Workers) -> Result<Self, SceneError> {
         let mut log = Log::default();
         let (plan, state) = Plan::new(scene, &workers, &mut log)?;
-        let workers = if plan.bodies.len() <= 2 * CHUNK { workers.alone() } else { workers };
+        let is_light = plan.bodies.len() <= 2 * CHUNK && state.fishes.is_empty();
+        let workers = if is_light { workers.alone() } else { workers };
         Ok(Self {
             scratch: Scratch::new(&plan),
             plan: Box::new(plan),
@@ -57,6 +58,7 @@ impl Simulation {
                 times.next().into_iter().for_each(|time| *time += now - started);
                 started = now;
             };
+            muscles::recall_courses(state);
             plan.follow_goals(state);
             crate::storyboard::direct(plan, state, log);
             lap();
@@ -71,6 +73,7 @@ impl Simulation {
             lap();
             let (starts, keyed) = (guard::starts(plan, state), puppet::poses(plan, state));
             scratch.move_agents(plan, state, workers);
+            muscles::swim(plan, state, workers);
             keyed.iter().for_each(|&(id, pose)| state.poses.position[id] = pose[0]);
             jostle::part(plan, &mut state.poses, workers);
             if let Some(starts) = starts {
@@ -95,9 +98,9 @@ impl Simulation {
         Frame::between(self.plan.clock.frame_of(self.state.step), &self.plan.world, poses, poses, 0.0)
     }
 
-    /// A hash of all that frames show of this step.
+    /// A hash of all that frames show of this step, and of the bodies that have muscles.
     pub fn state_hash(&self) -> u64 {
-        self.state.poses.hash()
+        self.state.fishes.iter().fold(self.state.poses.hash(), |hash, fish| fish.hash(hash))
     }
 
     /// A soldier's neighbours in rank and file, while he has a place in the ranks.

@@ -25,6 +25,8 @@ pub struct Poses {
     pub walked: Vec<u16>,
     pub target: Vec<i32>,
     pub present: Vec<bool>,
+    /// Empty unless some fish has muscles.
+    pub bends: Vec<crate::Bend>,
 }
 
 impl Poses {
@@ -54,7 +56,7 @@ impl Poses {
     }
 
     fn bytes(&self) -> usize {
-        self.position.len() * (3 * size_of::<Vec3>() + 12)
+        self.position.len() * (3 * size_of::<Vec3>() + 12) + size_of_val(&self.bends[..])
     }
 }
 
@@ -78,6 +80,8 @@ pub struct State {
     pub ordered: Vec<bool>,
     pub battle: Battle,
     pub minds: crate::mind::Minds,
+    /// Those that have muscles.
+    pub fishes: Vec<crate::step::muscles::Fish>,
 }
 
 impl State {
@@ -93,5 +97,6 @@ impl State {
             + self.ordered.len()
             + self.battle.bytes()
             + self.minds.bytes()
+            + size_of_val(&self.fishes[..])
     }
 }

@@ -66,3 +66,21 @@ fn costumes_move_nobody_and_one_more_soldier_changes_no_other_look() {
     assert!(looks(&reseeded, ids).iter().zip(&usual).all(|(a, b)| a.0 != b.0));
     assert_eq!(looks(&FIGHT.replacen("count = 3", "count = 4", 1), [0, 1, 2, 4, 5, 6]), usual);
 }
+
+#[test]
+fn the_joints_of_a_fish_with_muscles_lie_along_its_body_live_and_cached() {
+    let fish =
+        "[[group]]\nkind = 'fish'\ncount = 1\nspeed = 0.5\nfacing = 0\ngoal = [3, 1, -9]\ndiversity = 0\n";
+    let scene = scene(&format!("frames = [1, 60]\n{fish}locomotion = 'muscles'\n{fish}at = [0, 9, 0]"));
+    check_purity(&scene);
+    let (mut film, mut sweep) = (Film::new(&scene, 1), 0.0_f32);
+    let tail = film.animator.variant(0).skeleton().find("tail_fin").unwrap();
+    for time in 0..60 {
+        let frame = film.timeline.frame(1.0 + time as f64);
+        let (agent, on_spine) = (frame.agents[0], frame.bends[0].place(-0.3) * 0.4);
+        assert!(film.at(time, 0, tail).distance(agent.position + agent.rotation() * on_spine) < 1e-4);
+        sweep = sweep.max(on_spine.x.abs());
+    }
+    assert!(sweep > 0.03, "{sweep}");
+    assert!(film.poses[20][1].joints != film.poses[25][1].joints, "the other fish plays its clips");
+}

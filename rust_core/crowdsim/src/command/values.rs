@@ -74,6 +74,12 @@ pub fn share(text: &str) -> Result<f32, &'static str> {
     several(text, &[], [0.0, 1.0]).map(|[share]| share).ok_or("give 0 to 1, like 0.5")
 }
 
+pub fn within(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        several(text, &[], [least, most]).map(|[number]| number).ok_or(format!("give {least} to {most}"))
+    }
+}
+
 pub fn angles(text: &str) -> Result<[f32; 2], &'static str> {
     let angles = several(text, &[','], [-360.0_f32, 360.0]).filter(|[_, up]: &[f32; 2]| up.abs() <= 90.0);
     angles.ok_or("give degrees round (-360 to 360) and up (-90 to 90), like 20,30")

@@ -8,6 +8,7 @@ mod desk;
 mod edits;
 mod exports;
 mod farms;
+mod lessons;
 mod plans;
 mod previews;
 #[cfg(unix)]

@@ -3,7 +3,7 @@
 use crowdsim_geometry::Mesh;
 use crowdsim_sim::limits::{MAX_AGENTS, MAX_COORDINATE, MAX_FRAME_NUMBER, MAX_FRAMES};
 use crowdsim_sim::scene::{CharacterFile, Point};
-use crowdsim_sim::{Agent, Cast, Clock, Event, EventKind, Frame, Kind, Mode, Troupe, Warning};
+use crowdsim_sim::{Agent, Bend, Cast, Clock, Event, EventKind, Frame, Kind, Mode, Troupe, Warning};
 use glam::DVec3;
 
 use super::container::Tag;
@@ -108,6 +108,9 @@ pub(super) fn encode_frame(frame: &Frame) -> FieldWriter {
         .array("walked", agents().map(|agent| agent.walked))
         .array("target", agents().map(|agent| agent.target))
         .array("present", agents().map(|agent| u8::from(agent.present)));
+    if !frame.bends.is_empty() {
+        fields.array("bend", frame.bends.iter().flat_map(|bend| bend.0).map(i16::cast_unsigned));
+    }
     fields
 }
 
@@ -132,7 +135,9 @@ pub(super) fn decode_frame(fields: &Fields, number: i64, count: usize) -> Option
     let origin = DVec3::from_slice(&fields.column("origin", 3)?);
     let sensible = origin.abs().cmple(DVec3::splat(MAX_COORDINATE)).all()
         && target.iter().all(|id| (-1..count as i32).contains(id));
-    sensible.then_some(Frame { number: number as f64, origin, agents })
+    let bends = fields.column("bend", count * Bend::CHANNELS).unwrap_or_default();
+    let bends = bends.as_chunks().0.iter().map(|bend| Bend(bend.map(u16::cast_signed))).collect();
+    sensible.then_some(Frame { number: number as f64, origin, agents, bends })
 }
 
 fn vectors(fields: &Fields, name: &str) -> Option<Vec<DVec3>> {

@@ -67,6 +67,7 @@ impl Retiming {
                     if held(number) == number { agent.velocity * time.speed as f32 } else { Vec3::ZERO };
                 agent.since = self.step(time, agent.since).max(0.0) as u32;
                 frame.agents[id] = agent;
+                frame.mix_bend(id, [before.bend(id), after.bend(id)], part);
             }
         }
         Ok(())

@@ -77,6 +77,8 @@ pub struct Plan {
     pub cues: Vec<Cue>,
     pub script: Script,
     pub keyed: keyed::Keyed,
+    /// One for each group that has muscles.
+    pub breeds: Vec<crate::step::muscles::Breed>,
 }
 
 impl Plan {

@@ -121,6 +121,7 @@ pub struct Profile {
     pub roams: bool,
     /// Whether it has a mind.
     pub thinks: bool,
+    pub has_muscles: bool,
     /// Whether any of its settings has keys.
     pub keyed: bool,
     /// The share of its greatest speed that the keys give it just now.
@@ -193,6 +194,7 @@ impl Profile {
             reacts: false,
             roams: false,
             thinks: false,
+            has_muscles: group.has_muscles(),
             keyed: false,
             tempo: 1.0,
             moving_goal: None,

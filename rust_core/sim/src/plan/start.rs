@@ -85,6 +85,7 @@ impl Plan {
             cues: Vec::new(),
             script,
             keyed: Default::default(),
+            breeds: Vec::new(),
         };
         let exits = plan.share_goals(scene, keyed);
         plan.form_parties(scene);
@@ -115,6 +116,7 @@ impl Plan {
         let minds = Minds::new(&plan);
         let mut state = State {
             minds,
+            fishes: Vec::new(),
             step: 0,
             poses,
             forages,
@@ -138,6 +140,7 @@ impl Plan {
         }
         plan.keyed.puppets.iter().for_each(|puppet| puppet.set_off(&plan, &mut state));
         plan.raise_doubts(keyed, &state.poses.position, log);
+        crate::step::muscles::set_up(scene, &mut plan, &mut state, log)?;
         Ok((plan, state))
     }
 

@@ -194,6 +194,11 @@ impl Take {
         if self.is_soldier {
             agent = Agent { mode: recorded.mode, since: recorded.since, target: recorded.target, ..agent };
         }
+        // A body with muscles is at another point of its beat than the recorded one, so it fades in and out.
+        let margin = (frame.number - self.start.unwrap_or(f64::MIN))
+            .min(self.end.map_or(f64::MAX, |end| end.0 - frame.number));
+        let own = Ease::Both.at((margin / plan.clock.fps) as f32 / BLEND);
+        frame.mix_bend(self.id, [frame.bend(self.id), simulated.bend(self.id)], own);
         if let Some((end, _)) = self.end {
             let (left, astray) = (
                 ((end - frame.number) / plan.clock.fps) as f32,

@@ -15,7 +15,7 @@ choices! {
 }
 
 /// What a character can be asked to do, each with the words by which a clip's name shows that it is for that.
-pub const ACTIONS: [(&str, &[&str]); 14] = [
+pub const ACTIONS: [(&str, &[&str]); 16] = [
     ("idle", &["idle", "stand", "survey"]),
     ("walk", &["walk"]),
     ("run", &["run", "jog"]),
@@ -30,6 +30,8 @@ pub const ACTIONS: [(&str, &[&str]); 14] = [
     ("flap", &["flap", "fly"]),
     ("glide", &["glide", "soar"]),
     ("drift", &["drift", "idle"]),
+    ("turn_left", &["turn_left"]),
+    ("turn_right", &["turn_right"]),
 ];
 
 /// Seconds that a built-in death lasts.

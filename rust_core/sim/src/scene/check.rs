@@ -48,6 +48,7 @@ impl Scene {
         }
         self.check_direction(&names)?;
         self.check_minds(&names)?;
+        self.check_muscles()?;
         require(total > 0, &self.groups[0], "count", || "the scene has no agents: raise `count`".into())
     }
 

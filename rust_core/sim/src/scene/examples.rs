@@ -19,7 +19,8 @@ macro_rules! examples {
 
 /// Every built-in example.
 pub const EXAMPLES: &[Example] = examples![
-    "flock", "battle", "siege", "crossing", "school", "towers", "plaza", "reef", "baitball", "bees", "blast"
+    "flock", "battle", "siege", "crossing", "school", "towers", "plaza", "reef", "baitball", "bees", "blast",
+    "koi"
 ];
 
 /// The modes of the `crowdSim` command in Maya, each with the example that it starts from.

@@ -135,7 +135,8 @@ impl Section {
     }
 
     fn unknown(&self, name: &str, line: Option<u32>) -> SceneError {
-        let tables = super::TABLES.iter().filter(|_| self.table.name != super::Edit::TABLE.name);
+        let tables =
+            super::TABLES.iter().filter(|_| super::TABLES.iter().any(|it| it.name == self.table.name));
         let headers = tables.clone().map(|table| table.name).filter(|_| self.table.name.is_empty());
         let is_plural_header = headers.clone().any(|header| name.strip_suffix('s') == Some(header));
         let cure = match tables.clone().find(|table| table.setting(name).is_some() && !is_plural_header) {

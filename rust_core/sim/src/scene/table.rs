@@ -125,6 +125,16 @@ choices! {
     }
 }
 
+choices! {
+    /// What moves a fish.
+    Locomotion {
+        /// It goes as it steers, and plays clips.
+        Steering = "steering",
+        /// A body of springs beats against the water.
+        Muscles = "muscles",
+    }
+}
+
 const WALKING: &[Kind] = &[Kind::Walker, Kind::Soldier];
 const FLYING: &[Kind] = &[Kind::Bird, Kind::Fish];
 const CIVILIANS: &[Kind] = &[Kind::Walker, Kind::Bird, Kind::Fish];
@@ -358,6 +368,10 @@ section! {
         ardour: f32 = number("1/s", 0.0, 10.0).is(0.02).only(FISH);
         /// The share of a fleeing neighbour's panic that a fish catches. It flees at 0.5, so 0 stops the wave.
         contagion: f32 = number("", 0.0, 0.99).is(0.93).only(FISH);
+        /// With `muscles` each fish really swims where it steers, and its skin follows its body. It suits hundreds.
+        locomotion: Locomotion = choice(Locomotion::NAMES).only(FISH);
+        /// A gait and steering for the muscles, from `crowdsim learn`.
+        controller: Option<String> = Setting::plain(Type::File(FileKind::Text)).unless_given("hand-set ones").only(FISH);
         /// Teams that this group's team does not fight.
         allies: Vec<String> = Setting::plain(Type::List(&Type::Text)).only(SOLDIERS);
         /// How many battalions stand side by side.

@@ -65,6 +65,14 @@ pub(super) fn read_sections(table: &'static Table, text: &str) -> Result<Vec<Sec
     Ok(sections)
 }
 
+/// Reads a file that holds nothing but the settings of one section, with no header.
+pub(super) fn read_flat(table: &'static Table, text: &str) -> Result<Section, SceneError> {
+    let ((reader, root), mut section) = (parse(text)?, Section::new(table));
+    reader.check_version(&root, table)?;
+    root.iter().try_for_each(|(key, item)| reader.setting(&mut section, key.get_ref(), item))?;
+    section.check_required().map(|()| section)
+}
+
 /// The parser's complaint, with the line and a cure for the slips that people make most.
 fn syntax_message(complaint: &str, source: &str) -> String {
     let cure = if source.contains(['“', '”', '‘', '’']) {
@@ -93,15 +101,20 @@ impl Reader {
         SceneError::new(Some(self.line(at.span().start)), fault)
     }
 
-    fn scene(&self, root: &DeTable) -> Result<Scene, SceneError> {
-        let mut scene = Scene::default();
-        // A later format is told as such, not as a list of unknown settings.
+    /// A later format is told as such, not as a list of unknown settings.
+    fn check_version(&self, root: &DeTable, table: &Table) -> Result<(), SceneError> {
         if let Some(version) = root.get("version")
             && let Ok(Value::Number(number)) = self.value(version)
-            && number > f64::from(scene.shot.version())
+            && table.setting("version").is_some_and(|setting| number > setting.range[1])
         {
             return Err(self.error(version, format!("`version` {number} needs a newer crowdSim: update it")));
         }
+        Ok(())
+    }
+
+    fn scene(&self, root: &DeTable) -> Result<Scene, SceneError> {
+        let mut scene = Scene::default();
+        self.check_version(root, Shot::TABLE)?;
         for (key, item) in root {
             match TABLES.iter().find(|table| *table != &Shot::TABLE && table.name == key.get_ref()) {
                 Some(table) => self.sections(table, item, &mut |section| scene.add(section))?,

@@ -19,12 +19,12 @@ const MOST_PAIRS: usize = 16;
 
 fn jostles(plan: &Plan, profile: &Profile) -> bool {
     let is_keyed = profile.ids.clone().next().is_some_and(|id| super::puppet::is_puppet(plan, id));
-    !profile.kind.walks() && (profile.thinks || is_keyed)
+    !profile.kind.walks() && (profile.thinks || profile.has_muscles || is_keyed)
 }
 
 /// Pushes overlapping bodies apart, the lighter the further. Velocities stay as they are.
 pub fn part(plan: &Plan, poses: &mut Poses, workers: &Workers) {
-    if plan.profiles.iter().all(|profile| profile.kind.walks() || !profile.thinks) {
+    if plan.profiles.iter().all(|profile| profile.kind.walks() || !(profile.thinks || profile.has_muscles)) {
         return;
     }
     let lightness = |id: usize| {

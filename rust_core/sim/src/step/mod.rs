@@ -13,6 +13,7 @@ pub mod guard;
 mod herd;
 pub mod jostle;
 mod journey;
+pub mod muscles;
 mod neighbours;
 mod orca;
 pub mod puppet;

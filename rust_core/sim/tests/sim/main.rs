@@ -12,6 +12,7 @@ mod gathering;
 mod keys;
 mod manoeuvres;
 mod minds;
+mod muscles;
 mod pedestrians;
 mod planning;
 mod plots;

@@ -1,0 +1,205 @@
+//! `crowdsim learn`: a fish that teaches itself to swim and to steer.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crowdsim_animate::Spine;
+use crowdsim_character::body::{Detail, Look, Role, Species};
+use crowdsim_character::{Character, Clip, Cycle};
+use crowdsim_formats::{AtomicFile, Error, write_glb};
+use crowdsim_muscle::learn::{Exam, Goal, Lesson, Pupil, ROUNDS, TRIALS};
+use crowdsim_muscle::{Ability, Controller, Gait, LENGTH, Motor};
+use crowdsim_sim::scene::{controller_text, read_controller};
+use serde_json::json;
+
+use super::progress::Progress;
+use super::{Failure, Outcome, terminal, values};
+use crate::preview::{Chart, write_curves};
+
+/// The targets that the steering is judged on.
+const TARGETS: usize = 200;
+/// Poses in a clip.
+const POSES: usize = 24;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The character to write. The controller goes beside it, as X.controller.toml
+    #[arg(short, long, value_name = "X.glb", value_parser = values::output(&["glb"]))]
+    output: PathBuf,
+    /// The lengths a second to swim at [default: as fast as it can]
+    #[arg(long, value_name = "LENGTHS", value_parser = values::within(0.2, 1.4), conflicts_with = "target")]
+    speed: Option<f32>,
+    /// The lengths ahead at which to be after 7.5 seconds, in place of a speed
+    #[arg(long, value_name = "LENGTHS", value_parser = values::within(1.0, 8.0))]
+    target: Option<f32>,
+    /// What rough muscle signals cost. More gives a gentler gait
+    #[arg(long, value_name = "WEIGHT", default_value_t = Lesson::default().smoothness, value_parser = values::within(0.0, 10_000.0))]
+    smoothness: f32,
+    /// Another seed gives other trials and targets
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Also draws the learning curves
+    #[arg(long, value_name = "X.png", value_parser = values::output(&["png"]))]
+    plot: Option<PathBuf>,
+    /// Prints the result as JSON
+    #[arg(long)]
+    json: bool,
+    /// How many threads swim; 0 is one for each core. The result is the same with any
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1024))]
+    threads: u16,
+    /// The time between checkpoints, from which the same command resumes if it is interrupted
+    #[arg(long, value_name = "SECONDS", default_value_t = 1)]
+    checkpoint: u32,
+}
+
+/// How the learned fish does.
+struct Marks {
+    /// Lengths a second: its own, and the hand-set gait's.
+    speeds: [f32; 2],
+    /// The share of the targets that it reaches, and that random turns do.
+    reached: [f64; 2],
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let controller_path = args.output.with_extension("controller.toml");
+    // A name that will not do is refused now, not after the lesson.
+    for path in args.plot.iter().chain([&args.output, &controller_path]) {
+        AtomicFile::create(path)?;
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.into()).build();
+    let pool =
+        pool.map_err(|cause| Failure::Failed(format!("threads cannot start: {cause}; lower --threads")))?;
+    let (lesson, settings) = lesson(args);
+    let mut progress = Progress::new(&args.output, settings, args.checkpoint);
+    let pupil = pool.install(|| study(&lesson, &mut progress, &args.output))?;
+
+    // What is judged and drawn is the controller as its file has it, rounded.
+    let text = controller_text(&pupil.controller());
+    let controller = read_controller(&text).map_err(|fault| Error::in_scene(&controller_path, fault))?;
+    let Some(exam) = Exam::new(controller.gait) else {
+        progress.finish();
+        return Err(Failure::Failed(
+            "the fish learned to keep still; lower --smoothness, or ask for more".into(),
+        ));
+    };
+    let marks = Marks {
+        speeds: [controller.gait, Gait::HAND_SET].map(|gait| Gait::in_lengths(Ability::of(&gait).speed)),
+        reached: [Some(&controller), None]
+            .map(|turns| pool.install(|| exam.score(turns, args.seed, TARGETS))),
+    };
+    let mut file = AtomicFile::create(&controller_path)?;
+    file.write_all(text.as_bytes()).map_err(|cause| Error::writing(&controller_path, cause))?;
+    file.commit()?;
+    let mut file = AtomicFile::create(&args.output)?;
+    write_glb(&character(&controller.gait, args.seed), &mut file)?;
+    file.commit()?;
+    if let Some(path) = &args.plot {
+        plot(&pupil, path)?;
+    }
+    progress.finish();
+    if args.json {
+        return terminal::say(format!("{:#}", as_json(&pupil, &controller, &marks, &controller_path)));
+    }
+    let Marks { speeds: [speed, hand_set], reached } = marks;
+    let [reached, by_chance] = reached.map(|share| 100.0 * share);
+    terminal::say(format!(
+        "wrote {} and {}\n\
+         it swims {speed:.2} lengths a second, {:.0}% of the hand-set gait's speed\n\
+         it reaches {reached:.1}% of {TARGETS} unseen targets; turning at random reaches {by_chance:.1}%",
+        args.output.display(),
+        controller_path.display(),
+        100.0 * speed / hand_set,
+    ))
+}
+
+/// The lesson, and the command line that asks for it.
+fn lesson(&Args { speed, target, smoothness, seed, .. }: &Args) -> (Lesson, String) {
+    let (goal, flag) = match (speed, target) {
+        (Some(speed), _) => (Goal::Speed(speed / Gait::in_lengths(1.0)), format!(" --speed {speed}")),
+        (_, Some(target)) => (Goal::Target(target * LENGTH), format!(" --target {target}")),
+        _ => (Goal::Fastest, String::new()),
+    };
+    (
+        Lesson { goal, smoothness, seed, ..Lesson::default() },
+        format!("learn{flag} --smoothness {smoothness} --seed {seed}"),
+    )
+}
+
+fn study(lesson: &Lesson, progress: &mut Progress, output: &Path) -> Outcome<Pupil> {
+    let resumed = progress.resume().inspect(|earlier: &Pupil| {
+        let (done, all) = (earlier.progress(), TRIALS + ROUNDS);
+        terminal::note(format!("resuming {} after {done} of {all} trials and rounds", output.display()));
+    });
+    let mut pupil = resumed.unwrap_or_else(|| Pupil::new(lesson));
+    for (doing, steps) in [("swimming", 0..TRIALS), ("steering", TRIALS..TRIALS + ROUNDS)] {
+        let bar = terminal::progress(doing, steps.len() as u64);
+        while pupil.progress() < steps.end && pupil.study(lesson) {
+            bar.set_position((pupil.progress() - steps.start) as u64);
+            progress.save_if_due(&pupil)?;
+        }
+    }
+    Ok(pupil)
+}
+
+/// The standard fish, with a beat of each motor controller as its clips.
+fn character(gait: &Gait, seed: u64) -> Character {
+    let look = Look::new(Species::Fish, Role::default(), seed, None);
+    let mut character = Species::Fish.figure().character(Detail::Medium, look.props);
+    look.paint(&mut character.skin);
+    let spine = Spine::of(&character);
+    let clip = |(name, motor): (&str, Motor)| {
+        let (duration, bends) = gait.stroke(motor, POSES);
+        let mut poses = vec![Vec::new(); POSES + 1];
+        poses.iter_mut().zip(bends.iter().cycle()).for_each(|(pose, bend)| spine.pose(bend, pose));
+        Clip { name: name.into(), duration, poses, cycle: Some(Cycle::default()) }
+    };
+    let motors = [
+        ("swim", Motor::swim(1.0)),
+        ("turn_left", Motor::turn(90.0)),
+        ("turn_right", Motor::turn(-90.0)),
+        ("idle", Motor::swim(0.1)),
+    ];
+    Character { clips: motors.map(clip).into(), ..character }
+}
+
+/// A cost, as lengths a second gained.
+fn score(cost: f64) -> f64 {
+    0.0 - cost * f64::from(Gait::in_lengths(1.0))
+}
+
+fn plot(pupil: &Pupil, path: &Path) -> Outcome {
+    let scores =
+        |which: usize| (0..).zip(&pupil.costs).map(|(at, costs)| [at.into(), score(costs[which])]).collect();
+    let reached = (1..).zip(&pupil.reached).map(|(at, share)| [at.into(), 100.0 * share]).collect();
+    let charts = [
+        Chart {
+            title: "Learning to swim, by simulated annealing".into(),
+            across: "trial",
+            up: "score, lengths a second",
+            lines: vec![("best", scores(0)), ("mean of the chains", scores(1))],
+        },
+        Chart {
+            title: "Learning to steer, by Q-learning".into(),
+            across: "round",
+            up: "targets reached, %",
+            lines: vec![("while exploring", reached)],
+        },
+    ];
+    let mut file = AtomicFile::create(path)?;
+    write_curves(&charts, &mut file)?;
+    Ok(file.commit().map(drop)?)
+}
+
+fn as_json(pupil: &Pupil, controller: &Controller, marks: &Marks, path: &Path) -> serde_json::Value {
+    let tidy = |value: f64| (value * 1e4).round() / 1e4;
+    json!({
+        "controller": path.to_string_lossy(),
+        "body_lengths_per_second": tidy(marks.speeds[0].into()),
+        "share_of_hand_set_speed": tidy((marks.speeds[0] / marks.speeds[1]).into()),
+        "share_of_hand_set_roughness": tidy((controller.gait.roughness() / Gait::HAND_SET.roughness()).into()),
+        "reached": marks.reached[0],
+        "reached_at_random": marks.reached[1],
+        "best_by_trial": pupil.costs.iter().map(|costs| tidy(score(costs[0]))).collect::<Vec<_>>(),
+        "reached_by_round": pupil.reached,
+    })
+}

@@ -1,0 +1,73 @@
+//! `crowdsim learn`, and scenes that use what it writes.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use crowdsim_animate::{Animator, Pose};
+use crowdsim_formats::Cache;
+use serde_json::Value;
+
+use crate::Desk;
+
+/// One fish that swims by the learned controller, and one that plays the learned clips. Both turn left for a goal.
+const POND: &str = "frames = [1, 100]
+[[group]]\nname = 'hero'\nkind = 'fish'\ncount = 1\nfacing = 0\nspeed = 0.5\nwander = 0\ngoal = [30, 0, -30]
+locomotion = 'muscles'\ncontroller = 'a.controller.toml'\ncharacter = 'a.glb'
+[[group]]\nname = 'extra'\nkind = 'fish'\ncount = 1\nat = [0, 5, 0]\nfacing = 0\nspeed = 0.5\nwander = 0
+goal = [30, 5, -30]\ncharacter = 'a.glb'
+";
+
+/// One lesson is a few seconds' work, so all that needs one is here.
+#[test]
+fn a_killed_lesson_resumes_to_the_same_files_and_a_scene_swims_by_them() {
+    let desk = Desk::new();
+    let report: Value =
+        serde_json::from_str(&desk.ok("learn -o a.glb --plot a.png --json --threads 3")).unwrap();
+    let number = |key: &str| report[key].as_f64().unwrap();
+    assert!(number("share_of_hand_set_speed") >= 0.9, "{report}");
+    assert!(number("reached") >= 0.9 && number("reached_at_random") < 0.15, "{report}");
+    let best: Vec<f64> = serde_json::from_value(report["best_by_trial"].clone()).unwrap();
+    assert!(best[0] == 0.0 && best.is_sorted() && best[300] > 0.8, "{best:?}");
+
+    // It is killed twice, each time just after a checkpoint: first a small one of swimming, then one of steering.
+    let line = "learn -o b.glb --plot b.png --threads 1 --checkpoint 0";
+    for bytes in [0, 16 * 301 + 1500] {
+        let mut child = desk.command(line).stderr(Stdio::null()).spawn().unwrap();
+        while !desk.path("b.glb.checkpoint").metadata().is_ok_and(|about| about.len() > bytes) {
+            assert!(child.try_wait().unwrap().is_none(), "it ended before it was killed");
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!(!desk.path("b.glb").exists());
+    }
+    let [_, notes] = desk.exits(0, line);
+    assert!(notes.contains("resuming b.glb after 3"), "{notes}");
+    assert!(!desk.path("b.glb.checkpoint").exists());
+    for end in ["glb", "png", "controller.toml"] {
+        assert!(desk.bytes(&format!("a.{end}")) == desk.bytes(&format!("b.{end}")), "{end}");
+    }
+
+    desk.write("pond.toml", POND);
+    assert_eq!(desk.exits(0, "run pond.toml")[1], "");
+    let mut cache = Cache::open(&desk.path("pond.crowd")).unwrap();
+    let animator = Animator::new(&cache.scene().unwrap()).unwrap();
+    let (mut window, mut pose) = (animator.window(), Pose::default());
+    let mut clip_on = |frame| {
+        animator.pose(&window.at(&mut cache, frame).unwrap(), 1, &mut pose);
+        animator.variant(1).clips().nth(pose.leading.0).unwrap().name.clone()
+    };
+    assert_eq!([12.0, 95.0].map(&mut clip_on), ["turn_left", "swim"]);
+    for extension in ["usda", "glb", "ma"] {
+        desk.ok(&format!("export pond.crowd -o pond.{extension}"));
+    }
+}
+
+#[test]
+fn a_lesson_that_cannot_be_had_says_why_and_writes_nothing() {
+    let desk = Desk::new();
+    desk.refuses(2, "learn -o a.glb --speed 9", "give 0.2 to 1.4");
+    desk.refuses(2, "learn -o a.glb --speed 1 --target 3", "cannot be used with");
+    desk.refuses(1, "learn -o nowhere/a.glb", "nowhere");
+    desk.refuses(1, "learn -o a.glb --smoothness 10000 --speed 0.2", "lower --smoothness");
+    assert_eq!(std::fs::read_dir(desk.path("")).unwrap().count(), 0);
+}
