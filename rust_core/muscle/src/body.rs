@@ -29,8 +29,8 @@ const DIAGONAL: f32 = 38.0;
 const PLAIN: f32 = 30.0;
 /// Along each spring.
 const DAMPING: f32 = 0.1;
-/// The most by which a muscle shortens. A segment that is asked for more folds inside out.
-const MAX_CONTRACTION: f32 = 0.6;
+/// The most by which the muscles of each segment shorten.
+const MAX_CONTRACTIONS: [f32; 3] = [0.55, 0.55, 0.5];
 /// The area of one pectoral fin, and the share of its force on each of the first three rings.
 const FIN_AREA: f32 = 8.0;
 const FIN_SHARES: [f32; 3] = [0.6, 0.3, 0.1];
@@ -202,14 +202,15 @@ impl Body {
     /// As [`Body::advance`], by steps of symplectic Euler that may be too long to be stable.
     pub fn advance_in_steps(&mut self, effort: &Effort, water: Water, step: f32, steps: u32) -> Vec3 {
         let mut segments = *SEGMENTS;
-        for (segment, signal) in segments[1..].iter_mut().zip(effort.signals) {
-            let [left, right] = [signal, -signal].map(|signal| 1.0 - signal.clamp(0.0, MAX_CONTRACTION));
+        for ((segment, signal), most) in segments[1..].iter_mut().zip(effort.signals).zip(MAX_CONTRACTIONS) {
+            let [left, right] = [signal, -signal].map(|signal| 1.0 - signal.clamp(0.0, most));
             segment.back[0].rest *= f32x4::from_array([left, right, right, left]);
         }
         let from_fins = effort.fins.map_or_else(Default::default, |angles| self.fin_forces(angles, water));
         for _ in 0..steps {
             let mut forces = from_fins;
             self.add_springs(&segments, &mut forces);
+            self.add_stops(&mut forces);
             self.add_water(water, &mut forces);
             // The corners of an end are one node, or two, which takes all their forces.
             forces[0] = Ring::splat(forces[0].mean() * 4.0);
@@ -239,6 +240,21 @@ impl Body {
             }
         }
         self.pull::<2, 2>(&segments[TAIL].across, [TAIL; 2], forces);
+    }
+
+    /// A violent turn could fold the thin tail back into the body, or whip its root inside out, and springs alone would
+    /// hold it so. These stops push back, and no steady stroke reaches them.
+    #[inline(always)]
+    fn add_stops(&self, forces: &mut [Ring; RINGS]) {
+        let short_of = |least: f32, value: f32x4| (f32x4::splat(least) - value).fast_max(f32x4::ZERO);
+        for (ring, least) in [(TAIL - 1, 3.8), (TAIL, 4.1)] {
+            let span = self.at[ring] - self.at[ring - 2];
+            let force = span * (short_of(least, span.length()) * 4.0);
+            forces[ring] += force;
+            forces[ring - 2] -= force;
+        }
+        let [outward, width] = [TAIL - 2, TAIL - 1].map(|ring| self.at[ring] - self.at[ring].mirrored());
+        forces[TAIL - 1] += outward * (short_of(0.2, width.dot(outward)) * 50.0);
     }
 
     /// Adds the forces of springs to the corners `TURN` further round. `BACK` completes the circle.

@@ -145,8 +145,9 @@ impl Swimmer {
             let to_turn = (turn.abs() / 90.0) * (4.0 * wanted).min(0.8);
             let throttle = (wanted + 2.0 * (wanted - pace)).max(to_turn).clamp(0.0, 1.0);
             fish.is_braking = pace > wanted + if fish.is_braking { 0.01 } else { 0.06 + 0.4 * wanted };
-            // One that is at rest does not hold a bend.
-            let contraction = Motor::turn(turn).contraction * (10.0 * wanted).min(1.0);
+            // A slow fish curls more tightly, and one that is at rest not at all.
+            let curl = (1.8 - 0.8 * wanted) * (15.0 * wanted).min(1.0);
+            let contraction = Motor::turn(turn).contraction * curl;
             fish.act(&controller.gait, Motor { throttle, contraction }, course.angles, ticks)
         })
     }

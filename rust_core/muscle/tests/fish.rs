@@ -148,7 +148,7 @@ fn it_brakes_to_a_halt_within_a_length() {
 
 #[test]
 fn no_gait_or_course_breaks_the_body() {
-    for seed in 0..24 {
+    for seed in 0..48 {
         let mut random = Random::new(seed);
         let mut draw = |low: f32, high: f32| low + (high - low) * random.unit() as f32;
         let amplitudes = [(); 2].map(|()| draw(0.0, 0.6).min(Gait::MAX_AMPLITUDE));

@@ -44,7 +44,12 @@ fn numbered(count: usize, text: &str) -> String {
 fn still_cache(desk: &Desk, name: &str, agents: usize, frames: i64) {
     let scene = Scene::from_toml(&WALKER.replace('1', &agents.to_string())).unwrap();
     let mut writer = CacheWriter::create(&desk.path(name), &scene, [1, frames]).unwrap();
-    let mut frame = Frame { number: 0.0, origin: Default::default(), agents: vec![Agent::default(); agents] };
+    let mut frame = Frame {
+        number: 0.0,
+        origin: Default::default(),
+        agents: vec![Agent::default(); agents],
+        bends: Vec::new(),
+    };
     for number in 1..=frames {
         frame.number = number as f64;
         writer.add_frame(&frame).unwrap();

@@ -106,8 +106,8 @@ pub fn set_up(scene: &Scene, plan: &mut Plan, state: &mut State, log: &mut Log) 
         profile.max_pitch = profile.max_pitch.min(MAX_PITCH);
         for id in profile.ids.clone() {
             let (body, course) = (&plan.bodies[id], [state.poses.velocity[id], state.poses.angles[id]]);
-            // Some of its turning is kept back, to catch up with.
-            profile.turn_rate = profile.turn_rate.min(0.8 * ability.turning * breed.scales(body)[1]);
+            // Below full speed it turns faster than this, and so catches up.
+            profile.turn_rate = profile.turn_rate.min(ability.turning * breed.scales(body)[1]);
             let pace = (course[0].length() / breed.full_speed(body)).min(1.0);
             let swimmer =
                 Swimmer::new(course[1], pace * ability.speed, TAU * body.key.named("beat").unit(), pace);
@@ -160,11 +160,8 @@ impl Fish {
         let (breed, body) = (&plan.breeds[self.breed], &plan.bodies[self.id]);
         let (velocity, angles) = (poses.velocity[self.id], poses.angles[self.id]);
         let [unit, tempo] = breed.scales(body);
-        let (ticks, turn) = (tempo * plan.dt, angles.y - self.course[1].y);
-        // Other fish slow down and spin about. This one turns only as it swims, so it keeps up its speed for that.
-        let to_turn = body.speed * (turn.abs() / (plan.profile(self.id).turn_rate * plan.dt)).min(1.0);
-        let pace = velocity.length().max(to_turn) / breed.full_speed(body);
-        let course = Course { angles, turning: turn / ticks, pace };
+        let (ticks, pace) = (tempo * plan.dt, velocity.length() / breed.full_speed(body));
+        let course = Course { angles, turning: (angles.y - self.course[1].y) / ticks, pace };
         self.swum =
             self.swimmer.follow(&breed.controller, breed.ability.speed, &course, ticks) * (unit / plan.dt);
         self.course = [velocity, angles];
