@@ -74,6 +74,18 @@ fn it_goes_round_a_pillar_dead_ahead_and_through_no_wall() {
 }
 
 #[test]
+fn a_school_keeps_apart_and_leaves_by_its_goal() {
+    let scene = scene(&fish(12, "facing = 0\ngoal = [1, 1, -6]\non_arrival = 'leave'\ngoal_radius = 0.4"));
+    let frames = play(&scene, 40.0);
+    check("overlap", worst_overlap(&scene, &frames[1..]), ..0.05);
+    check(
+        "seconds until all have left",
+        seconds_until(&frames, |all| all.iter().all(|it| !it.present)),
+        ..40.0,
+    );
+}
+
+#[test]
 fn a_predator_catches_prey_by_its_muscles() {
     let prey = "[[group]]\nkind = 'fish'\ncount = 20\nmind = 'prey'\nat = [0, 0, 4]\nspeed = 0.6\ncontainer = [8, 4, 8]";
     let frames = play(&scene(&(fish(1, "mind = 'predator'\nradius = 0.3\nspeed = 1.5") + prey)), 60.0);
@@ -128,7 +140,7 @@ fn scrubbing_threads_and_a_restored_run_give_the_same_bits() {
 fn a_fish_ends_in_its_recorded_state() {
     let mut simulation = start(&scene(&fish(1, "facing = 0\ngoal = [2, 3, -4]")));
     (0..120).for_each(|_| simulation.step());
-    assert_eq!(format!("{:016x}", simulation.state_hash()), "PINNED");
+    assert_eq!(format!("{:016x}", simulation.state_hash()), "34f7b9b168f366fc");
 }
 
 #[test]
