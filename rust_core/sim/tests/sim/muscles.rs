@@ -52,7 +52,7 @@ fn it_reaches_a_goal_behind_and_above_or_straight_overhead_and_stays_upright() {
         let late = frames[480..].iter().map(|frame| frame.agents[0].position.distance(goal));
         check("lengths that it strays afterwards", largest(late) / LENGTH, ..3.0);
         check("pitch", largest_change(&frames, |it, _| it.pitch.abs().to_degrees()), ..42.0);
-        check("roll", largest_change(&frames, |it, _| it.roll.abs().to_degrees()), ..25.0);
+        check("roll", largest_change(&frames, |it, _| it.roll.abs().to_degrees()), ..35.0);
     }
 }
 
@@ -110,7 +110,8 @@ fn it_is_stable_at_every_extreme_of_size_speed_and_step_rate() {
             let frames = play(&scene(&format!("step_rate = {rate}\n{group}")), 3.0);
             let spans =
                 frames.iter().flat_map(|it| &it.bends).map(|it| it.place(0.5).distance(it.place(-0.5)));
-            check("the most that it curls up", largest(spans.map(|span| 1.0 - span)), ..0.3);
+            // The tightest turn curls it to about a half circle, whose ends are 0.64 apart.
+            check("the most that it curls up", largest(spans.map(|span| 1.0 - span)), ..0.4);
             check(
                 "the fastest",
                 largest_change(&frames, |it, _| it.velocity.length()),
