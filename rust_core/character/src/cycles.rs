@@ -74,7 +74,8 @@ impl Clip {
         self
     }
 
-    /// The clip as the gait of any creature that faces +Z, at the speed with which its lowest joints go back.
+    /// The clip as the gait of any creature that faces +Z, at the speed with which its root travels. On the spot, it
+    /// is the speed with which its lowest joints go back.
     pub fn as_beast_gait(&self, skeleton: &Skeleton) -> Option<Clip> {
         let mut clip = self.clone().looped();
         let paths: Vec<Vec<Vec3>> =
@@ -84,6 +85,11 @@ impl Clip {
         let moving = || paths.iter().filter(|path| heights(path)[1] > heights(path)[0]);
         let [floor, top] = heights(&moving().flatten().copied().collect::<Vec<_>>());
         let size = paths.iter().map(|path| path[0].distance(paths[0][0])).fold(0.0, f32::max);
+        let travel = self.poses[self.poses.len() - 1].first()?.translation.z - self.poses[0][0].translation.z;
+        if travel > 0.1 * size && self.duration > 0.0 {
+            clip.cycle = Some(Cycle { speed: travel / self.duration, contacts: None });
+            return Some(clip);
+        }
         let feet = moving().filter(|path| heights(path)[0] < floor + 0.1 * (top - floor));
         let speeds = feet.flat_map(|path| {
             // A paw is taken to be down for the third of the time that it is lowest.

@@ -44,6 +44,8 @@ enum Command {
     Plan(plan::Args),
     /// Lists a rig's joints and clips, or writes it posed
     Character(character::Args),
+    /// Evolves a creature's body and brain, and writes it as a character
+    Evolve(command::evolve::Args),
     /// Generates varied bodies with their clips, one .glb each
     Body(body::Args),
 }
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Command::Farm(args) => command::farm::run(&args),
         Command::Sheet(args) => command::sheet::run(&args),
         Command::Learn(args) => command::learn::run(&args),
+        Command::Evolve(args) => command::evolve::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Character(args) => character::run(&args),
         Command::Body(args) => body::run(&args),

@@ -5,6 +5,7 @@ pub mod body;
 mod build;
 pub mod character;
 pub mod check;
+pub mod evolve;
 pub mod export;
 pub mod farm;
 pub mod info;
@@ -13,7 +14,6 @@ pub mod learn;
 pub mod new;
 pub mod plan;
 pub mod preview;
-#[allow(dead_code)]
 mod progress;
 pub mod retake;
 pub mod run;

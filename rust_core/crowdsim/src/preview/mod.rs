@@ -4,7 +4,6 @@ mod animation;
 mod canvas;
 pub mod colours;
 mod crowd;
-#[allow(dead_code)]
 mod curve;
 mod figures;
 mod film;
@@ -28,7 +27,6 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use animation::{Animation, Palette};
-#[allow(unused_imports)]
 pub use curve::{Chart, write_curves};
 pub use film::write_mp4;
 pub use page::write_page;

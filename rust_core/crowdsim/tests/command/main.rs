@@ -3,6 +3,7 @@
 mod bodies;
 mod characters;
 mod checks;
+mod creatures;
 #[path = "../support/desk.rs"]
 mod desk;
 mod edits;

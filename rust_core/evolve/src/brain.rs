@@ -1,0 +1,202 @@
+//! A grown nervous system: a copy of its node's circuit in each part, and one central circuit.
+
+use std::f32::consts::TAU;
+
+use crate::TICK;
+use crate::body::Body;
+use crate::genome::{Genome, Inputs, Kind, Source};
+
+/// Where each kind of sensor starts among a part's, and how many there are in all.
+pub const ANGLES: usize = 0;
+pub const TOUCHES: usize = 3;
+pub const LIGHTS: usize = 9;
+const SENSORS: usize = 12;
+/// No signal is stronger.
+const MOST: f32 = 8.0;
+/// Seconds that a smoothing neuron lags by.
+const SMOOTHING: f32 = 0.1;
+
+/// Indices of signals, with their weights.
+type Wires = [(usize, f32); 3];
+
+struct Cell {
+    kind: Kind,
+    wires: Wires,
+    lead: f32,
+    /// Its first input at the last step.
+    before: f32,
+}
+
+pub struct Brain {
+    /// Each part's sensors, then a 1, then each cell's output.
+    signals: Vec<f32>,
+    next: Vec<f32>,
+    cells: Vec<Cell>,
+    /// By part and axis.
+    muscles: Vec<[Wires; 3]>,
+    /// Beats a second, and how far through one it is.
+    tempo: f32,
+    phase: f32,
+}
+
+impl Brain {
+    pub fn new(genome: &Genome, body: &Body) -> Self {
+        let (parts, one) = (&body.parts, body.parts.len() * SENSORS);
+        let own = parts.iter().map(|part| &genome.nodes[part.node].neurons);
+        // The central circuit comes last, and senses what the root does.
+        let circuits: Vec<_> = own.chain([&genome.centre]).collect();
+        let outputs = |circuit: usize| {
+            let first = one + 1 + circuits[..circuit].iter().map(|it| it.len()).sum::<usize>();
+            first..first + circuits[circuit].len()
+        };
+        let wire = |circuit: usize, inputs: Inputs| {
+            let part = circuit % parts.len();
+            let children = (1..parts.len()).filter(|&child| parts[child].parent == part).flat_map(outputs);
+            inputs.map(|(source, weight)| {
+                let signal = match source {
+                    Source::One => Some(one),
+                    Source::Angle(axis) => Some(part * SENSORS + ANGLES + axis),
+                    Source::Touch(face) => Some(part * SENSORS + TOUCHES + face),
+                    Source::Light(axis) => Some(part * SENSORS + LIGHTS + axis),
+                    Source::Own(number) => outputs(circuit).cycle().nth(number),
+                    Source::Parent(number) => outputs(parts[part].parent).cycle().nth(number),
+                    Source::Child(number) => children.clone().cycle().nth(number),
+                    Source::Centre(number) => outputs(parts.len()).cycle().nth(number),
+                };
+                signal.map_or((one, 0.0), |signal| (signal, weight))
+            })
+        };
+        let mut cells = Vec::new();
+        for (circuit, neurons) in circuits.iter().enumerate() {
+            let lead = parts[circuit % parts.len()].lead;
+            let cell = |kind, inputs| Cell { kind, wires: wire(circuit, inputs), lead, before: 0.0 };
+            cells.extend(neurons.iter().map(|neuron| cell(neuron.kind, neuron.inputs)));
+        }
+        let muscles = |part: usize| genome.nodes[parts[part].node].muscles.map(|inputs| wire(part, inputs));
+        let mut signals = vec![0.0; one + 1 + cells.len()];
+        signals[one] = 1.0;
+        Self {
+            signals,
+            next: vec![0.0; cells.len()],
+            cells,
+            muscles: (0..parts.len()).map(muscles).collect(),
+            tempo: 1.0 / (genome.beat as f32 * TICK),
+            phase: 0.0,
+        }
+    }
+
+    pub fn sensors(&mut self, part: usize) -> &mut [f32] {
+        &mut self.signals[part * SENSORS..][..SENSORS]
+    }
+
+    /// Lets every neuron answer what the others last said.
+    pub fn think(&mut self, seconds: f32) {
+        self.phase = (self.phase + self.tempo * seconds).fract();
+        let first = self.signals.len() - self.cells.len();
+        for ((cell, next), &last) in self.cells.iter_mut().zip(&mut self.next).zip(&self.signals[first..]) {
+            let inputs = cell.wires.map(|(signal, weight)| self.signals[signal] * weight);
+            let output = cell.fire(inputs, last, self.phase, seconds);
+            *next = if output.is_nan() { 0.0 } else { output.clamp(-MOST, MOST) };
+        }
+        self.signals[first..].copy_from_slice(&self.next);
+    }
+
+    /// What a muscle is told, from -1 to 1.
+    pub fn order(&self, part: usize, axis: usize) -> f32 {
+        let inputs = self.muscles[part][axis].map(|(signal, weight)| self.signals[signal] * weight);
+        inputs.iter().sum::<f32>().clamp(-1.0, 1.0)
+    }
+}
+
+impl Cell {
+    /// Those with a memory work in seconds, not in steps, so that a finer step changes little.
+    fn fire(&mut self, [a, b, c]: [f32; 3], last: f32, phase: f32, seconds: f32) -> f32 {
+        let truth = |holds: bool| if holds { 1.0 } else { -1.0 };
+        let cycle = phase + self.lead + a;
+        match self.kind {
+            Kind::Sum => a + b + c,
+            Kind::Product => a * b,
+            Kind::Divide => a / b,
+            Kind::SumThreshold => truth(a + b > c),
+            Kind::GreaterThan => truth(a > b),
+            Kind::Sign => truth(a >= 0.0),
+            // Not `min` and `max`, whose choice between the two zeros differs between machines.
+            Kind::Min => [b, c].into_iter().fold(a, |least, it| if it < least { it } else { least }),
+            Kind::Max => [b, c].into_iter().fold(a, |most, it| if it > most { it } else { most }),
+            Kind::Abs => a.abs(),
+            Kind::If => [c, b][usize::from(a > 0.0)],
+            Kind::Interpolate => a + (b - a) * c.clamp(0.0, 1.0),
+            Kind::Sin => libm::sinf(a),
+            Kind::Cos => libm::cosf(a),
+            Kind::Atan => libm::atanf(a),
+            Kind::Log => libm::logf(a.abs()),
+            Kind::Exp => libm::expf(a),
+            Kind::Sigmoid => libm::tanhf(a + b + c),
+            Kind::Integrate => last + a * seconds,
+            Kind::Differentiate => (a - std::mem::replace(&mut self.before, a)) * SMOOTHING / seconds,
+            Kind::Smooth => last + (a - last) * seconds / SMOOTHING,
+            Kind::Memory => [last, a][usize::from(b > 0.0)],
+            Kind::Wave => b * libm::sinf(TAU * cycle) + c,
+            Kind::Saw => b * (2.0 * (cycle - cycle.floor()) - 1.0) + c,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::body::centipede;
+    use crate::genome::Neuron;
+
+    #[test]
+    fn each_kind_of_neuron_computes_what_it_is_named_for() {
+        let expected = [
+            2.75,
+            1.0,
+            0.25,
+            1.0,
+            -1.0,
+            1.0,
+            0.25,
+            2.0,
+            0.5,
+            2.0,
+            0.875,
+            0.4794,
+            0.8776,
+            0.4636,
+            -std::f64::consts::LN_2,
+            1.6487,
+            0.9919,
+            3.005,
+            5.0,
+            2.75,
+            0.5,
+            -1.75,
+            1.25,
+        ];
+        for (kind, expected) in Kind::ALL.into_iter().zip(expected) {
+            let mut cell = Cell { kind, wires: Default::default(), lead: 0.0, before: 0.0 };
+            let output = cell.fire([0.5, 2.0, 0.25], 3.0, 0.25, 0.01);
+            assert!((f64::from(output) - expected).abs() < 1e-4, "{kind:?}: {output}");
+        }
+    }
+
+    #[test]
+    fn a_signal_passes_from_a_leg_through_the_trunk_and_the_centre_to_every_leg() {
+        let mut genome = centipede(false);
+        let only = |source| [(source, 1.0), (Source::One, 0.0), (Source::One, 0.0)];
+        let relay = |source| vec![Neuron { kind: Kind::Sum, inputs: only(source) }];
+        genome.nodes[1].neurons = relay(Source::Touch(4));
+        genome.nodes[0].neurons = relay(Source::Child(1));
+        genome.centre = relay(Source::Parent(0));
+        genome.nodes[1].muscles[0] = only(Source::Centre(5));
+        let mut brain = Brain::new(&genome, &Body::grow(&genome).unwrap());
+        brain.sensors(2)[TOUCHES + 4] = 0.5;
+        let orders = [(); 3].map(|()| {
+            brain.think(0.01);
+            brain.order(8, 0)
+        });
+        assert_eq!(orders, [0.0, 0.0, 0.5]);
+    }
+}
