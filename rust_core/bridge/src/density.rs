@@ -74,7 +74,7 @@ mod tests {
     #[test]
     fn every_example_is_sound_at_a_tenth() {
         for example in EXAMPLES {
-            let whole = Scene::from_toml(example.text).unwrap();
+            let whole = crowdsim_formats::read_example(example.name).unwrap();
             let thin = thinned(whole.clone(), 10.0).unwrap();
             thin.check().unwrap();
             assert!(thin.agents().abs_diff(whole.agents() / 10) <= whole.groups.len(), "{}", example.name);

@@ -83,7 +83,7 @@ impl Shot {
 
     /// Opens a built-in example, such as `flock` or `battle`.
     pub fn example(name: &str) -> Result<Self, Error> {
-        Scene::example(name).and_then(|scene| Self::live(&scene)).map_err(error)
+        crowdsim_formats::read_example(name).and_then(|scene| Self::live(&scene)).map_err(error)
     }
 
     fn live(scene: &Scene) -> Result<Self, SceneError> {

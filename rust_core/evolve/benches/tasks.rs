@@ -1,19 +1,21 @@
-//! How soon each task's bar is met, with the command's population, on two threads and seeds 1 to 3.
+//! How soon each task's bar is met, with the command's population, on seeds 1 to 3.
 //!
 //! `cargo bench -p crowdsim-evolve [TASK]`
 
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ProcessTime;
 use crowdsim_evolve::{Evolution, POPULATION, Task, Winner};
 
-const ALLOWED: Duration = Duration::from_secs(300);
+/// Five minutes on two cores. It is counted as processor time, so that other work on the machine does not matter.
+const ALLOWED: Duration = Duration::from_secs(600);
 /// By task: the least feat. A winner must also keep this share of its score at half the time step.
 const BARS: [f32; 4] = [0.3, 0.3, 0.25, 3.0];
 const KEPT: f32 = 0.7;
 
 fn passes(task: Task, seed: u64) -> bool {
-    let (mut evolution, start) = (Evolution::new(task, POPULATION, seed), Instant::now());
+    let (mut evolution, start) = (Evolution::new(task, POPULATION, seed), ProcessTime::now());
     let is_good = |it: &Winner| it.feat >= BARS[task as usize] && it.scores[1] >= KEPT * it.scores[0];
     loop {
         evolution.advance();
@@ -34,7 +36,6 @@ fn passes(task: Task, seed: u64) -> bool {
 }
 
 fn main() -> ExitCode {
-    rayon::ThreadPoolBuilder::new().num_threads(2).build_global().expect("there is no pool yet");
     let named = |task: &Task| std::env::args().any(|word| word == task.name());
     let tasks = Task::ALL.into_iter().filter(|task| named(task) || !Task::ALL.iter().any(named));
     let failed = tasks.filter(|&task| (1..=3).filter(|&seed| passes(task, seed)).count() < 2).count();

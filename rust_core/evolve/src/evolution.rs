@@ -51,8 +51,8 @@ pub struct Winner {
     /// Its score at the usual time step, at half of it, and at a quarter, which selection never sees.
     pub scores: [f32; 3],
     /// For a swimmer or a walker, body lengths a second. For a hopper, the clearance of its lowest point, as a share of
-    /// its greatest height. For a follower, on how many of four lights it gains a body length; they lie midway between
-    /// those that it was bred on.
+    /// its greatest height. For a follower, on how many of four lights it gains a body length in 10 s; they lie
+    /// midway between those that it was bred on.
     pub feat: f32,
 }
 

@@ -64,7 +64,8 @@ impl Dice<'_> {
         let mut half = Vec3::from([[0.2, 0.5], [0.1, 0.35], [0.1, 0.35]].map(|range| self.within(range)));
         half[1 + self.below(2)] = self.within([HALF[0], 0.12]);
         let muscles = [0, 1, 2].map(|axis| {
-            let steering = if self.sees { Source::Light(1 + self.below(2)) } else { Source::One };
+            // A bend turns the creature within its own plane, so it answers the light across that plane.
+            let steering = if self.sees { Source::Light([2, 2, 1][axis]) } else { Source::One };
             let [swing, lean, steer] =
                 [1.5, 0.5, if self.sees { 1.5 } else { 0.0 }].map(|most| [-most, most]);
             [

@@ -18,8 +18,10 @@ const SETTLING: usize = 30;
 const WARM: usize = 60;
 const FIRST_LOOK: usize = 105;
 const END: usize = 270;
-/// Ticks for each light, and the metres to it.
+/// Ticks for each light that a follower is bred on, and for each that a winner is examined on.
 const CHASE: usize = 210;
+const EXAM: usize = 300;
+/// Metres to a light.
 const LIGHT: f32 = 15.0;
 /// Body lengths a second at which a hopper earns all of its height. On the spot it earns half.
 const HOPPING_PACE: f32 = 0.5;
@@ -130,10 +132,10 @@ impl<'a> Trial<'a> {
     fn follow(self, bar: f32) -> Result<f32, BlownUp> {
         let (mut score, mut hope) = (0.0, 0.0_f32);
         for (done, quarters) in [0.5, 2.5, 1.5, 3.5].into_iter().enumerate() {
-            let (run, gain) = self.chase(quarters)?;
-            let speed = gain / (CHASE as f32 * TICK);
+            let (run, gain) = self.chase(quarters, WARM..CHASE)?;
+            let speed = gain / ((CHASE - WARM) as f32 * TICK);
             score += speed * if speed > 0.0 { run.steadiness() } else { 1.0 } / 4.0;
-            hope = hope.max(run.velocity(0..CHASE).length() / run.length());
+            hope = hope.max(run.velocity(WARM..CHASE).length() / run.length());
             if score + hope * (3 - done) as f32 / 4.0 < bar || done == 1 && score < bar / 4.0 {
                 break;
             }
@@ -141,18 +143,19 @@ impl<'a> Trial<'a> {
         Ok(score)
     }
 
-    /// Swims after a light, and gives the body lengths gained on it.
-    fn chase(self, quarters: f32) -> Result<(Run<'a>, f32), BlownUp> {
+    /// Swims after a light, and gives the body lengths gained on it over some ticks.
+    fn chase(self, quarters: f32, ticks: Range<usize>) -> Result<(Run<'a>, f32), BlownUp> {
         let mut run = self.start(Some(light(quarters)))?;
-        run.until(CHASE)?;
-        let gain = (LIGHT - run.centre(CHASE).distance(light(quarters))) / run.length();
+        run.until(ticks.end)?;
+        let [before, after] = [ticks.start, ticks.end].map(|tick| run.centre(tick).distance(light(quarters)));
+        let gain = (before - after) / run.length();
         Ok((run, gain))
     }
 
     /// What it achieves in plain terms: see [`crate::Winner::feat`].
     pub fn feat(self) -> Result<f32, BlownUp> {
         if self.task == Task::Follow {
-            let closes = |quarters: f32| Ok(f32::from(self.chase(quarters)?.1 >= 1.0));
+            let closes = |quarters: f32| Ok(f32::from(self.chase(quarters, 0..EXAM)?.1 >= 1.0));
             return [0.0, 1.0, 2.0, 3.0].into_iter().map(closes).sum();
         }
         let mut run = self.start(None)?;

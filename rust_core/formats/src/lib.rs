@@ -26,4 +26,4 @@ pub use input::extension;
 pub use mesh::read_mesh;
 pub use output::AtomicFile;
 pub use points::read_points;
-pub use scene::{asset_path, load_assets, read_scene, read_set, with_files_renamed};
+pub use scene::{asset_path, load_assets, read_example, read_scene, read_set, with_files_renamed};

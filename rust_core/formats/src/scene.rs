@@ -8,6 +8,7 @@ use crowdsim_sim::scene::FileKind;
 use crowdsim_sim::scene::{Section, Type, Value, split_clip};
 use crowdsim_sim::{Scene, SceneError};
 
+use crate::character::is_built_in;
 use crate::input::{extension, read_text};
 use crate::{Error, Result, pack_character, read_character, read_mesh, read_points};
 
@@ -19,6 +20,14 @@ pub fn read_scene(path: &Path) -> Result<Scene> {
 /// As [`read_scene`], for planning routes: the scene need have no groups.
 pub fn read_set(path: &Path) -> Result<Scene> {
     read_checked(path, Scene::check_for_planning)
+}
+
+/// The built-in example of that name, with any character that it names.
+pub fn read_example(name: &str) -> std::result::Result<Scene, SceneError> {
+    let mut scene = Scene::example(name)?;
+    load_assets(&mut scene, Path::new(name))
+        .map_err(|error| SceneError { line: None, message: error.message })?;
+    Ok(scene)
 }
 
 fn read_checked(path: &Path, check: fn(&Scene) -> std::result::Result<(), SceneError>) -> Result<Scene> {
@@ -36,7 +45,7 @@ fn read_checked(path: &Path, check: fn(&Scene) -> std::result::Result<(), SceneE
 pub fn load_assets(scene: &mut Scene, path: &Path) -> Result<()> {
     for file in scene.files() {
         let source = asset_path(path, &file.name);
-        if !source.exists() {
+        if !source.exists() && !is_built_in(&file.name) {
             let message = format!(
                 "`{}` names {:?}, but there is no file {}; paths are relative to the scene file",
                 file.setting,
@@ -67,6 +76,7 @@ pub fn with_files_renamed<'a>(
     sections: impl IntoIterator<Item = &'a Section>,
     rename: impl Fn(&str) -> Option<String>,
 ) -> std::result::Result<Scene, SceneError> {
+    let rename = |name: &str| if is_built_in(name) { Some(name.to_owned()) } else { rename(name) };
     let mut scene = Scene::default();
     for section in sections {
         let mut copy = section.clone();
@@ -103,7 +113,7 @@ pub fn with_files_renamed<'a>(
 
 /// Where the file is that the scene file `scene` calls `name`. A path written on Windows works elsewhere.
 pub fn asset_path(scene: &Path, name: &str) -> PathBuf {
-    let folder = scene.parent().unwrap_or(Path::new(""));
+    let folder = scene.parent().filter(|_| !is_built_in(name)).unwrap_or(Path::new(""));
     let as_written = folder.join(name);
     if as_written.exists() { as_written } else { folder.join(name.replace('\\', "/")) }
 }

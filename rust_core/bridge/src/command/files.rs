@@ -46,7 +46,8 @@ pub fn with_full_paths(section: &Section) -> Result<Section> {
 pub fn read_scene(mel: &Mel, name: &str) -> Result<Scene> {
     let path = Path::new(name);
     if !path.is_file() && !name.contains(['.', '/', '\\']) {
-        let scene = Scene::example(name).map_err(|error| format!("{error} (a scene file ends in .toml)"))?;
+        let scene = crowdsim_formats::read_example(name)
+            .map_err(|error| format!("{error} (a scene file ends in .toml)"))?;
         return retimed(mel, scene, mel.number("playbackOptions -query -minTime")?.round());
     }
     let scene = crowdsim_formats::read_scene(path).map_err(said)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crowdsim_formats::{Error, asset_path, read_scene};
+use crowdsim_formats::{Error, asset_path, read_example, read_scene};
 use crowdsim_sim::limits::MAX_AGENTS;
 use crowdsim_sim::scene::{EXAMPLES, suggest};
 use crowdsim_sim::{Clock, Scene, SceneError, Warning};
@@ -73,7 +73,7 @@ pub fn read_named(path: &Path, read: fn(&Path) -> Result<Scene, Error>) -> Outco
     let is_a_name = |name: &&str| !path.is_file() && !name.contains(['.', '/', '\\']);
     let Some(name) = path.to_str().filter(is_a_name) else { return Ok(read(path)?) };
     if EXAMPLES.iter().any(|example| example.name == name) {
-        return Scene::example(name).map_err(|error| Error::in_scene(path, error).into());
+        return read_example(name).map_err(|error| Error::in_scene(path, error).into());
     }
     let cure = suggest(name, EXAMPLES.iter().map(|example| example.name));
     Err(Error::new(path, format!("is neither a scene file nor a built-in example; {cure}")).into())

@@ -72,3 +72,24 @@ fn a_search_that_cannot_end_well_says_why() {
     );
     assert!(!desk.path("x.glb").exists());
 }
+
+#[test]
+fn the_built_in_creature_is_found_wherever_its_scene_goes() {
+    let desk = Desk::new();
+    desk.write("shots/notes.txt", "");
+    desk.ok("new creatures -o shots/herd.toml");
+    desk.ok("farm shots/herd.toml -o job");
+    assert!(desk.text("job/take001.toml").contains("\"crowdsim:creature.glb\""));
+    assert_eq!(desk.exits(0, "run job/take001.toml --frames 1:3")[1], "");
+    assert!(desk.ok("character crowdsim:creature.glb").contains("a gait at"));
+}
+
+/// Evolution magnifies the least difference, so this also shows whether another machine gives the same bits.
+#[test]
+#[ignore = "takes two minutes of one core"]
+fn the_built_in_creature_is_what_its_example_says_it_is() {
+    let example = include_str!("../../../../examples/creatures.toml");
+    let (desk, line) = (Desk::new(), example.lines().find_map(|line| line.strip_prefix("#   crowdsim ")));
+    desk.ok(line.unwrap());
+    assert!(desk.bytes("creature.glb") == include_bytes!("../../../../examples/creature.glb"));
+}

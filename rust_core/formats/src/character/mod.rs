@@ -30,10 +30,20 @@ const MAX_KEYS: usize = 10_000_000;
 /// The most joints that move one vertex. The weakest of any more are left out.
 const MAX_INFLUENCES: usize = 8;
 
+/// The character of the `creatures` example, which needs no file. A scene names it so, wherever it is saved.
+const BUILT_IN: (&str, &[u8]) =
+    ("crowdsim:creature.glb", include_bytes!("../../../../examples/creature.glb"));
+
+/// Whether a scene's name for a file is that of a character inside the program.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    name == BUILT_IN.0
+}
+
 /// Reads a file's skeleton, skin and clips, in metres with Y up. The clips are as the file has them.
 pub fn read_character(path: &Path) -> Result<Character> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let parsed = match extension(path).as_str() {
+        _ if path.to_str().is_some_and(is_built_in) => gltf::parse(BUILT_IN.1, Path::new("")),
         "bvh" => bvh::parse(&read_text(path, MAX_BYTES)?, &stem),
         "fbx" => fbx::parse(&read_bytes(path, MAX_BYTES)?),
         "gltf" | "glb" => gltf::parse(&read_bytes(path, MAX_BYTES)?, path.parent().unwrap_or(Path::new(""))),

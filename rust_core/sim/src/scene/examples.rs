@@ -19,8 +19,19 @@ macro_rules! examples {
 
 /// Every built-in example.
 pub const EXAMPLES: &[Example] = examples![
-    "flock", "battle", "siege", "crossing", "school", "towers", "plaza", "reef", "baitball", "bees", "blast",
-    "koi"
+    "flock",
+    "battle",
+    "siege",
+    "crossing",
+    "school",
+    "towers",
+    "plaza",
+    "reef",
+    "baitball",
+    "bees",
+    "blast",
+    "koi",
+    "creatures"
 ];
 
 /// The modes of the `crowdSim` command in Maya, each with the example that it starts from.
@@ -28,7 +39,7 @@ pub const PRESETS: &[(&str, &str)] =
     &[("flock", "flock"), ("battle", "battle"), ("walk", "crossing"), ("school", "school")];
 
 impl Scene {
-    /// The built-in example of that name.
+    /// The built-in example of that name, without the built-in character that it may name.
     pub fn example(name: &str) -> Result<Scene, SceneError> {
         let example = EXAMPLES.iter().find(|example| example.name == name).ok_or_else(|| {
             let cure = suggest(name, EXAMPLES.iter().map(|example| example.name));

@@ -1,6 +1,6 @@
 //! Reading, checking and writing scenes, and placing their agents.
 
-use crowdsim_sim::scene::{EXAMPLES, Kind, PRESETS, TABLES};
+use crowdsim_sim::scene::{CharacterFile, EXAMPLES, Kind, PRESETS, TABLES};
 use crowdsim_sim::{Cast, Scene, Simulation, Workers};
 
 use crate::support::*;
@@ -53,7 +53,14 @@ fn scenes_survive_being_written_and_read() {
     let odd = "[[obstacle]]\npillar = { at = [0.1, 1e-9], radius = 2 }\n[[group]]\nname = \"a \\\"b\\\" \\\\ 'é'\"\nkind = 'fish'\ncount = 1";
     for text in EXAMPLES.iter().map(|example| example.text).chain([odd]) {
         let scene = scene(text);
-        scene.check().unwrap();
+        // This crate reads no character, so a bare one stands in.
+        let (mut dressed, bare) =
+            (scene.clone(), CharacterFile { parts: vec!["body".into()], ..Default::default() });
+        dressed
+            .assets
+            .characters
+            .extend(scene.files().into_iter().map(|file| (file.name, bare.clone().into())));
+        dressed.check().unwrap();
         assert_eq!(Scene::from_toml(&scene.to_toml()).unwrap(), scene);
     }
 }
