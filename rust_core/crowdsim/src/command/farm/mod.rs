@@ -95,7 +95,9 @@ fn seen_from(folder: &Path, scene: &Scene, path: &Path) -> Outcome<Scene> {
     for FileUse { name, .. } in scene.files() {
         // The file itself may be a link, whose own name selects its format.
         let file = asset_path(&Path::new(".").join(path), &name);
-        let file = real(file.parent().unwrap_or(&folder))?.join(file.file_name().unwrap_or_default());
+        // A built-in character is in no folder, and keeps its name.
+        let Some(above) = file.parent().filter(|above| above != &Path::new("")) else { continue };
+        let file = real(above)?.join(file.file_name().unwrap_or_default());
         let moved = if Path::new(&name).is_relative() { way_to(&file, &folder) } else { name.clone() };
         names.insert(name, moved);
     }
