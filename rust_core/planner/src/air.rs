@@ -20,6 +20,7 @@ pub struct Air<'a> {
 
 impl<'a> Air<'a> {
     /// Endless air round some obstacles.
+    #[inline]
     pub fn round(obstacles: &'a Tree) -> Self {
         Self { obstacles, ground: None, has_floor: false, limits: [Vec3::MIN, Vec3::MAX] }
     }
@@ -28,12 +29,23 @@ impl<'a> Air<'a> {
         [self.obstacles].into_iter().chain(self.ground)
     }
 
+    /// The trees whose boxes come within `reach` of the box round a segment. Most questions end here.
+    #[inline]
+    fn trees_near(&self, from: Vec3, to: Vec3, reach: f32) -> impl Iterator<Item = &'a Tree> {
+        let reach = reach + 1e-3 + 1e-5 * from.abs().max_element();
+        let (low, high) = (from.min(to) - reach, from.max(to) + reach);
+        [Some(self.obstacles), self.ground].into_iter().flatten().filter(move |tree| {
+            let (least, most) = tree.bounds().extent();
+            !(low.cmpgt(most) | high.cmplt(least)).any()
+        })
+    }
+
     /// The point of a solid that is nearest to a segment, and its distance, if within `reach`.
     pub fn nearest(&self, from: Vec3, to: Vec3, reach: f32) -> Option<(Vec3, f32)> {
         let low = if to.y < from.y { to } else { from };
         let floor =
             (self.has_floor && from.y >= 0.0 && low.y <= reach).then(|| (low.with_y(0.0), low.y.max(0.0)));
-        self.trees().fold(floor, |best, tree| {
+        self.trees_near(from, to, reach).fold(floor, |best, tree| {
             let reach = best.map_or(reach, |best| best.1);
             let near = if from == to { tree.nearest(from, reach) } else { tree.clearance(from, to, reach) };
             near.map(|near| (near.point, near.distance)).or(best)
@@ -44,7 +56,7 @@ impl<'a> Air<'a> {
     pub fn cast(&self, from: Vec3, direction: Vec3, reach: f32) -> Option<f32> {
         let sinks = self.has_floor && from.y >= 0.0 && direction.y < 0.0;
         let floor = sinks.then(|| -from.y / direction.y).filter(|&distance| distance <= reach);
-        self.trees().fold(floor, |best, tree| {
+        self.trees_near(from, from + direction * reach.min(1e12), 0.0).fold(floor, |best, tree| {
             tree.cast(from, direction, best.unwrap_or(reach)).map(|hit| hit.distance).or(best)
         })
     }

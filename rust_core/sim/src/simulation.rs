@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::event::Log;
 use crate::plan::Plan;
 use crate::state::State;
-use crate::step::{Scratch, guard, jostle, muscles, puppet};
+use crate::step::{Scratch, guard, muscles, puppet};
 use crate::workers::CHUNK;
 use crate::{Cast, Clock, Event, Frame, Scene, SceneError, Warning, Workers};
 
@@ -21,6 +21,8 @@ pub struct Simulation {
     pub(crate) log: Log,
     workers: Workers,
     times: [Duration; PHASES.len()],
+    /// The part of `times` in which the threads shared the work.
+    shared: Duration,
 }
 
 impl Simulation {
@@ -37,6 +39,7 @@ impl Simulation {
             log,
             workers,
             times: Default::default(),
+            shared: Duration::ZERO,
         })
     }
 
@@ -47,7 +50,8 @@ impl Simulation {
 
     /// Runs one step, in which `overrule` has the last word on what agents want.
     pub(crate) fn step_with(&mut self, overrule: &(dyn Fn(&Plan, &State, &mut Scratch) + Sync)) {
-        let Self { plan, state, scratch, log, workers, times } = self;
+        let Self { plan, state, scratch, log, workers, times, shared } = self;
+        let shared_before = workers.shared_time();
         *log = Log::default();
         plan.key(state.step);
         let plan = &**plan;
@@ -74,17 +78,17 @@ impl Simulation {
             let (starts, keyed) = (guard::starts(plan, state), puppet::poses(plan, state));
             scratch.move_agents(plan, state, workers);
             muscles::swim(plan, state, workers);
-            keyed.iter().for_each(|&(id, pose)| state.poses.position[id] = pose[0]);
-            jostle::part(plan, &mut state.poses, workers);
-            if let Some(starts) = starts {
-                guard::moves(plan, state, &starts, workers);
-            }
             for (id, pose) in keyed {
                 [state.poses.position[id], state.poses.velocity[id], state.poses.angles[id]] = pose;
+            }
+            scratch.jostle(plan, state, workers);
+            if let Some(starts) = starts {
+                guard::moves(plan, state, &starts, workers);
             }
             lap();
         });
         state.step += 1;
+        *shared += workers.shared_time() - shared_before;
     }
 
     /// How many steps have been run.
@@ -116,6 +120,11 @@ impl Simulation {
     /// The time spent so far in each of [`PHASES`].
     pub fn phase_times(&self) -> &[Duration] {
         &self.times
+    }
+
+    /// The part of that time in which only one thread had work. It means nothing while another crowd uses the threads.
+    pub fn serial_time(&self) -> Duration {
+        self.times.iter().sum::<Duration>().saturating_sub(self.shared)
     }
 
     /// The events of the last step.

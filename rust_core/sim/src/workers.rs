@@ -1,7 +1,9 @@
 //! The threads and the instruction set that a simulation runs on. Neither changes a result.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -22,6 +24,8 @@ struct Pool {
     // Dropped first, which tells the threads to end.
     rayon: ThreadPool,
     _threads: Threads,
+    /// Nanoseconds for which jobs have been shared out.
+    shared: AtomicU64,
 }
 
 struct Threads(Vec<JoinHandle<()>>);
@@ -86,7 +90,18 @@ impl Workers {
     ) -> Vec<R> {
         let Some(pool) = &self.pool else { return jobs.map(work).collect() };
         let jobs: Vec<J> = jobs.collect();
-        pool.rayon.install(|| jobs.into_par_iter().map(&work).collect())
+        if jobs.len() < 2 {
+            return jobs.into_iter().map(work).collect();
+        }
+        let started = Instant::now();
+        let results = pool.rayon.install(|| jobs.into_par_iter().map(&work).collect());
+        pool.shared.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        results
+    }
+
+    /// The time for which these threads have had jobs to share.
+    pub(crate) fn shared_time(&self) -> Duration {
+        Duration::from_nanos(self.pool.as_ref().map_or(0, |pool| pool.shared.load(Ordering::Relaxed)))
     }
 }
 
@@ -101,6 +116,6 @@ impl Pool {
             })
             .build()
             .ok()?;
-        Some(Pool { rayon, _threads: threads })
+        Some(Pool { rayon, _threads: threads, shared: AtomicU64::new(0) })
     }
 }

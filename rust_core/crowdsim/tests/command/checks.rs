@@ -70,19 +70,11 @@ impl Desk {
 }
 
 #[test]
-fn the_examples_have_no_faults_but_those_that_the_manual_owns_to() {
-    let manual = include_str!("../../../../docs/finishing.md");
+fn the_examples_have_no_faults() {
     for example in crowdsim_sim::scene::EXAMPLES {
         let desk = Desk::new();
         desk.ok(&format!("run {} -o x.crowd", example.name));
-        let report: Value = serde_json::from_str(&desk.ok("check x.crowd --json --allow 999999")).unwrap();
-        let row = manual
-            .lines()
-            .find(|line| line.starts_with("| `") && line.contains(&format!("`{}`", example.name)))
-            .unwrap_or("");
-        for (kind, count) in report["counts"].as_object().unwrap() {
-            assert!(row.contains(&format!("`{kind}`")), "{} has {count} of {kind}", example.name);
-        }
+        assert_eq!(desk.ok("check x.crowd --allow 999999").trim(), "no findings", "in {}", example.name);
     }
 }
 

@@ -178,6 +178,18 @@ impl NavMesh {
 }
 
 impl Hint {
+    /// Whether the last answer was a straight line to the end, and the agent is still on it. Unless some ground is
+    /// costly no way can be better, so [`NavMesh::steer`] need not be asked.
+    #[inline]
+    pub fn still_sees_the_end(&self, position: Vec3) -> bool {
+        let (moved, line) = (flat(position).as_vec2() - self.from, self.target - self.from);
+        let (squared, along, aside) = (line.length_squared(), line.dot(moved), line.perp_dot(moved));
+        self.is_last
+            && (0.0..KEEP_SHARE * squared).contains(&along)
+            && aside * aside <= KEEP_ASIDE * KEEP_ASIDE * squared
+            && (position.y - self.last.y).abs() < JUMP / 2.0
+    }
+
     /// Whether the last answer is still good.
     fn holds_at(&self, at: Vec2) -> bool {
         let (moved, line) = (at - self.from, self.target - self.from);

@@ -15,6 +15,8 @@ use crate::workers::CHUNK;
 
 /// Steps between looks for a way round obstacles. A multiple of the steps between thoughts.
 const DETOUR_EVERY: u32 = 16;
+/// With no ranks left and no more than this many fighting, a soldier goes past the duels to an enemy who is free.
+const LAST_DUELS: usize = 8;
 
 /// The standing soldiers of each team, for the teams that anybody is near.
 pub struct Scouts<'a> {
@@ -61,6 +63,15 @@ impl Army {
     ) -> f32 {
         let (team, everybody) = (self.team, scouts.plan.wits.watches_enemy);
         let look = |id: usize| scouts.nearest(team, poses.position[id], f32::MAX, |_| true);
+        // As a battle dies down, the idle of each side would otherwise stand round its last duels, far from each other.
+        let is_dying_down = self.muster.loose == self.muster.standing && self.muster.fighting <= LAST_DUELS;
+        let look_for_a_fight = |id: usize| {
+            let idle =
+                || scouts.nearest(team, poses.position[id], f32::MAX, |other| poses.target[other] == NOBODY);
+            look(id).map(
+                |nearest| if poses.target[nearest.0] == NOBODY { nearest } else { idle().unwrap_or(nearest) },
+            )
+        };
         let jobs = soldiers[self.ids.clone()].chunks_mut(CHUNK).zip(self.ids.clone().step_by(CHUNK));
         let by_soldiers = workers.map(jobs, |(soldiers, first)| {
             let mut least = f32::MAX;
@@ -71,6 +82,7 @@ impl Army {
                     }),
                     Duty::Fallen => None,
                     Duty::Ranked | Duty::Rejoining if !everybody => None,
+                    Duty::Free if is_dying_down && !everybody => look_for_a_fight(id),
                     _ => look(id),
                 };
                 (soldier.enemy, soldier.enemy_distance) =

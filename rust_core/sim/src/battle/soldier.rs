@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::Battle;
 use super::army::Army;
 use crate::Mode;
-use crate::math::{flat, level, right_of};
+use crate::math::{flat, heading, level, right_of};
 use crate::plan::{Body, Plan};
 use crate::state::{NOBODY, State};
 use crate::step::{Intent, Manner, steer};
@@ -282,11 +282,18 @@ impl Man<'_> {
                     .map_or(0.0, |step| step.saturating_sub(self.state.step) as f32 * self.plan.dt - 0.25);
                 let speed = (self.body.max_speed * (1.0 - 0.25 * slowness(self.body)))
                     .min(offset.length() / left.max(1e-3));
-                let want = offset.clamp_length_max(speed / 4.0) * 4.0;
-                Intent {
-                    look: if offset.length() < 2.0 { look } else { Vec2::ZERO },
-                    ..going(want, self.body, Manner::Straight)
-                }
+                let (want, look) = (
+                    offset.clamp_length_max(speed / 4.0) * 4.0,
+                    if offset.length() < 2.0 { look } else { Vec2::ZERO },
+                );
+                // With his eyes on his opponent he can run forwards, but only step back or aside.
+                let ahead = want.normalize_or_zero().dot(heading(poses.angles[self.id].y)).max(0.0);
+                let fastest = if look == Vec2::ZERO {
+                    speed
+                } else {
+                    self.body.speed + ahead * ahead * self.body.max_speed
+                };
+                Intent { look, ..going(want.clamp_length_max(fastest), self.body, Manner::Straight) }
             }
             Mode::DUEL => Intent {
                 look,
@@ -327,7 +334,14 @@ impl Man<'_> {
             - 0.2;
         let excess = flat(intent.want - self.state.poses.velocity[hero]).dot(inward) - 2.0 * room;
         if excess > 0.0 {
-            let want: Vec3 = intent.want - level(inward * excess);
+            let mut want: Vec3 = intent.want - level(inward * excess);
+            if self.soldier.duty == Duty::Routed {
+                // One who flees straight at the zone runs round it, by the side that he has started for.
+                let side =
+                    right_of(inward).dot(flat(self.state.poses.velocity[self.id] + 0.2 * want)).signum();
+                want = want.reject_from_normalized(level(right_of(inward)))
+                    + level(right_of(inward) * side) * intent.want.length();
+            }
             *intent = Intent { look: intent.look, ..going(flat(want), self.body, intent.manner) };
         }
     }

@@ -84,7 +84,7 @@ impl Simd for Avx {
         fn prefetch(address: *const u8) -> () = _mm_prefetch::<_MM_HINT_T0>(address.cast());
         fn sqrt(a: __m256) -> __m256 = _mm256_sqrt_ps(a);
         fn select(mask: __m256, yes: __m256, no: __m256) -> __m256 = _mm256_blendv_ps(no, yes, mask);
-        fn any(mask: __m256) -> bool = _mm256_movemask_ps(mask) != 0;
+        fn lanes(mask: __m256) -> u8 = _mm256_movemask_ps(mask) as u8;
         fn add(a: __m256, b: __m256) -> __m256 = _mm256_add_ps(a, b);
         fn sub(a: __m256, b: __m256) -> __m256 = _mm256_sub_ps(a, b);
         fn mul(a: __m256, b: __m256) -> __m256 = _mm256_mul_ps(a, b);

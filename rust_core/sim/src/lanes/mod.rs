@@ -35,7 +35,8 @@ pub trait Simd: Copy {
     fn prefetch(self, _address: *const u8) {}
     fn sqrt(self, a: Self::Raw) -> Self::Raw;
     fn select(self, mask: Self::Raw, yes: Self::Raw, no: Self::Raw) -> Self::Raw;
-    fn any(self, mask: Self::Raw) -> bool;
+    /// A bit for each lane of a mask, the first lowest.
+    fn lanes(self, mask: Self::Raw) -> u8;
     fn add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn mul(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;

@@ -98,7 +98,7 @@ impl Simd for Plain {
     }
 
     #[inline]
-    fn any(self, mask: Raw) -> bool {
-        mask != [0; LANES]
+    fn lanes(self, mask: Raw) -> u8 {
+        mask.iter().rev().fold(0, |bits, lane| bits << 1 | (lane >> 31) as u8)
     }
 }

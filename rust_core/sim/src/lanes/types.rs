@@ -165,7 +165,13 @@ impl<S: Simd> U<S> {
 impl<S: Simd> Mask<S> {
     #[inline(always)]
     pub fn any(self) -> bool {
-        self.simd.any(self.raw)
+        self.lanes() != 0
+    }
+
+    /// A bit for each lane, the first lowest.
+    #[inline(always)]
+    pub fn lanes(self) -> u8 {
+        self.simd.lanes(self.raw)
     }
 
     #[inline(always)]

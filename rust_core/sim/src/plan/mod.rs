@@ -25,7 +25,7 @@ use crate::modes::ModeRule;
 use crate::random::Key;
 use crate::storyboard::Cue;
 use crate::world::World;
-use crate::{Cast, Clock, Mode};
+use crate::{Cast, Clock, Kind, Mode};
 
 /// In place of an index into [`Plan::goals`] for an agent that has none.
 pub const NO_GOAL: u32 = u32::MAX;
@@ -102,6 +102,13 @@ impl Plan {
     /// Flyers keep their neighbours for twice as long, since a flock moves as one.
     pub fn steps_between_searches(&self, walks: bool) -> u32 {
         if walks { self.search_every } else { 2 * self.search_every }
+    }
+
+    /// For how long a group's agents may keep what they want. One who only heads for a fixed goal keeps it longer.
+    #[inline]
+    pub fn steps_between_wishes(&self, profile: &Profile) -> u32 {
+        let is_busy = profile.blends || profile.thinks || self.has_parties || profile.kind == Kind::Soldier;
+        self.steps_between_searches(profile.kind.walks() && is_busy)
     }
 
     /// The greatest radius of those who walk.

@@ -239,6 +239,13 @@ impl Profile {
         if self.kind.walks() { held.with_y(to.y) } else { held }
     }
 
+    /// Where a step at a velocity takes a flyer within its box, and its velocity after all.
+    pub fn moved(&self, plan: &super::Plan, from: Vec3, velocity: Vec3) -> (Vec3, Vec3) {
+        let to = from + velocity * plan.dt;
+        let held = self.container.map_or(to, |container| self.held_inside(&container, from, to));
+        (plan.world.wrapped(held), velocity + (held - to) / plan.dt)
+    }
+
     /// The radius of the tightest turn at a speed.
     pub fn turning_radius(&self, speed: f32) -> f32 {
         turning_radius(speed, self.max_force, self.turn_rate)

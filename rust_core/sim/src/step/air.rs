@@ -16,13 +16,18 @@ use crate::{Kind, Workers};
 
 /// How many neighbours each agent flocks with, however near they are. Real flocks count rather than measure.
 pub const NEAREST: usize = 20;
-const GRAVITY: f32 = 9.81;
-/// The steepest bank, in radians.
-const MAX_ROLL: f32 = 1.2;
+pub const GRAVITY: f32 = 9.81;
+/// The steepest bank, in radians, and how fast a body takes up a new one, per second.
+pub const MAX_ROLL: f32 = 1.2;
+pub const ROLLING: f32 = 4.0;
 /// The share of its preferred speed below which a bird would fall.
 const STALL: f32 = 0.6;
 /// The multiple of its spacing within which a neighbour, at the search, may come too near before the next.
 const CLOSE: f32 = 1.2;
+/// The most of the change of velocity that flocking asks for that may be made before the neighbours are heeded again.
+const STEADY: f32 = 0.25;
+/// The gap between two bodies, in radii, within which they may touch before flocking parts them.
+const WARY: f32 = 1.0;
 
 /// The position and a 1, and then the velocity and the team. So a sum of records counts them too.
 type Record = [[f32; 4]; 2];
@@ -46,6 +51,15 @@ struct Packet {
     max_turn: Row,
     max_pitch: Row,
     banking: Row,
+    /// The square of the distance within which a neighbour puts it at risk. Infinite if it always is.
+    wary: Row,
+    /// A bit for each lane that is too near another in this step, or was shoved in the last.
+    at_risk: u8,
+    /// What the neighbours last asked for: the change of velocity, and a bit for each lane that was too near one.
+    herd: [Row; 3],
+    too_near: u8,
+    /// Whether all eight respond so gently that this can serve for two steps.
+    is_gentle: bool,
     /// What its flock asks of it: see [`Flock`].
     inward: [Row; 3],
     joining: [Row; 3],
@@ -92,10 +106,11 @@ impl Air {
         let flocks: Vec<Flock> =
             plan.profiles.iter().map(|profile| Flock::new(plan, state, profile)).collect();
         self.packets.resize(self.neighbours.lists.len(), Packet::default());
+        let widest = self.neighbours.radii[1];
         let jobs = self.packets.chunks_mut(CHUNK / LANES).zip(self.neighbours.ids.chunks(CHUNK));
         workers.map(jobs, |(packets, ids)| {
             dispatch!(workers.level(), simd => for (packet, ids) in packets.iter_mut().zip(ids.as_chunks().0) {
-                packet.fill(simd, ids, plan, state, &flocks);
+                packet.fill(simd, ids, (plan, state), &flocks, widest);
                 packet.point(simd);
             });
         });
@@ -112,11 +127,14 @@ impl Air {
             dispatch!(workers.level(), simd => {
                 for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
                     if !packet.lasts {
-                        packet.heed(simd, intents, neighbours.packet(index));
+                        packet.heed(simd, intents, neighbours.packet(index), plan.dt);
                     }
                 }
                 for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
-                    packet.steer(simd, records, index, &neighbours.lists[index], plan.dt);
+                    if state.step.is_multiple_of(2) || !packet.is_gentle {
+                        packet.meet(simd, records, index, &neighbours.lists[index]);
+                    }
+                    packet.steer(simd, records, index, plan.dt);
                 }
                 for packet in &mut *packets {
                     packet.turn(simd);
@@ -129,6 +147,26 @@ impl Air {
                 }
             });
         });
+    }
+
+    /// Those who might touch another in this step, each with its velocity in the last.
+    pub fn at_risk(&self) -> impl Iterator<Item = (usize, Vec3)> {
+        let packets = self.packets.iter().enumerate().filter(|(_, packet)| packet.at_risk != 0);
+        let slots = packets.flat_map(|(index, packet)| {
+            (0..LANES).filter(|lane| packet.at_risk >> lane & 1 == 1).map(move |lane| index * LANES + lane)
+        });
+        slots.filter_map(|slot| {
+            let id = self.neighbours.ids[slot] as usize;
+            // Ghosts, and the copies that fill the last packet, are left out.
+            (self.neighbours.slot_of[id] as usize == slot).then(|| (id, self.last_velocity(id)))
+        })
+    }
+
+    /// A flyer's velocity in the last step.
+    pub fn last_velocity(&self, id: usize) -> Vec3 {
+        self.records
+            .get(self.neighbours.slot_of[id] as usize)
+            .map_or(Vec3::ZERO, |it| Vec3::from_slice(&it[1]))
     }
 
     /// Gives these agents the velocities and angles that the avoid phase found.
@@ -155,11 +193,26 @@ impl Air {
 
 impl Packet {
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, ids: &[u32; LANES], plan: &Plan, state: &State, flocks: &[Flock]) {
+    fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        ids: &[u32; LANES],
+        (plan, state): (&Plan, &State),
+        flocks: &[Flock],
+        widest: f32,
+    ) {
         let (mut positions, mut groups) = ([[0.0; LANES]; 3], [0; LANES]);
         for (lane, &id) in ids.iter().enumerate() {
             let (id, body) = (id as usize, &plan.bodies[id as usize]);
             (self.cruise[lane], groups[lane]) = (body.speed, body.group.into());
+            let (profile, near) =
+                (&plan.profiles[usize::from(body.group)], (1.0 + WARY) * body.radius + widest);
+            // Those with minds dart in from beyond their lists of neighbours.
+            self.wary[lane] = if profile.thinks || super::puppet::is_puppet(plan, id) {
+                f32::INFINITY
+            } else {
+                near * near
+            };
             for (axis, positions) in positions.iter_mut().enumerate() {
                 positions[lane] = state.poses.position[id][axis];
                 self.velocity[axis][lane] = state.poses.velocity[id][axis];
@@ -200,13 +253,15 @@ impl Packet {
 
     /// Takes in the intents of these agents.
     #[inline(always)]
-    fn heed<S: Simd>(&mut self, simd: S, intents: &Intents, ids: &[u32; LANES]) {
+    fn heed<S: Simd>(&mut self, simd: S, intents: &Intents, ids: &[u32; LANES], dt: f32) {
         let [[x, y, z, top], [separation, cohesion, alignment, pull]] =
             transpose_pairs(simd, &intents.wishes, ids);
         let inward = V3::load(simd, &self.inward) * (cohesion * load(simd, &self.cruise));
         self.steering = (V3 { x, y, z } + inward + V3::load(simd, &self.joining) * alignment.min(1.0)).rows();
         self.herding = [separation.row(), cohesion.row(), alignment.row()];
         (self.top, self.cruising) = (top.row(), ((-pull + 1.0).max(0.0) * 0.5).row());
+        let gain = self.response(simd, dt) * alignment.max(separation).max(cohesion) * (2.0 * dt);
+        self.is_gentle = !gain.gt(STEADY).any();
         self.lasts = ids.iter().all(|&id| intents.lasting[id as usize]);
     }
 
@@ -233,9 +288,15 @@ impl Packet {
         close
     }
 
-    /// Finds the velocity that each would take if its body could point any way.
+    /// How fast each makes a change of velocity, per second.
     #[inline(always)]
-    fn steer<S: Simd>(&mut self, simd: S, records: &[Record], index: usize, list: &[[u32; LANES]], dt: f32) {
+    fn response<S: Simd>(&self, simd: S, dt: f32) -> F<S> {
+        (load(simd, &self.max_force) / load(simd, &self.cruise).max(1e-3)).min(STEADY / dt)
+    }
+
+    /// Finds what the neighbours ask of each.
+    #[inline(always)]
+    fn meet<S: Simd>(&mut self, simd: S, records: &[Record], index: usize, list: &[[u32; LANES]]) {
         let [[x, y, z, _], [vx, vy, vz, team]] = own_pairs(simd, records, index);
         let (position, velocity) = (V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
         let close = match self.close {
@@ -247,20 +308,33 @@ impl Packet {
             simd.prefetch(next.wrapping_add(64 * line));
         }
         let mut herd = Herd::new(load(simd, &self.spacing));
+        let mut nearest = splat(simd, f32::MAX);
         for slots in &list[..close] {
             let [[x, y, z, there], _] = transpose_pairs(simd, records, slots);
-            herd.keep_clear((V3 { x, y, z } - position).only(there.gt(0.0)));
+            let offset = (V3 { x, y, z } - position).only(there.gt(0.0));
+            herd.keep_clear(offset);
+            nearest = nearest.min(there.gt(0.0).select(offset.dot(offset), f32::MAX));
         }
+        self.too_near = nearest.lt(load(simd, &self.wary)).lanes();
         let [[x, y, z, count], [vx, vy, vz, _]] = sum_pairs(simd, records, &self.followed);
         herd.follow(V3 { x, y, z } - position * count, V3 { x: vx, y: vy, z: vz }, count);
+        let weights = V3::load(simd, &self.herding);
+        self.herd = herd.change([weights.x, weights.y, weights.z], velocity, load(simd, &self.cruise)).rows();
+    }
+
+    /// Finds the velocity that each would take if its body could point any way.
+    #[inline(always)]
+    fn steer<S: Simd>(&mut self, simd: S, records: &[Record], index: usize, dt: f32) {
+        let [_, [x, y, z, _]] = own_pairs(simd, records, index);
+        let velocity = V3 { x, y, z };
+        let ahead = velocity.dot(V3::load(simd, &self.forward));
+        self.at_risk = self.too_near | (ahead * ahead.abs()).lt(velocity.dot(velocity) * 0.97).lanes();
         let (heading, cruise) = (V2::load(simd, &self.heading), load(simd, &self.cruise));
         let course = V3 { y: load(simd, &self.climb), ..heading.level() } * cruise;
-        let weights = V3::load(simd, &self.herding);
-        let change = herd.change([weights.x, weights.y, weights.z], velocity, cruise)
+        let change = V3::load(simd, &self.herd)
             + (course - velocity) * load(simd, &self.cruising)
             + V3::load(simd, &self.steering);
-        let max_force = load(simd, &self.max_force);
-        let response = (max_force / cruise.max(1e-3)).min(0.25 / dt);
+        let (max_force, response) = (load(simd, &self.max_force), self.response(simd, dt));
         let force = change * response - heading.right().level() * (load(simd, &self.wheel) * cruise);
         self.velocity = (velocity + force.at_most(max_force) * splat(simd, dt)).rows();
     }
@@ -299,7 +373,7 @@ impl Packet {
         let lean = atan2(load(simd, &self.turn) * speed * (-1.0 / dt), splat(simd, GRAVITY));
         let lean = within(lean * load(simd, &self.banking), splat(simd, MAX_ROLL));
         let roll = load(simd, &self.angles[2]);
-        self.angles[2] = settled(roll + (lean - roll) * (4.0 * dt).min(1.0)).row();
+        self.angles[2] = settled(roll + (lean - roll) * (ROLLING * dt).min(1.0)).row();
         self.velocity = (forward * speed).rows();
     }
 }

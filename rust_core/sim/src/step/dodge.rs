@@ -18,6 +18,8 @@ const VEHICLE_FORESIGHT: f32 = 5.0;
 const TURNS: [f32; 6] = [0.0, 0.2, 0.45, 0.8, 1.4, 2.3];
 /// The sharpest turn that it asks for. Asked to go backwards, it would only brake.
 const SHARPEST: f32 = 1.3;
+/// Seconds before it would hit a solid at which one who has failed to steer clear starts to slide.
+const GLANCE: f32 = 0.2;
 /// However it is pressed, the middle of a body stays this share of its radius from a solid.
 const HARD_CORE: f32 = 0.9;
 
@@ -133,6 +135,22 @@ fn free_share(air: &Air, from: Vec3, by: Vec3, berth: f32) -> f32 {
     hit.or_else(grazed).map_or(1.0, |along| (along / length.max(1e-6)).clamp(0.0, 0.99))
 }
 
+/// The velocity that slides along whatever a flyer is about to meet, if there is anything.
+pub fn glance(plan: &Plan, vehicles: &[Passing], from: Vec3, velocity: Vec3, radius: f32) -> Option<Vec3> {
+    let seconds = GLANCE.max(plan.dt);
+    let (free, mut to) = (from + velocity * seconds, from + velocity * seconds);
+    for vehicle in vehicles.iter().filter(|it| it.is_near(from, radius + from.distance(free), seconds)) {
+        let drift = vehicle.velocity * seconds;
+        let relative = [from, to - drift].map(|point| vehicle.last_pose.undo(point));
+        let held = slide(&Air::round(vehicle.shape), relative, radius);
+        if !relative.contains(&held) {
+            to = vehicle.last_pose.apply(held) + drift;
+        }
+    }
+    to = plan.world.air().map_or(to, |air| slide(&air, [from, to], radius));
+    (to != free && to != from).then(|| (to - from) / seconds)
+}
+
 /// Where a flyer's move really ends: pushed aside by vehicles, and never through a solid.
 pub fn guard(plan: &Plan, vehicles: &[Passing], [from, mut to]: [Vec3; 2], radius: f32) -> Vec3 {
     for vehicle in vehicles {
@@ -151,17 +169,17 @@ pub fn guard(plan: &Plan, vehicles: &[Passing], [from, mut to]: [Vec3; 2], radiu
 fn slide(air: &Air, [from, mut to]: [Vec3; 2], radius: f32) -> Vec3 {
     // One that is too near already may stay as near, but no nearer.
     let mut least = None;
-    for _ in 0..4 {
+    for attempt in 0..5 {
         let Some((_, gap)) = air.nearest(from, to, radius) else { return to };
         let least =
             *least.get_or_insert_with(|| (0.999 * air.gap(from, from, radius)).min(HARD_CORE * radius));
         if gap >= least {
             return to;
         }
-        // The first thing met is a plane to keep behind.
+        // The first thing met is a plane to keep behind. Round an edge that may cut the corner, and then the nearest is.
         let (way, length) = (to - from).normalize_and_length();
-        let probe =
-            from + way * air.cast(from, way, length).map_or(length, |hit| (hit - 0.5 * least).max(0.0));
+        let met = || air.cast(from, way, length).map_or(length, |hit| (hit - 0.5 * least).max(0.0));
+        let probe = if attempt == 3 { from } else { from + way * met() };
         let Some((foot, _)) = air.nearest(probe, probe, radius).or_else(|| air.nearest(from, to, radius))
         else {
             break;

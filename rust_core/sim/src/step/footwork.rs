@@ -4,6 +4,7 @@ use super::gap::Gap;
 use super::ground::{NEAREST, Packet, Record};
 use super::neighbours::List;
 use super::orca::{self, Dodge, HalfPlane};
+use super::swerve::Swerve;
 use super::walls::{NEAREST_WALLS, Near};
 use crate::lanes::*;
 
@@ -15,6 +16,8 @@ const SPRING: f32 = 6.0;
 const SIDESTEP: f32 = 0.3;
 /// One over the seconds that a follower looks ahead. Its time gap does the rest.
 const FOLLOWING_URGENCY: f32 = 2.0;
+/// Metres a second. A dodge is no faster than this or than the stride being tried for, since it may be backwards.
+const SCURRY: f32 = 1.5;
 /// How fast one who is held up takes a new velocity, per second.
 const SETTLING: f32 = 6.0;
 
@@ -61,6 +64,26 @@ impl<'a, S: Simd> Walkers<'a, S> {
         within((smaller - within(smaller, splat(radius.simd, 1.0 / 3.0))) * 1.5, splat(radius.simd, 0.5))
     }
 
+    /// Whether no neighbour limits what any of them wants, or its `pace`. It is far less work than finding the limits.
+    #[inline(always)]
+    pub fn have_room(&self, pace: V2<S>, records: &[Record], list: &List<NEAREST>) -> bool {
+        let simd = self.top.simd;
+        let (wanted, paced) = (self.want - self.velocity, pace - self.velocity);
+        // Each has half of the room that a pair has to spare.
+        let change = wanted.dot(wanted).max(paced.dot(paced)).sqrt() * 2.0 + 1e-3;
+        let (horizon, stride) = (load(simd, &self.packet.urgency).recip(), self.top * (2.0 * self.dt));
+        for (slots, touching) in list.iter().zip(&self.packet.touching) {
+            let [[x, z, vx, vz], _] = transpose_pairs(simd, records, slots);
+            let (offset, closing) = (V2 { x, z } - self.position, self.velocity - V2 { x: vx, z: vz });
+            let reach =
+                ((closing.x.abs() + closing.z.abs() + change) * horizon).max(stride) + load(simd, touching);
+            if offset.dot(offset).lt(reach * reach).any() {
+                return false;
+            }
+        }
+        true
+    }
+
     /// What it tries for in this step: a little to the right if `blocked`, and no more than its legs allow.
     #[inline(always)]
     pub fn pace(&self, blocked: F<S>, gap: Option<&Gap<S>>, stride: F<S>) -> V2<S> {
@@ -91,11 +114,12 @@ pub struct Limits<S: Simd> {
     push: V2<S>,
     /// The most by which the wanted velocity falls short of avoiding something that it meets.
     pub blocked: F<S>,
+    swerve: Swerve,
 }
 
 impl<S: Simd> Limits<S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
+    pub fn new(simd: S, swerve: Swerve) -> Self {
         let (open, zero) = (HalfPlane::open(simd), V2::zero(simd));
         let dodges = [Dodge::new(zero, zero, zero.x, zero.x); _];
         Self {
@@ -106,7 +130,14 @@ impl<S: Simd> Limits<S> {
             dodges,
             push: zero,
             blocked: zero.x,
+            swerve,
         }
+    }
+
+    /// Starts afresh for a packet that nothing limits.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        (self.first, self.touches) = (self.planes.len(), 0);
     }
 
     /// Starts afresh from a packet's neighbours.
@@ -187,9 +218,10 @@ impl<S: Simd> Limits<S> {
     /// The velocity nearest to `want` that avoids everything, for those who give way.
     #[inline(always)]
     pub fn nearest_to(&mut self, want: V2<S>, walkers: &Walkers<S>, gap: Option<&Gap<S>>) -> V2<S> {
-        let mut avoiding = orca::solve(&mut self.planes[self.first..], want, walkers.top);
+        let top = walkers.top.min(want.length().max(SCURRY));
+        let mut avoiding = orca::solve(&mut self.planes[self.first..], want, top);
         if self.touches > 0 {
-            avoiding = (avoiding + self.push * splat(walkers.top.simd, SPRING)).at_most(walkers.top);
+            avoiding = (avoiding + self.push * splat(walkers.top.simd, SPRING)).at_most(top);
         }
         if let Some(gap) = gap {
             // In a queue each answers the others' last step, and would quiver if it did so at once.
@@ -199,15 +231,29 @@ impl<S: Simd> Limits<S> {
         avoiding.or(walkers.manner.ge(0.0), want)
     }
 
+    /// The velocity that is taken in the end: a safe one, that does not swerve too sharply.
+    #[inline(always)]
+    pub fn settle(&self, mut velocity: V2<S>, walkers: &Walkers<S>, near: Option<&Near<S>>) -> V2<S> {
+        let (last, boost) = (walkers.velocity, load(walkers.top.simd, &walkers.packet.boost));
+        let is_sharp = self.swerve.is_too_sharp(last, velocity, boost);
+        if is_sharp.any() {
+            velocity = self.swerve.turned(last, velocity).or(is_sharp, velocity);
+        }
+        velocity = self.make_safe(velocity, walkers, near);
+        // Slowing down is always safe.
+        let is_sharp = self.swerve.is_too_sharp(last, velocity, boost);
+        if is_sharp.any() { Swerve::braked(velocity).or(is_sharp, velocity) } else { velocity }
+    }
+
     /// Changes a velocity so that this step takes no body into another or into a wall.
     #[inline(always)]
-    pub fn make_safe(&self, mut velocity: V2<S>, walkers: &Walkers<S>, near: Option<&Near<S>>) -> V2<S> {
+    fn make_safe(&self, mut velocity: V2<S>, walkers: &Walkers<S>, near: Option<&Near<S>>) -> V2<S> {
         let contacts = &self.contacts[..self.touches];
         for _ in 0..2 {
             for contact in contacts.iter().rev() {
                 velocity = contact.project(velocity);
             }
-            for wall in &self.planes[self.first..NEAREST_WALLS] {
+            for wall in &self.planes[self.first.min(NEAREST_WALLS)..NEAREST_WALLS] {
                 velocity = wall.project(velocity);
             }
         }

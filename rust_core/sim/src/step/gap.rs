@@ -56,16 +56,40 @@ pub struct Gap<S: Simd> {
     pub roles: [F<S>; NEAREST],
 }
 
+/// A [`Gap`] in memory, from one step to the next.
+#[derive(Clone, Default)]
+#[repr(align(32))]
+pub struct HeldGap {
+    numbers: [Row; 3],
+    retreat: [Row; 2],
+    roles: [Row; NEAREST],
+}
+
 impl<S: Simd> Gap<S> {
-    /// Nothing, unless one of the walkers has a time gap.
     #[inline(always)]
-    pub fn new(walkers: &Walkers<S>, records: &[Record], list: &List<NEAREST>) -> Option<Self> {
+    pub fn hold(&self, held: &mut HeldGap) {
+        (held.numbers, held.retreat) =
+            ([self.pace.row(), self.swerve.row(), self.drift.row()], self.retreat.rows());
+        for (row, role) in held.roles.iter_mut().zip(&self.roles) {
+            *row = role.row();
+        }
+    }
+
+    #[inline(always)]
+    pub fn held(simd: S, held: &HeldGap) -> Self {
+        let V3 { x: pace, y: swerve, z: drift } = V3::load(simd, &held.numbers);
+        let mut roles = [pace; NEAREST];
+        for (role, row) in roles.iter_mut().zip(&held.roles) {
+            *role = load(simd, row);
+        }
+        Self { pace, swerve, drift, retreat: V2::load(simd, &held.retreat), roles }
+    }
+
+    #[inline(always)]
+    pub fn new(walkers: &Walkers<S>, records: &[Record], list: &List<NEAREST>) -> Self {
         let (simd, want) = (walkers.top.simd, walkers.want);
         let (time_gap, zero) = (load(simd, &walkers.packet.time_gap), splat(simd, 0.0));
         let keeps = time_gap.gt(0.0);
-        if !keeps.any() {
-            return None;
-        }
         let speed = want.length();
         let per_speed = speed.recip();
         let (ahead, mut room) = (want * per_speed, splat(simd, 1e6));
@@ -108,6 +132,6 @@ impl<S: Simd> Gap<S> {
             (drifts[0] * DRIFT[0] + drifts[1] * DRIFT[1]) * per_speed * per_speed,
             splat(simd, MAX_DRIFT),
         );
-        Some(Self { pace, drift, swerve: swerve * SWERVE, retreat: retreat * splat(simd, RETREAT), roles })
+        Self { pace, drift, swerve: swerve * SWERVE, retreat: retreat * splat(simd, RETREAT), roles }
     }
 }

@@ -2,17 +2,19 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::Intents;
 use super::footwork::{Limits, Walkers};
-use super::gap::Gap;
+use super::gap::{Gap, HeldGap};
 use super::herd::{Herd, in_view};
 use super::neighbours::{FAR, Neighbours};
+use super::swerve::Swerve;
 use super::walls;
 use crate::Workers;
 use crate::lanes::*;
-use crate::plan::Plan;
+use crate::math::flat;
+use crate::plan::{Plan, Profile};
 use crate::state::State;
 use crate::workers::CHUNK;
 
@@ -45,6 +47,51 @@ pub struct Packet {
 }
 
 impl Packet {
+    #[inline(always)]
+    fn fill<S: Simd>(
+        &mut self,
+        neighbours: &Neighbours<NEAREST, true>,
+        index: usize,
+        [time_gap, urgency, boost, turn]: [F<S>; 4],
+    ) {
+        let simd = turn.simd;
+        let radius = neighbours.radii_in(simd, &slots_of(simd, index).row());
+        (self.radius, self.time_gap, self.urgency) = (radius.row(), time_gap.row(), urgency.row());
+        (self.boost, self.turn) = (boost.row(), turn.row());
+        self.has_giants = neighbours.radii[1] > 2.0 * neighbours.radii[0];
+        for (touching, slots) in self.touching.iter_mut().zip(&neighbours.lists[index]) {
+            *touching = (radius + neighbours.radii_in(simd, slots)).row();
+        }
+    }
+
+    #[inline]
+    fn find_companions_and_walls(
+        &mut self,
+        neighbours: &Neighbours<NEAREST, true>,
+        index: usize,
+        plan: &Plan,
+        state: &State,
+    ) {
+        let ids = neighbours.packet(index);
+        if plan.has_parties {
+            let is_companion = |lane: usize, slot: u32| {
+                let other = neighbours.ids.get(slot as usize);
+                other.is_some_and(|&other| plan.party(ids[lane] as usize).contains(&(other as usize)))
+            };
+            let row =
+                |slots: &[u32; LANES]| std::array::from_fn(|lane| f32::from(is_companion(lane, slots[lane])));
+            self.companions.clear();
+            self.companions.extend(neighbours.lists[index].iter().map(row));
+        }
+        if !plan.world.walls.all.is_empty() {
+            let mut places = [Vec2::ZERO; LANES];
+            for (place, &id) in places.iter_mut().zip(ids) {
+                *place = flat(state.poses.position[id as usize]);
+            }
+            walls::find_near(&plan.world.walls, &places, &mut self.walls);
+        }
+    }
+
     /// The lanes of `among` whose neighbour of that rank is not a companion.
     #[inline(always)]
     pub fn strangers<S: Simd>(&self, simd: S, rank: usize, among: Mask<S>) -> Mask<S> {
@@ -63,6 +110,8 @@ struct Motion {
     yaw: Row,
     /// The share of its speed that each can use while it turns.
     stride: Row,
+    /// Whether it has been found, since the search, to have something to avoid. It is then not asked again.
+    is_hemmed_in: bool,
 }
 
 /// The agents that walk.
@@ -71,62 +120,50 @@ pub struct Ground {
     packets: Vec<Packet>,
     /// By slot.
     records: Vec<Record>,
-    /// By slot.
-    radii: Vec<f32>,
+    /// By id. Bodies hold it too, but this list is short enough to stay near the CPU.
+    groups: Vec<u16>,
     /// By packet.
     motions: Vec<Motion>,
+    gaps: Vec<HeldGap>,
 }
 
 impl Ground {
     pub fn new(plan: &Plan) -> Self {
         let neighbours = Neighbours::new(plan);
-        Self { neighbours, packets: Vec::new(), records: Vec::new(), radii: Vec::new(), motions: Vec::new() }
+        let groups = plan.bodies[..neighbours.slot_of.len()].iter().map(|body| body.group).collect();
+        Self {
+            neighbours,
+            packets: Vec::new(),
+            records: Vec::new(),
+            groups,
+            motions: Vec::new(),
+            gaps: Vec::new(),
+        }
     }
 
     /// Finds everybody's neighbours and nearby walls afresh.
     pub fn search(&mut self, plan: &Plan, state: &mut State, workers: &Workers) {
         self.neighbours.search(plan, state, workers);
-        let Self { neighbours, packets, radii, motions, .. } = self;
-        radii.clear();
-        radii.extend(neighbours.ids.iter().map(|&id| plan.cast.radii[id as usize]));
-        radii.push(0.0);
+        let Self { neighbours, packets, groups, motions, .. } = self;
+        let habits =
+            |it: &Profile| [it.time_gap, 1.0 / it.look_ahead, it.max_force * plan.dt, it.turn_rate * plan.dt];
+        let habits: Vec<[f32; 4]> = plan.profiles.iter().map(habits).collect();
         packets.resize(neighbours.lists.len(), Packet::default());
         motions.resize(neighbours.lists.len(), Motion::default());
         let jobs = packets.chunks_mut(CHUNK / LANES).zip(motions.chunks_mut(CHUNK / LANES));
         workers.map(jobs.enumerate(), |(job, (packets, motions))| {
-            let radii = &radii[..];
-            for (index, (packet, motion)) in (job * CHUNK / LANES..).zip(packets.iter_mut().zip(motions)) {
-                let ids = neighbours.packet(index);
-                packet.has_giants = neighbours.radii[1] > 2.0 * neighbours.radii[0];
-                for (lane, &id) in ids.iter().enumerate() {
-                    let profile = plan.profile(id as usize);
-                    packet.radius[lane] = radii[index * LANES + lane];
-                    packet.time_gap[lane] = profile.time_gap;
-                    packet.urgency[lane] = 1.0 / profile.look_ahead;
-                    packet.boost[lane] = profile.max_force * plan.dt;
-                    packet.turn[lane] = profile.turn_rate * plan.dt;
+            let first = job * CHUNK / LANES;
+            dispatch!(workers.level(), simd => for (index, (packet, motion)) in (first..).zip(packets.iter_mut().zip(motions)) {
+                let mut own_groups = [0; LANES];
+                for (lane, &id) in neighbours.packet(index).iter().enumerate() {
+                    own_groups[lane] = groups[id as usize].into();
                     motion.yaw[lane] = state.poses.angles[id as usize].y;
                 }
-                for (touching, slots) in packet.touching.iter_mut().zip(&neighbours.lists[index]) {
-                    for lane in 0..LANES {
-                        touching[lane] = packet.radius[lane] + radii[slots[lane] as usize];
-                    }
-                }
-                packet.companions.clear();
-                if plan.has_parties {
-                    let is_companion = |lane: usize, slot: u32| {
-                        let other = neighbours.ids.get(slot as usize);
-                        other.is_some_and(|&other| plan.party(ids[lane] as usize).contains(&(other as usize)))
-                    };
-                    let row = |slots: &[u32; LANES]| {
-                        std::array::from_fn(|lane| f32::from(is_companion(lane, slots[lane])))
-                    };
-                    packet.companions.extend(neighbours.lists[index].iter().map(row));
-                }
-                if !plan.world.walls.all.is_empty() {
-                    let positions = ids.map(|id| state.poses.position[id as usize]);
-                    walls::find_near(&plan.world.walls, positions, &mut packet.walls);
-                }
+                motion.is_hemmed_in = false;
+                packet.fill(neighbours, index, transpose(simd, &habits, &own_groups));
+            });
+            for (index, packet) in (first..).zip(packets) {
+                packet.find_companions_and_walls(neighbours, index, plan, state);
             }
         });
     }
@@ -137,19 +174,22 @@ impl Ground {
             [[at.x, at.z, velocities[id].x, velocities[id].z], wishes[id][0]]
         });
         let mut motions = std::mem::take(&mut self.motions);
-        workers.map(motions.chunks_mut(CHUNK / LANES).enumerate(), |(job, motions)| {
+        let mut gaps = std::mem::take(&mut self.gaps);
+        gaps.resize(motions.len(), HeldGap::default());
+        let jobs = motions.chunks_mut(CHUNK / LANES).zip(gaps.chunks_mut(CHUNK / LANES));
+        workers.map(jobs.enumerate(), |(job, (motions, gaps))| {
             dispatch!(workers.level(), simd => {
                 // Turning is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
                 for (index, motion) in (job * CHUNK / LANES..).zip(&mut *motions) {
                     self.turn(simd, index, plan, intents, motion);
                 }
-                let mut limits = Limits::new(simd);
-                for (index, motion) in (job * CHUNK / LANES..).zip(motions) {
-                    self.walk(simd, index, (plan, state), &mut limits, motion);
+                let mut limits = Limits::new(simd, Swerve::new(plan));
+                for (index, (motion, gap)) in (job * CHUNK / LANES..).zip(motions.iter_mut().zip(gaps)) {
+                    self.walk(simd, index, (plan, state), &mut limits, motion, gap);
                 }
             });
         });
-        self.motions = motions;
+        (self.motions, self.gaps) = (motions, gaps);
     }
 
     /// Turns a packet's bodies, and leaves what each wants in place of its velocity.
@@ -163,7 +203,7 @@ impl Ground {
                 (walkers.want + self.herd(index, plan, intents, &walkers, yaw)).at_most(walkers.top);
         }
         let (yaw, stride) = walkers.face(V2 { x, z }, yaw);
-        *motion = Motion { velocity: walkers.want.rows(), yaw: yaw.row(), stride: stride.row() };
+        (motion.velocity, motion.yaw, motion.stride) = (walkers.want.rows(), yaw.row(), stride.row());
     }
 
     /// Finds a packet's velocities.
@@ -175,11 +215,28 @@ impl Ground {
         (plan, state): (&Plan, &State),
         limits: &mut Limits<S>,
         motion: &mut Motion,
+        held: &mut HeldGap,
     ) {
         let (packet, list) = (&self.packets[index], &self.neighbours.lists[index]);
         let mut walkers = Walkers::new(simd, &self.records, index, packet, plan.dt);
-        let gap = Gap::new(&walkers, &self.records, list);
+        let keeps_gap = load(simd, &packet.time_gap).gt(0.0).any();
+        // Nobody judges a gap oftener than twelve times a second.
+        if keeps_gap && state.step.is_multiple_of(plan.search_every.div_ceil(2)) {
+            Gap::new(&walkers, &self.records, list).hold(held);
+        }
+        let gap = if keeps_gap { Some(Gap::held(simd, held)) } else { None };
         walkers.want = V2::load(simd, &motion.velocity);
+        let stride = load(simd, &motion.stride);
+        if !motion.is_hemmed_in && packet.walls.is_empty() && !packet.has_giants {
+            let want = walkers.pace(splat(simd, 0.0), gap.as_ref(), stride);
+            if walkers.have_room(want, &self.records, list) {
+                limits.clear();
+                let velocity = limits.nearest_to(want, &walkers, gap.as_ref());
+                motion.velocity = limits.settle(velocity, &walkers, None).rows();
+                return;
+            }
+            motion.is_hemmed_in = true;
+        }
         limits.meet(&walkers, gap.as_ref(), &self.records, list);
         let near = if packet.walls.is_empty() {
             None
@@ -188,9 +245,9 @@ impl Ground {
             Some(walls::Near::new(simd, plan, state, ids, &packet.walls, &packet.radius))
         };
         limits.meet_walls(walkers.want, near.as_ref());
-        let want = walkers.pace(limits.blocked, gap.as_ref(), load(simd, &motion.stride));
+        let want = walkers.pace(limits.blocked, gap.as_ref(), stride);
         let velocity = limits.nearest_to(want, &walkers, gap.as_ref());
-        motion.velocity = limits.make_safe(velocity, &walkers, near.as_ref()).rows();
+        motion.velocity = limits.settle(velocity, &walkers, near.as_ref()).rows();
     }
 
     /// The change of velocity that separation, cohesion and alignment ask for.

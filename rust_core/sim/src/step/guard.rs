@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::{Intent, dodge, give_way};
+use super::swerve::Swerve;
+use super::{Intent, dodge, give_way, puppet};
 use crate::Workers;
 use crate::event::Log;
 use crate::math::flat;
@@ -30,6 +31,35 @@ pub fn starts(plan: &Plan, state: &State) -> Option<Vec<Vec3>> {
         .then(|| state.poses.position.clone())
 }
 
+/// Bends the moves of flyers that would meet a solid within a few steps, so that they slide on to it in a curve.
+/// `last_velocity` gives that of the step before, for those who may be near one.
+pub fn glance_off(
+    plan: &Plan,
+    state: &mut State,
+    last_velocity: impl Fn(usize) -> Option<Vec3> + Sync,
+    workers: &Workers,
+) {
+    if plan.world.sky.is_none() && plan.world.traffic.is_empty() {
+        return;
+    }
+    let (vehicles, swerve) = (plan.world.traffic.at(state.step + 1), Swerve::new(plan));
+    let Poses { position, velocity, present, .. } = &mut state.poses;
+    let jobs = position.chunks_mut(CHUNK).zip(velocity.chunks_mut(CHUNK));
+    workers.map(jobs.enumerate(), |(job, (positions, velocities))| {
+        for (id, (position, velocity)) in (job * CHUNK..).zip(positions.iter_mut().zip(velocities)) {
+            let (body, profile) = (&plan.bodies[id], plan.profile(id));
+            if profile.kind.walks() || !present[id] || puppet::is_puppet(plan, id) {
+                continue;
+            }
+            let (Some(last), from) = (last_velocity(id), *position - *velocity * plan.dt) else { continue };
+            if let Some(bent) = dodge::glance(plan, &vehicles, from, *velocity, body.radius) {
+                let bent = swerve.limited(last, bent, profile).clamp_length_max(0.9999 * body.max_speed);
+                (*position, *velocity) = profile.moved(plan, from, bent);
+            }
+        }
+    });
+}
+
 /// Corrects the moves that were made from `starts`. Velocities follow.
 pub fn moves(plan: &Plan, state: &mut State, starts: &[Vec3], workers: &Workers) {
     let (world, vehicles) = (&plan.world, plan.world.traffic.at(state.step + 1));
@@ -39,7 +69,11 @@ pub fn moves(plan: &Plan, state: &mut State, starts: &[Vec3], workers: &Workers)
     workers.map(jobs.enumerate(), |(job, (positions, velocities))| {
         for (id, (position, velocity)) in (job * CHUNK..).zip(positions.iter_mut().zip(velocities)) {
             let (from, radius, walks) = (starts[id], plan.bodies[id].radius, plan.profile(id).kind.walks());
-            if !present[id] || mode[id].fallen() || (walks && vehicles.is_empty()) {
+            if !present[id]
+                || mode[id].fallen()
+                || (walks && vehicles.is_empty())
+                || puppet::is_puppet(plan, id)
+            {
                 continue;
             }
             let to = from + world.offset(from, *position);

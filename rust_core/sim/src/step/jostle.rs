@@ -1,156 +1,198 @@
-//! Keeps the bodies of flyers with minds apart. Flocking alone does that for the others, but these dart across each
-//! other, crowd round food, and meet a shark that gives no way.
+//! Keeps the bodies of flyers apart where flocking alone does not: fish dart across each other, a flock is squeezed, and
+//! a keyed shark gives no way. Two who are about to touch slip sideways in good time, the lighter the further.
 
-use glam::{IVec3, Vec3};
+use glam::Vec3;
 
+use super::cells::{Ball, Cells};
+use super::swerve::Swerve;
 use crate::Workers;
-use crate::plan::{Plan, Profile};
-
+use crate::plan::Plan;
 use crate::state::Poses;
 use crate::workers::CHUNK;
 
-/// The most searches for pairs, and the passes over the pairs of each.
-const SEARCHES: usize = 4;
-const PASSES: usize = 4;
-/// The share of the sum of two radii by which bodies that are not touching still count as a pair.
-const MARGIN: f32 = 0.3;
-/// The most pairs of one agent with those of about its size, so that a heap on one point costs no more than a crowd.
-const MOST_PAIRS: usize = 16;
+/// The least seconds for which a touch is foreseen, and the seconds for each metre of a body's radius.
+const FORESIGHT: f32 = 0.17;
+const FORESIGHT_BY_SIZE: f32 = 0.9;
+/// Passes over the pairs: first within each body's limits, and then for whatever would still sink in.
+const GENTLE_PASSES: usize = 8;
+const FIRM_PASSES: usize = 24;
+/// The share of the smaller radius by which two bodies may sink into each other.
+const GIVE: f32 = 0.2;
+/// How far a push may take a body from its course in a step, as a share of a step at its top speed.
+const LEEWAY: f32 = 0.6;
+/// The most others of about its size that one looks at, so that a heap on one point costs no more than a crowd.
+const MOST_SEEN: usize = 128;
 
-fn jostles(plan: &Plan, profile: &Profile) -> bool {
-    let is_keyed = profile.ids.clone().next().is_some_and(|id| super::puppet::is_puppet(plan, id));
-    !profile.kind.walks() && (profile.thinks || profile.has_muscles || is_keyed)
+/// Two flyers, by their places in the list, and the way from the first to the second.
+type Pair = ([u32; 2], Vec3);
+
+/// One body during the step.
+struct Flyer {
+    id: usize,
+    /// Where it starts.
+    place: Vec3,
+    velocity: Vec3,
+    last_velocity: Vec3,
+    radius: f32,
+    /// One over its mass, or zero if keys move it.
+    lightness: f32,
+    top: f32,
+    foresight: f32,
+    /// Its radius and its leeway.
+    reach: f32,
 }
 
-/// Pushes overlapping bodies apart, the lighter the further. Velocities stay as they are.
-pub fn part(plan: &Plan, poses: &mut Poses, workers: &Workers) {
-    if plan.profiles.iter().all(|profile| profile.kind.walks() || !(profile.thinks || profile.has_muscles)) {
+/// Corrects the moves that these flyers have just made. Each is given with its velocity in the step before.
+pub fn part(plan: &Plan, poses: &mut Poses, flyers: impl Iterator<Item = (usize, Vec3)>, workers: &Workers) {
+    let flyer = |(id, last_velocity): (usize, Vec3)| {
+        let (body, velocity) = (&plan.bodies[id], poses.velocity[id]);
+        let is_fixed = super::puppet::is_puppet(plan, id);
+        Flyer {
+            id,
+            place: poses.position[id] - velocity * plan.dt,
+            velocity,
+            last_velocity,
+            radius: body.radius,
+            lightness: if is_fixed { 0.0 } else { (body.radius * body.radius * body.radius).recip() },
+            top: body.max_speed,
+            foresight: (FORESIGHT_BY_SIZE * body.radius).max(FORESIGHT).max(plan.dt),
+            reach: body.radius + LEEWAY * body.max_speed * plan.dt,
+        }
+    };
+    let mut flyers: Vec<Flyer> = flyers.filter(|it| poses.present[it.0]).map(flyer).collect();
+    if flyers.is_empty() {
         return;
     }
-    let lightness = |id: usize| {
-        let radius = plan.bodies[id].radius;
-        if super::puppet::is_puppet(plan, id) { 0.0 } else { (radius * radius * radius).recip() }
-    };
-    let groups = || plan.profiles.iter().filter(|profile| jostles(plan, profile));
-    let all: Vec<usize> = groups().flat_map(|it| it.ids.clone()).filter(|&id| poses.present[id]).collect();
-    let radii = || all.iter().map(|&id| plan.cast.radii[id]);
-    let (usual, widest) = (radii().sum::<f32>() / all.len().max(1) as f32, radii().fold(0.0, f32::max));
-    // After the first search, only those who were pushed past the margin can have met anybody new.
-    let mut seekers = all.clone();
-    for search in 0..SEARCHES {
-        if seekers.is_empty() {
-            break;
+    let swerve = Swerve::new(plan);
+    for flyer in flyers.iter_mut().filter(|it| it.lightness > 0.0) {
+        flyer.velocity = swerve.limited(flyer.last_velocity, flyer.velocity, plan.profile(flyer.id));
+    }
+    let pairs = pairs(plan, &flyers, workers);
+    relax(
+        &mut flyers,
+        &pairs,
+        GENTLE_PASSES,
+        |a, b, offset| a.sidestep(b, offset, plan.dt),
+        |flyer, velocity| {
+            swerve
+                .limited(flyer.last_velocity, velocity, plan.profile(flyer.id))
+                .clamp_length_max(0.9999 * flyer.top)
+        },
+    );
+    relax(
+        &mut flyers,
+        &pairs,
+        FIRM_PASSES,
+        |a, b, offset| a.shove(b, offset, plan.dt),
+        |_, velocity| velocity,
+    );
+    for flyer in &flyers {
+        if flyer.velocity != poses.velocity[flyer.id] {
+            let (position, velocity) = plan.profile(flyer.id).moved(plan, flyer.place, flyer.velocity);
+            // A shove is not carried on faster than it could swim.
+            (poses.position[flyer.id], poses.velocity[flyer.id]) =
+                (position, velocity.clamp_length_max(0.9999 * flyer.top));
         }
-        let cells = Cells::new(plan, poses, &all, 5.0 * (1.0 + MARGIN) * usual);
-        let pairs = pairs(plan, poses, &cells, &seekers, (search > 0).then_some(widest), workers);
-        seekers.clear();
-        for &(a, b) in std::iter::repeat_n(&pairs, PASSES).flatten() {
-            let (offset, [ours, theirs]) =
-                (plan.world.offset(poses.position[a], poses.position[b]), [a, b].map(lightness));
-            let depth = plan.bodies[a].radius + plan.bodies[b].radius - offset.length();
-            if depth > 0.0 && ours + theirs > 0.0 {
-                let push = offset.normalize_or(Vec3::X) * (depth / (ours + theirs));
-                poses.position[a] = plan.world.wrapped(poses.position[a] - push * ours);
-                poses.position[b] = plan.world.wrapped(poses.position[b] + push * theirs);
-                let has_outrun = depth > 2.0 * MARGIN * plan.bodies[a].radius.min(plan.bodies[b].radius);
-                seekers.extend([a, b].into_iter().filter(|_| has_outrun));
+    }
+}
+
+/// Shares the `change` that each pair needs between its two, as far as is `allowed`, until none needs any.
+fn relax(
+    flyers: &mut [Flyer],
+    pairs: &[Pair],
+    passes: usize,
+    change: impl Fn(&Flyer, &Flyer, Vec3) -> Option<Vec3>,
+    allowed: impl Fn(&Flyer, Vec3) -> Vec3,
+) {
+    // By flyer: the last pass in which its pairs need looking at.
+    let mut unsettled = vec![0u8; flyers.len()];
+    for pass in (0..).take(passes) {
+        let mut is_settled = true;
+        for &(pair, offset) in pairs {
+            let [a, b] = pair.map(|index| index as usize);
+            if unsettled[a].max(unsettled[b]) < pass {
+                continue;
             }
-        }
-        seekers.sort_unstable();
-        seekers.dedup();
-    }
-}
-
-/// Agents by a hash of the cube that each is in.
-struct Cells {
-    per_metre: f32,
-    /// Where each bucket starts in `members`, and then where the last ends. There is a power of two of them.
-    starts: Vec<u32>,
-    members: Vec<Member>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Member {
-    position: Vec3,
-    radius: f32,
-    cell: IVec3,
-    id: u32,
-}
-
-impl Cells {
-    fn new(plan: &Plan, poses: &Poses, ids: &[usize], width: f32) -> Self {
-        let (starts, members) = (vec![0; (2 * ids.len()).next_power_of_two() + 1], Vec::new());
-        let mut cells = Self { per_metre: width.recip(), starts, members };
-        let member = |&id: &usize| {
-            let (position, radius) = (poses.position[id], plan.cast.radii[id]);
-            Member { position, radius, cell: cells.cell(position), id: id as u32 }
-        };
-        let members: Vec<_> = ids.iter().map(member).map(|it| (cells.bucket(it.cell), it)).collect();
-        members.iter().for_each(|&(bucket, _)| cells.starts[bucket] += 1);
-        (1..cells.starts.len()).for_each(|bucket| cells.starts[bucket] += cells.starts[bucket - 1]);
-        cells.members.resize(ids.len(), Member::default());
-        for (bucket, member) in members {
-            cells.starts[bucket] -= 1;
-            cells.members[cells.starts[bucket] as usize] = member;
-        }
-        cells
-    }
-
-    fn cell(&self, point: Vec3) -> IVec3 {
-        // A cast is quicker than a floor. It only makes the cells on the axes wider.
-        (point * self.per_metre).as_ivec3()
-    }
-
-    fn bucket(&self, cell: IVec3) -> usize {
-        let [x, y, z] = cell.as_uvec3().to_array();
-        x.wrapping_add(y.wrapping_mul(0x9e37_79b9)).wrapping_add(z.wrapping_mul(0x85eb_ca6b)) as usize
-            & (self.starts.len() - 2)
-    }
-
-    /// Visits at least all who are within `reach` of a point, until `visit` says that it has had enough.
-    fn near(&self, point: Vec3, reach: f32, mut visit: impl FnMut(&Member) -> bool) {
-        let (low, high) = (self.cell(point - reach), self.cell(point + reach));
-        if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > self.members.len() as f32 {
-            self.members.iter().any(visit);
-            return;
-        }
-        for z in low.z..=high.z {
-            for y in low.y..=high.y {
-                for x in low.x..=high.x {
-                    let (cell, bucket) = (IVec3::new(x, y, z), self.bucket(IVec3::new(x, y, z)));
-                    let members =
-                        &self.members[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
-                    if members.iter().any(|member| member.cell == cell && visit(member)) {
-                        return;
-                    }
+            let Some(change) = change(&flyers[a], &flyers[b], offset) else { continue };
+            let share = change / (flyers[a].lightness + flyers[b].lightness);
+            for (index, share) in [(a, -share), (b, share)] {
+                let flyer = &mut flyers[index];
+                if flyer.lightness > 0.0 {
+                    flyer.velocity = allowed(flyer, flyer.velocity + share * flyer.lightness);
+                    unsettled[index] = pass + 1;
                 }
             }
+            is_settled = false;
+        }
+        if is_settled {
+            return;
         }
     }
 }
 
-/// The pairs of `seekers` that touch or nearly do. Each is found by its larger member, unless a `widest` radius is given.
-fn pairs(
-    plan: &Plan,
-    poses: &Poses,
-    cells: &Cells,
-    seekers: &[usize],
-    widest: Option<f32>,
-    workers: &Workers,
-) -> Vec<(usize, usize)> {
-    let found = workers.map(seekers.chunks(CHUNK), |ids| {
+impl Flyer {
+    /// A ball that holds it for as long as it looks ahead, or near enough.
+    fn sweep(&self) -> (Vec3, f32) {
+        let way = self.velocity.length() * (self.foresight - FORESIGHT / 2.0);
+        (self.place + self.velocity * (FORESIGHT / 2.0), self.reach + way)
+    }
+
+    /// The seconds until it is nearest to another who is at `offset`, and where that one is then.
+    fn nearest(&self, other: &Flyer, offset: Vec3, dt: f32) -> (f32, Vec3) {
+        let closing = self.velocity - other.velocity;
+        let when = offset.dot(closing) / closing.length_squared().max(1e-9);
+        let when = when.min(self.foresight.max(other.foresight)).max(dt);
+        (when, offset - closing * when)
+    }
+
+    /// The change in the other's velocity, less its own, by which they will just miss.
+    fn sidestep(&self, other: &Flyer, offset: Vec3, dt: f32) -> Option<Vec3> {
+        let ((when, miss), touching) = (self.nearest(other, offset, dt), self.radius + other.radius);
+        (miss.length_squared() < 0.99 * touching * touching).then(|| {
+            let way = miss
+                .try_normalize()
+                .unwrap_or_else(|| crate::random::Key::new(self.id as u64).at(other.id as u64).cube());
+            way * ((touching - miss.length()) / when)
+        })
+    }
+
+    /// The same, to keep them from sinking in too far in this very step, or any further if they start so.
+    fn shove(&self, other: &Flyer, offset: Vec3, dt: f32) -> Option<Vec3> {
+        let least = self.radius + other.radius - GIVE * self.radius.min(other.radius);
+        let end = offset - (self.velocity - other.velocity) * dt;
+        let squared = (least * least).min(offset.length_squared());
+        (end.length_squared() < 0.999 * squared)
+            .then(|| end.normalize_or(Vec3::X) * ((squared.sqrt() - end.length()) / dt))
+    }
+}
+
+/// The pairs that may touch soon.
+fn pairs(plan: &Plan, flyers: &[Flyer], workers: &Workers) -> Vec<Pair> {
+    let cells = Cells::new(flyers.iter().map(Flyer::sweep));
+    let found = workers.map(flyers.chunks(CHUNK).zip((0..).step_by(CHUNK)), |(some, first)| {
         let mut pairs = Vec::new();
-        for &id in ids {
-            let (radius, at, mut twins) = (plan.cast.radii[id], poses.position[id], 0);
-            cells.near(at, (radius + widest.unwrap_or(radius)) * (1.0 + MARGIN), |other| {
-                let (reach, other_id) = ((radius + other.radius) * (1.0 + MARGIN), other.id as usize);
-                let is_ours =
-                    if widest.is_some() { other_id != id } else { (other.radius, other_id) < (radius, id) };
-                let is_near = other.position.distance_squared(at) < reach * reach;
-                twins += usize::from(is_near && 2.0 * other.radius > radius);
-                pairs.extend((is_ours && is_near).then_some((id, other_id)));
-                twins > MOST_PAIRS
-            });
+        for (index, flyer) in (first..).zip(some) {
+            let ((middle, radius), mut seen) = (flyer.sweep(), 0);
+            let mut visit = |from: Vec3, theirs: &Ball| {
+                let reach = radius + theirs.radius;
+                if theirs.middle.distance_squared(from) >= reach * reach {
+                    return false;
+                }
+                let other = &flyers[theirs.index as usize];
+                seen += usize::from(2.0 * other.radius > flyer.radius);
+                // The one with the larger ball finds the pair.
+                if (theirs.radius, theirs.index) < (radius, index) && flyer.lightness + other.lightness > 0.0
+                {
+                    let offset = plan.world.offset(flyer.place, other.place);
+                    let near = flyer.reach + other.reach;
+                    let may_touch = flyer.nearest(other, offset, plan.dt).1.length_squared() < near * near;
+                    pairs.extend(may_touch.then_some(([index, theirs.index], offset)));
+                }
+                seen > MOST_SEEN
+            };
+            for from in plan.world.images(middle) {
+                cells.near(from, 2.0 * radius, |theirs| visit(from, theirs));
+            }
         }
         pairs
     });

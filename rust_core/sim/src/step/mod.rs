@@ -2,6 +2,7 @@
 //! agent's own entry, so neither order nor threads can change the result.
 
 mod air;
+mod cells;
 mod dodge;
 mod footwork;
 mod gap;
@@ -11,7 +12,7 @@ mod give_way;
 mod ground;
 pub mod guard;
 mod herd;
-pub mod jostle;
+mod jostle;
 mod journey;
 pub mod muscles;
 mod neighbours;
@@ -22,6 +23,7 @@ mod ranking;
 mod reference;
 pub mod steer;
 mod strips;
+mod swerve;
 mod walls;
 pub mod way;
 mod wheel;
@@ -55,7 +57,7 @@ pub struct Intent {
     /// The way one on foot faces, or zero for the way it goes.
     pub look: Vec2,
     pub manner: Manner,
-    /// Whether it holds until the next search for neighbours. Until then the agent neither decides nor steers.
+    /// Whether it holds for [`Plan::steps_between_wishes`]. Until then the agent neither decides nor steers.
     pub lasts: bool,
 }
 
@@ -143,7 +145,7 @@ impl Scratch {
             self.air.search(plan, state, workers);
         }
         for (group, profile) in plan.profiles.iter().enumerate() {
-            if in_air || (on_ground && profile.kind.walks()) {
+            if state.step.is_multiple_of(plan.steps_between_wishes(profile)) {
                 // Those who are carried need no wish.
                 self.intents.lasting[profile.ids.clone()].fill(state.battle.carried(group).is_some());
             }
@@ -180,6 +182,9 @@ impl Scratch {
         let herding = herding.chunks_mut(CHUNK).chain(std::iter::repeat_with(Default::default));
         let jobs = wishes.chunks_mut(CHUNK).zip(lasting.chunks_mut(CHUNK)).zip(herding);
         workers.map(jobs.enumerate(), |(job, ((wishes, lasting), herding))| {
+            if all_last(lasting) {
+                return;
+            }
             for (index, lasts) in lasting.iter_mut().enumerate().filter(|(_, lasts)| !**lasts) {
                 let id = job * CHUNK + index;
                 let intent = guard::heed(plan, state, id, &vehicles, steer::intent(plan, state, id));
@@ -242,6 +247,19 @@ impl Scratch {
             count_distance(walked, velocities, &yaws, angles, plan.dt);
         });
     }
+
+    /// Corrects the moves of flyers who would soon touch a solid, or each other.
+    pub fn jostle(&self, plan: &Plan, state: &mut State, workers: &Workers) {
+        // Those near a solid look out for it on every step, so their intents never last.
+        let last_velocity = |id: usize| (!self.intents.lasting[id]).then(|| self.air.last_velocity(id));
+        guard::glance_off(plan, state, last_velocity, workers);
+        jostle::part(plan, &mut state.poses, self.air.at_risk(), workers);
+    }
+}
+
+/// Whether all these intents last, as on most steps they do. With no early way out, it takes many at a time.
+fn all_last(lasting: &[bool]) -> bool {
+    lasting.iter().fold(true, |all, &lasts| all & lasts)
 }
 
 /// Adds a step's travel and turn to each agent's count, which is all that its gait needs of the past.

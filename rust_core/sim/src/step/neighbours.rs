@@ -146,7 +146,7 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         if self.slot_of.is_empty() {
             return;
         }
-        let agents = self.sort(plan, state);
+        self.sort(plan, state, workers);
         let (mut lists, mut sights) = (std::mem::take(&mut self.lists), std::mem::take(&mut self.sights));
         lists.resize(self.ids.len() / LANES, [[0; LANES]; K]);
         sights.resize(lists.len(), [0.0; LANES]);
@@ -158,14 +158,19 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
             }
             dispatch!(workers.level(), simd => self.search_packets(simd, first, lists, sights));
         });
-        for &id in &self.unsorted_ids[..agents] {
-            state.sight[id as usize] = sights.as_flattened()[self.slot_of[id as usize] as usize];
-        }
+        workers.map(
+            state.sight.chunks_mut(8 * CHUNK).zip(self.slot_of.chunks(8 * CHUNK)),
+            |(kept, slots)| {
+                for (kept, &slot) in kept.iter_mut().zip(slots) {
+                    *kept = sights.as_flattened().get(slot as usize).copied().unwrap_or(*kept);
+                }
+            },
+        );
         (self.lists, self.sights) = (lists, sights);
     }
 
-    /// Fills the slots, and returns how many hold agents rather than ghosts.
-    fn sort(&mut self, plan: &Plan, state: &State) -> usize {
+    /// Fills the slots.
+    fn sort(&mut self, plan: &Plan, state: &State, workers: &Workers) {
         self.unsorted.clear();
         self.unsorted_ids.clear();
         let mut total_sight = 0.0;
@@ -192,24 +197,39 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
             self.add_ghosts(size);
         }
         self.used = self.unsorted.len();
-        self.ids.clear();
-        self.places.clear();
+        let padded = self.used.next_multiple_of(LANES);
+        self.ids.resize(padded, 0);
+        self.nudges.resize(padded, Vec3::ZERO);
+        self.places.resize(padded + 1, [0.0; 4]);
+        self.places[padded] = [FAR, 0.0, FAR, 0.0];
         if agents == 0 {
-            return 0;
+            return;
         }
         let width = 1.15 * total_sight as f32 / agents as f32;
         self.strips.sort(&self.unsorted, width.max(self.sight[1] / 8.0), WALKS);
-        self.places.extend(self.strips.order().map(|index| self.unsorted[index]));
-        self.ids.extend(self.strips.order().map(|index| self.unsorted_ids[index]));
-        for (slot, index) in (0..).zip(self.strips.order()).filter(|&(_, index)| index < agents) {
-            self.slot_of[self.unsorted_ids[index] as usize] = slot;
+        let jobs = self
+            .ids
+            .chunks_mut(4 * CHUNK)
+            .zip(self.places.chunks_mut(4 * CHUNK))
+            .zip(self.nudges.chunks_mut(4 * CHUNK));
+        workers.map(jobs.enumerate(), |(job, ((ids, places), nudges))| {
+            for (slot, ((id, place), shift)) in
+                (job * 4 * CHUNK..).zip(ids.iter_mut().zip(places).zip(nudges))
+            {
+                let index = self.strips.index_at(slot.min(self.used - 1));
+                (*id, *place) = (self.unsorted_ids[index], self.unsorted[index]);
+                *shift = nudge(*id);
+            }
+        });
+        for slot in (0..self.used).filter(|&slot| self.strips.index_at(slot) < agents) {
+            self.slot_of[self.ids[slot] as usize] = slot as u32;
         }
-        let padded = self.used.next_multiple_of(LANES);
-        self.ids.resize(padded, self.ids[self.used - 1]);
-        self.places.resize(padded, self.places[self.used - 1]);
-        self.nudges.clear();
-        self.nudges.extend(self.ids.iter().map(|&id| nudge(id)));
-        agents
+    }
+
+    /// The radii of those on foot in these slots.
+    #[inline(always)]
+    pub fn radii_in<S: Simd>(&self, simd: S, slots: &[u32; LANES]) -> F<S> {
+        transpose(simd, &self.places, slots)[3] + self.radii[0]
     }
 
     /// What to take off a body's distance, so that a wide one ranks by its edge and not its middle.

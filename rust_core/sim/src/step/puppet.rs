@@ -5,6 +5,7 @@ use std::f32::consts::{PI, TAU};
 use crowdsim_geometry::Keys;
 use glam::{Quat, Vec3};
 
+use super::air::{GRAVITY, MAX_ROLL, ROLLING};
 use super::{Intent, Manner};
 use crate::math::{flat, right_of, yaw_of};
 use crate::plan::Plan;
@@ -115,9 +116,9 @@ pub fn poses(plan: &Plan, state: &State) -> Vec<(usize, [Vec3; 3])> {
             }
             if !profile.kind.walks() && velocity.length() > 0.01 {
                 let pitch = libm::atan2f(-velocity.y, speed).clamp(-profile.max_pitch, profile.max_pitch);
-                let lean = libm::atan2f(flat(cue.force).dot(right_of(ahead)), 9.81) * profile.banking;
+                let lean = libm::atan2f(flat(cue.force).dot(right_of(ahead)), GRAVITY) * profile.banking;
                 angles.x += (pitch - angles.x).clamp(-most, most);
-                angles.z += (lean.clamp(-1.2, 1.2) - angles.z) * (4.0 * plan.dt).min(1.0);
+                angles.z += (lean.clamp(-MAX_ROLL, MAX_ROLL) - angles.z) * (ROLLING * plan.dt).min(1.0);
             }
             poses.push((
                 id,

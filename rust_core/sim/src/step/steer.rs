@@ -185,7 +185,7 @@ impl Steering<'_> {
         let (plan, ways) = (self.plan, &self.state.ways);
         let Some(offset) = way::to_goal(plan, ways, self.id, self.position) else { return };
         let offset = offset + level(way::berth(plan, ways, self.id));
-        let held = self.body.speed * plan.dt * plan.search_every as f32;
+        let held = self.body.speed * plan.dt * plan.steps_between_wishes(self.profile) as f32;
         self.alert |= way::to_bend(ways, self.id, self.position).is_some_and(|bend| bend < 3.0 * held);
         let near = self.body.speed * (1.0 + self.body.speed / BRAKING)
             + 2.0 * self.body.radius

@@ -84,9 +84,10 @@ impl Strips {
         std::mem::swap(&mut self.entries, &mut self.spare);
     }
 
-    /// The index of each point, in sorted order.
-    pub fn order(&self) -> impl Iterator<Item = usize> {
-        self.entries.iter().map(|entry| (entry & ((1 << INDEX_BITS) - 1)) as usize)
+    /// The index of the point at a place in the sorted order.
+    #[inline(always)]
+    pub fn index_at(&self, place: usize) -> usize {
+        (self.entries[place] & ((1 << INDEX_BITS) - 1)) as usize
     }
 
     /// The nearest cell to a point. Y and Z name the strip.

@@ -3,11 +3,10 @@
 //! A wall lies wholly beyond the line through its nearest point, so a step that stays on this side of that line
 //! cannot cross it, however thin the wall and however long the step.
 
-use glam::Vec3;
+use glam::Vec2;
 
 use super::orca::HalfPlane;
 use crate::lanes::*;
-use crate::math::flat;
 use crate::plan::Plan;
 use crate::state::State;
 use crate::world::{Wall, Walls};
@@ -18,12 +17,13 @@ pub const NEAREST_WALLS: usize = 3;
 pub const WALL_FORESIGHT: f32 = 0.2;
 
 /// Lists, in order, the walls that any of these agents could reach before the next search.
-pub fn find_near(walls: &Walls, positions: [Vec3; LANES], near: &mut Vec<u32>) {
+pub fn find_near(walls: &Walls, places: &[Vec2; LANES], near: &mut Vec<u32>) {
     near.clear();
-    let cells = positions.map(|position| walls.cell_of(flat(position)));
-    for (lane, cell) in cells.iter().enumerate() {
-        if !cells[..lane].contains(cell) {
-            near.extend(walls.near(*cell));
+    let mut last = None;
+    // A packet lies along a strip, so it seldom comes back to a cell.
+    for cell in places.iter().map(|&place| walls.cell_of(place)) {
+        if last.replace(cell) != Some(cell) {
+            near.extend(walls.near(cell));
         }
     }
     near.sort_unstable();
@@ -31,9 +31,9 @@ pub fn find_near(walls: &Walls, positions: [Vec3; LANES], near: &mut Vec<u32>) {
     near.retain(|&index| {
         let wall = &walls.all[index as usize];
         let reach = walls.reach + wall.radius;
-        positions
+        places
             .iter()
-            .any(|&position| wall.nearest(flat(position)).distance_squared(flat(position)) < reach * reach)
+            .fold(false, |any, &place| any | (wall.nearest(place).distance_squared(place) < reach * reach))
     });
 }
 

@@ -58,6 +58,9 @@ pub fn leaves(profile: &Profile, ways: &[Way], id: usize) -> bool {
 pub fn find(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Workers) {
     let State { step, poses, ways, .. } = state;
     workers.map(ways.chunks_mut(CHUNK).enumerate(), |(job, ways)| {
+        if lasting.get(job * CHUNK..job * CHUNK + ways.len()).is_some_and(super::all_last) {
+            return;
+        }
         for (id, way) in (job * CHUNK..).zip(ways) {
             if lasting.get(id) != Some(&true) && poses.active(id) {
                 way.update(plan, id, poses.position[id], *step);
@@ -88,6 +91,7 @@ impl Way {
         let Some(nav) = &plan.world.nav else { return };
         match plan.routes.of[id] {
             Route::Straight => {}
+            Route::Shared(_) if self.hint.still_sees_the_end(position) && !nav.mesh.has_costs() => {}
             Route::Shared(field) => {
                 let lane = plan.bodies[plan.party(id).start].key.named("lane").unit();
                 let heading =

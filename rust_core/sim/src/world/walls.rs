@@ -1,8 +1,7 @@
 //! The lines that ground agents keep clear of, and a sparse grid that finds those near a point.
 
-use std::collections::HashMap;
-
 use glam::{IVec2, Vec2};
+use rustc_hash::FxHashMap;
 
 /// A segment in (x, z), thickened by a radius. A pillar is one of no length.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +40,7 @@ pub struct Walls {
     /// How far from a wall [`Walls::near`] is sure to list it, in metres.
     pub reach: f32,
     cell: f32,
-    cells: HashMap<IVec2, Vec<u32>>,
+    cells: FxHashMap<IVec2, Vec<u32>>,
 }
 
 impl Walls {
@@ -50,7 +49,7 @@ impl Walls {
         let length: f32 = all.iter().map(|wall| wall.span.length()).sum();
         let area: f32 = all.iter().map(|wall| wall.radius * wall.radius).sum();
         let cell = (2.0 * reach).max(3.0).max(length / 200_000.0).max((area / 50_000.0).sqrt());
-        let mut walls = Self { all, reach, cell, cells: HashMap::new() };
+        let mut walls = Self { all, reach, cell, cells: FxHashMap::default() };
         for index in 0..walls.all.len() {
             walls.register(index);
         }
@@ -74,7 +73,8 @@ impl Walls {
     }
 
     pub fn cell_of(&self, point: Vec2) -> IVec2 {
-        (point / self.cell).floor().as_ivec2()
+        // A cast is quicker than a floor. It only makes the cells on the axes wider.
+        (point / self.cell).as_ivec2()
     }
 
     /// Whether a step from a place ends nearer to the line of a wall than `least`, and than it began.
