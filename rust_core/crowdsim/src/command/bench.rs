@@ -40,6 +40,11 @@ pub fn run(Args { source }: &Args) -> Outcome {
     terminal::say(format!("set-up: {:.1} ms", set_up.as_secs_f64() * 1e3))?;
     if steps > 0 {
         terminal::say(table(simulation.phase_times(), steps, agents))?;
+        if threads > 1 {
+            let (serial, all) = (simulation.serial_time(), simulation.phase_times().iter().sum::<Duration>());
+            let share = 100.0 * serial.as_secs_f64() / all.as_secs_f64().max(1e-9);
+            terminal::say(format!("time in which only one thread had work: {share:.0}%"))?;
+        }
     }
     source::say_state(simulation.state_hash())
 }

@@ -68,9 +68,9 @@ impl Army {
         let look_for_a_fight = |id: usize| {
             let idle =
                 || scouts.nearest(team, poses.position[id], f32::MAX, |other| poses.target[other] == NOBODY);
-            look(id).map(
-                |nearest| if poses.target[nearest.0] == NOBODY { nearest } else { idle().unwrap_or(nearest) },
-            )
+            let (nearest, distance) = look(id)?;
+            let is_busy = poses.target[nearest] != NOBODY;
+            Some((is_busy.then(idle).flatten().map_or(nearest, |idle| idle.0), distance))
         };
         let jobs = soldiers[self.ids.clone()].chunks_mut(CHUNK).zip(self.ids.clone().step_by(CHUNK));
         let by_soldiers = workers.map(jobs, |(soldiers, first)| {
@@ -82,7 +82,7 @@ impl Army {
                     }),
                     Duty::Fallen => None,
                     Duty::Ranked | Duty::Rejoining if !everybody => None,
-                    Duty::Free if is_dying_down && !everybody => look_for_a_fight(id),
+                    Duty::Free if is_dying_down => look_for_a_fight(id),
                     _ => look(id),
                 };
                 (soldier.enemy, soldier.enemy_distance) =

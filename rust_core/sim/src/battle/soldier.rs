@@ -66,7 +66,7 @@ pub struct Soldier {
     pub station: Vec2,
     /// The next point on the way round whatever is between him and where he is bound.
     pub detour: Option<Vec2>,
-    /// The nearest enemy, known while he is out of the ranks.
+    /// The enemy that he minds, as a rule the nearest, and the distance to the nearest. Known while he is out of the ranks.
     pub enemy: i32,
     pub enemy_distance: f32,
     /// The fright of deaths and flight close by, as a share of losses.

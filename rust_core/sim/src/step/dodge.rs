@@ -19,7 +19,7 @@ const TURNS: [f32; 6] = [0.0, 0.2, 0.45, 0.8, 1.4, 2.3];
 /// The sharpest turn that it asks for. Asked to go backwards, it would only brake.
 const SHARPEST: f32 = 1.3;
 /// Seconds before it would hit a solid at which one who has failed to steer clear starts to slide.
-const GLANCE: f32 = 0.2;
+pub const GLANCE: f32 = 0.2;
 /// However it is pressed, the middle of a body stays this share of its radius from a solid.
 const HARD_CORE: f32 = 0.9;
 

@@ -284,13 +284,17 @@ fn travel(
 ) {
     let (world, dt, container) = (&plan.world, plan.dt, profile.container);
     let ground = world.ground.as_ref().filter(|_| !footing.is_empty());
+    // A flyer eases up to the walls of its box.
+    let foresight = if profile.kind.walks() { dt } else { dodge::GLANCE.max(dt) };
     for (index, (position, velocity)) in positions.iter_mut().zip(velocities).enumerate() {
+        let soon = *position + *velocity * foresight;
         let mut to = *position + *velocity * dt;
-        let escapes = container.as_ref().filter(|container| !container.holds(to));
+        let escapes = container.as_ref().filter(|container| !container.holds(soon));
         if escapes.is_some() || (ground.is_some() && *velocity != Vec3::ZERO) {
             let free = to;
             if let Some(container) = escapes {
-                to = profile.held_inside(container, *position, to);
+                let held = profile.held_inside(container, *position, soon);
+                to = if foresight > dt { *position + (held - *position) * (dt / foresight) } else { held };
             }
             if let Some(ground) = ground {
                 to = ground.stride(*position, flat(to), &mut footing[index]);

@@ -156,9 +156,20 @@ fn linear_program(lines: &[Line], want: DVec2, top: f64) -> Option<DVec2> {
 
 #[test]
 fn avoidance_is_textbook_orca() {
+    assert_textbook_orca(30.0, 0.85, 300);
+}
+
+/// Most packets of so thin a crowd have room, and skip the work.
+#[test]
+fn avoidance_in_a_thin_crowd_is_textbook_orca() {
+    assert_textbook_orca(300.0, 1.0, 3);
+}
+
+/// For 500 walkers in a square of that `side`, of whom more than `fewest` must dodge.
+fn assert_textbook_orca(side: f32, apart: f32, fewest: usize) {
     let text =
         "[[group]]\nkind = 'walker'\npoints = 'p'\nradius_spread = 0.3\ntime_gap = 0\nmax_force = 1000";
-    let places = scatter(7, 500, Vec3::new(30.0, 0.0, 30.0), 0.85);
+    let places = scatter(7, 500, Vec3::new(side, 0.0, side), apart);
     let draw = |purpose: &str, id: usize| level(flat(Key::new(1).named(purpose).at(id as u64).cube()));
     for mut crowd in Crowd::each(text, &places) {
         crowd.state.poses.velocity = (0..places.len()).map(|id| draw("velocity", id) * 0.7).collect();
@@ -184,7 +195,7 @@ fn avoidance_is_textbook_orca() {
                 dodging += usize::from(expected != want);
             }
         }
-        assert!(dodging > 300, "only {dodging} dodge");
+        assert!(dodging > fewest, "only {dodging} dodge");
         assert_close(misses, 1e-3, 0.03);
     }
 }
