@@ -28,6 +28,8 @@ const CLOSE: f32 = 1.2;
 const STEADY: f32 = 0.25;
 /// The gap between two bodies, in radii, within which they may touch before flocking parts them.
 const WARY: f32 = 1.0;
+/// The gap is wider by what one goes against the stream of its neighbours in this time.
+const WARY_SECONDS: f32 = 0.3;
 
 /// The position and a 1, and then the velocity and the team. So a sum of records counts them too.
 type Record = [[f32; 4]; 2];
@@ -51,7 +53,7 @@ struct Packet {
     max_turn: Row,
     max_pitch: Row,
     banking: Row,
-    /// The square of the distance within which a neighbour puts it at risk. Infinite if it always is.
+    /// The distance within which a neighbour puts it at risk. Infinite if it always is.
     wary: Row,
     /// A bit for each lane that is too near another in this step, or was shoved in the last.
     at_risk: u8,
@@ -207,12 +209,9 @@ impl Packet {
             (self.cruise[lane], groups[lane]) = (body.speed, body.group.into());
             let (profile, near) =
                 (&plan.profiles[usize::from(body.group)], (1.0 + WARY) * body.radius + widest);
-            // Those with minds dart in from beyond their lists of neighbours.
-            self.wary[lane] = if profile.thinks || super::puppet::is_puppet(plan, id) {
-                f32::INFINITY
-            } else {
-                near * near
-            };
+            // Flocking does not steer these, or not alone, and they come from beyond their lists of neighbours.
+            let is_wild = profile.thinks || profile.has_muscles || super::puppet::is_puppet(plan, id);
+            self.wary[lane] = if is_wild { f32::INFINITY } else { near };
             for (axis, positions) in positions.iter_mut().enumerate() {
                 positions[lane] = state.poses.position[id][axis];
                 self.velocity[axis][lane] = state.poses.velocity[id][axis];
@@ -315,8 +314,10 @@ impl Packet {
             herd.keep_clear(offset);
             nearest = nearest.min(there.gt(0.0).select(offset.dot(offset), f32::MAX));
         }
-        self.too_near = nearest.lt(load(simd, &self.wary)).lanes();
         let [[x, y, z, count], [vx, vy, vz, _]] = sum_pairs(simd, records, &self.followed);
+        let against = (V3 { x: vx, y: vy, z: vz } - velocity * count).length() / count.max(1.0);
+        let wary = load(simd, &self.wary) + against * WARY_SECONDS;
+        self.too_near = nearest.lt(wary * wary).lanes();
         herd.follow(V3 { x, y, z } - position * count, V3 { x: vx, y: vy, z: vz }, count);
         let weights = V3::load(simd, &self.herding);
         self.herd = herd.change([weights.x, weights.y, weights.z], velocity, load(simd, &self.cruise)).rows();

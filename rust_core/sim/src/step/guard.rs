@@ -53,6 +53,7 @@ pub fn glance_off(
             }
             let (Some(last), from) = (last_velocity(id), *position - *velocity * plan.dt) else { continue };
             if let Some(bent) = dodge::glance(plan, &vehicles, from, *velocity, body.radius) {
+                let last = if profile.has_muscles { *velocity } else { last };
                 let bent = swerve.limited(last, bent, profile).clamp_length_max(0.9999 * body.max_speed);
                 (*position, *velocity) = profile.moved(plan, from, bent);
             }

@@ -51,7 +51,8 @@ pub fn part(plan: &Plan, poses: &mut Poses, flyers: impl Iterator<Item = (usize,
             id,
             place: poses.position[id] - velocity * plan.dt,
             velocity,
-            last_velocity,
+            // Muscles have limits of their own.
+            last_velocity: if plan.profile(id).has_muscles { velocity } else { last_velocity },
             radius: body.radius,
             lightness: if is_fixed { 0.0 } else { (body.radius * body.radius * body.radius).recip() },
             top: body.max_speed,
@@ -68,24 +69,13 @@ pub fn part(plan: &Plan, poses: &mut Poses, flyers: impl Iterator<Item = (usize,
         flyer.velocity = swerve.limited(flyer.last_velocity, flyer.velocity, plan.profile(flyer.id));
     }
     let pairs = pairs(plan, &flyers, workers);
-    relax(
-        &mut flyers,
-        &pairs,
-        GENTLE_PASSES,
-        |a, b, offset| a.sidestep(b, offset, plan.dt),
-        |flyer, velocity| {
-            swerve
-                .limited(flyer.last_velocity, velocity, plan.profile(flyer.id))
-                .clamp_length_max(0.9999 * flyer.top)
-        },
-    );
-    relax(
-        &mut flyers,
-        &pairs,
-        FIRM_PASSES,
-        |a, b, offset| a.shove(b, offset, plan.dt),
-        |_, velocity| velocity,
-    );
+    let boxed = |flyer: &Flyer, velocity| plan.profile(flyer.id).moved(plan, flyer.place, velocity).1;
+    let gentle = |flyer: &Flyer, velocity| {
+        let velocity = swerve.limited(flyer.last_velocity, boxed(flyer, velocity), plan.profile(flyer.id));
+        velocity.clamp_length_max(0.9999 * flyer.top)
+    };
+    relax(&mut flyers, &pairs, GENTLE_PASSES, |a, b, offset| a.sidestep(b, offset, plan.dt), gentle);
+    relax(&mut flyers, &pairs, FIRM_PASSES, |a, b, offset| a.shove(b, offset, plan.dt), boxed);
     for flyer in &flyers {
         if flyer.velocity != poses.velocity[flyer.id] {
             let (position, velocity) = plan.profile(flyer.id).moved(plan, flyer.place, flyer.velocity);
@@ -114,13 +104,18 @@ fn relax(
                 continue;
             }
             let Some(change) = change(&flyers[a], &flyers[b], offset) else { continue };
-            let share = change / (flyers[a].lightness + flyers[b].lightness);
-            for (index, share) in [(a, -share), (b, share)] {
-                let flyer = &mut flyers[index];
-                if flyer.lightness > 0.0 {
-                    flyer.velocity = allowed(flyer, flyer.velocity + share * flyer.lightness);
-                    unsettled[index] = pass + 1;
-                }
+            let (light, heavy, change) =
+                if flyers[a].lightness > flyers[b].lightness { (a, b, -change) } else { (b, a, change) };
+            let share = flyers[light].lightness / (flyers[a].lightness + flyers[b].lightness);
+            let before = flyers[light].velocity;
+            flyers[light].velocity = allowed(&flyers[light], before + change * share);
+            unsettled[light] = pass + 1;
+            // The heavier makes up what the lighter has not done, which may be against a wall.
+            if flyers[heavy].lightness > 0.0 {
+                let done = (flyers[light].velocity - before).dot(change) / change.length_squared().max(1e-12);
+                let rest = change * (1.0 - done).clamp(0.0, 1.0);
+                flyers[heavy].velocity = allowed(&flyers[heavy], flyers[heavy].velocity - rest);
+                unsettled[heavy] = pass + 1;
             }
             is_settled = false;
         }

@@ -9,8 +9,8 @@ use crate::plan::{Plan, Profile};
 const SHARPEST: f32 = 11.5;
 /// Metres a second below which a body may set off any way.
 const SLOW: f32 = 0.95;
-/// Metres a second squared that any flyer can dodge with. An agile one has twice what it steers with.
-const LURCH: f32 = 24.0;
+/// Metres a second squared that any flyer can dodge with. An agile one has twice what it turns with.
+const LURCH: f32 = 18.0;
 
 #[derive(Clone, Copy)]
 pub struct Swerve {
@@ -30,7 +30,7 @@ impl Swerve {
     #[inline]
     pub fn limited(self, last: Vec3, new: Vec3, profile: &Profile) -> Vec3 {
         let turning = profile.turn_rate * last.length();
-        let most = (2.0 * turning.max(profile.max_force)).max(LURCH) * self.dt;
+        let most = (2.0 * turning).max(profile.max_force).max(LURCH) * self.dt;
         let new = if new.distance_squared(last) > most * most { last.move_towards(new, most) } else { new };
         let (squares, along) = ([last.length_squared(), new.length_squared()], last.dot(new));
         let is_gentle = along * along.abs() >= self.cos * self.cos * squares[0] * squares[1];
