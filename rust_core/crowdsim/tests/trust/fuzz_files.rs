@@ -145,11 +145,15 @@ fn rules() {
 }
 
 #[test]
-fn weights() {
-    let text = "[[group]]\nkind = 'bird'\ncount = 3\n[[network]]\ninputs = ['x', 'speed']\nweights = 'w'";
-    let sound = text_of("weights.txt");
+fn weights_and_controllers() {
+    let birds = "[[group]]\nkind = 'bird'\ncount = 3\n[[network]]\ninputs = ['x', 'speed']\nweights = 'w'";
+    let fish = "[[group]]\nkind = 'fish'\ncount = 1\nlocomotion = 'muscles'\ncontroller = 'w'";
+    let controller = "version = 1\nmiddle = 0.2\nrear = 0.2\nbeats = 1.5\nlag = 60\n\
+                      turns = [-60, -50, -40, -20, -5, 0, 5, 20, 40, 50, 60]";
+    let weights = text_of("weights.txt");
     each("weights", [100, 5000], |dice, desk| {
-        let (mut scene, weights) = (Scene::from_toml(text).unwrap(), spoil(dice, &sound));
+        let (text, sound) = dice.pick(&[(birds, &*weights), (fish, controller)]);
+        let (mut scene, weights) = (Scene::from_toml(text).unwrap(), spoil(dice, sound));
         desk.write("w", &weights);
         scene.assets.texts.insert("w".into(), weights.into());
         let Ok(mut simulation) = Simulation::new(&scene, Workers::new(1)) else { return false };

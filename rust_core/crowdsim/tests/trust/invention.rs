@@ -49,6 +49,7 @@ pub const TRAITS: &[&str] = &[
     "mind = 'pacifist'\nardour = 1",
     "nature = [1, -1]\nliking = [2, 1]",
     "knows = ['food']",
+    "locomotion = 'muscles'\nmind = 'prey'",
     "locomotion = 'muscles'",
 ];
 

@@ -97,6 +97,7 @@ fn scenes() {
         (crowd(MAX_AGENTS + 1), "0 to 5000000"),
         (crowd(MAX_AGENTS) + far, "the most is 5000000"),
         (crowd(MAX_AGENTS - 1) + far, "over 50000 m from the middle"),
+        (crowd(MAX_SWIMMERS + 1).replace("walker", "fish") + "locomotion = 'muscles'", "at most 20000 fish"),
         (crowd(MAX_HEROES + 1) + "clear_zone = 2", "at most 100"),
         (format!("frames = [0, {MAX_FRAMES}]\n{WALKER}"), "the most is 1000000"),
         (format!("frames = [10000001, 10000002]\n{WALKER}"), "-10000000 to 10000000"),

@@ -22,6 +22,13 @@ pub(super) fn in_range(point: DVec3) -> bool {
     point.is_finite() && point.abs().max_element() <= MAX_COORDINATE
 }
 
+pub(super) fn wrong_count_of_groups(count: usize) -> SceneError {
+    SceneError::new(
+        None,
+        format!("the scene has {count} groups: give 1 to {MAX_GROUPS}, each under [[group]]"),
+    )
+}
+
 impl Scene {
     /// Checks the scene as a whole, with its assets loaded.
     pub fn check(&self) -> Checked {
@@ -30,9 +37,7 @@ impl Scene {
         }
         self.check_without_agents()?;
         if !(1..=MAX_GROUPS).contains(&self.groups.len()) {
-            let count = self.groups.len();
-            let fault = format!("the scene has {count} groups: give 1 to {MAX_GROUPS}, each under [[group]]");
-            return Err(SceneError::new(None, fault));
+            return Err(wrong_count_of_groups(self.groups.len()));
         }
         let names: Vec<String> = (0..self.groups.len()).map(|index| self.group_name(index)).collect();
         let mut total = 0;

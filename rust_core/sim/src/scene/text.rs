@@ -5,8 +5,9 @@ use std::fmt::Write;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::{Scene, SceneError, Section, Shot, TABLES, Table, Type, Value};
-use crate::limits::MAX_SCENE_BYTES;
+use super::check::wrong_count_of_groups;
+use super::{Group, Scene, SceneError, Section, Shot, TABLES, Table, Type, Value};
+use crate::limits::{MAX_GROUPS, MAX_SCENE_BYTES};
 
 impl Scene {
     /// Reads a scene and checks each setting by itself. [`Scene::check`] checks them together.
@@ -137,6 +138,10 @@ impl Reader {
             (DeValue::Table(_), false) => std::slice::from_ref(item),
             _ => return Err(misspelt()),
         };
+        // A file can hold so many groups that reading them takes a second.
+        if table.name == Group::TABLE.name && entries.len() > MAX_GROUPS {
+            return Err(wrong_count_of_groups(entries.len()));
+        }
         for entry in entries {
             let mut section = Section::new(table);
             section.starts_at(self.line(entry.span().start));

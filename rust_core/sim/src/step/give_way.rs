@@ -184,7 +184,8 @@ pub fn guard(plan: &Plan, vehicles: &[Passing], [from, mut to]: [Vec3; 2], radiu
         let aside = now.turned_back(Vec2::X * (now.half.y - place.y).min(now.half.x).copysign(place.x));
         let shed = (sides[0].0 == Vec2::Y).then(|| exits[0] + aside);
         let exits = || shed.iter().chain(&exits);
-        let is_open = |exit: &&Vec3| plan.world.is_clear(to, **exit);
+        // From the start too, or a step and a shove together could cut the corner of a wall.
+        let is_open = |exit: &&Vec3| [to, from].iter().all(|&place| plan.world.is_clear(place, **exit));
         let is_free = |exit: &&Vec3| !near().filter_map(outline).any(|it| is_inside(&it, it.place(**exit)));
         to = exits().filter(is_free).find(is_open).or_else(|| exits().find(is_open)).copied().unwrap_or(to);
     }
