@@ -6,7 +6,7 @@ use crowdsim_character::{Character, Transform};
 use crowdsim_formats::{
     Cache, Error, pack_character, read_character, read_mesh, read_points, unpack_character,
 };
-use crowdsim_sim::scene::EXAMPLES;
+use crowdsim_sim::scene::{EXAMPLES, Value};
 use crowdsim_sim::{Scene, Simulation, Workers};
 
 use crate::cases::each;
@@ -131,8 +131,7 @@ fn rules() {
         (parts[0], parts[1]) = (format!("load = {}", parts[0]), "load >= 1 and random < 2".into());
         let at = dice.below(parts.len());
         parts[at] = spoil(dice, &parts[at]);
-        let [set, want, rate, when, until, input, enter] =
-            parts.map(|part| crowdsim_sim::scene::Value::Text(part));
+        let [set, want, rate, when, until, input, enter] = parts.map(Value::Text);
         let text = format!(
             "[[group]]\nkind = '{}'\ncount = 3\n[[thing]]\nname = 'food'\n[[mode]]\nname = 'rest'\nenter = {enter}\n\
              [[state]]\nname = 'load'\nrate = {rate}\n[[rule]]\nwhen = {when}\nuntil = {until}\nmode = 'rest'\nset = [{set}]\n\

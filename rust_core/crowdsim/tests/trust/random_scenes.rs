@@ -41,7 +41,7 @@ fn barriers(scene: &Scene) -> Vec<Barrier> {
             cross(at, DVec2::AXES.map(|axis| axis * f64::from(obstacle.pillar_radius())), top);
         }
         if let Some(at) = obstacle.box_at() {
-            let (half, turn) = (obstacle.box_size() / 2.0, -f64::from(obstacle.turn()).to_radians());
+            let (half, turn) = (obstacle.box_size() / 2.0, -obstacle.turn().to_radians());
             let arms =
                 [half.xz(), DVec2::new(-half.x, half.z)].map(|arm| DVec2::from_angle(turn).rotate(arm));
             cross(at.xz(), arms, at.y + half.y);
