@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::Intents;
 use super::herd::{Herd, in_view};
 use super::neighbours::{List, Neighbours};
+use super::wariness::{AGAINST_SECONDS, Wariness};
 use super::wheel::Flock;
 use crate::lanes::*;
 use crate::plan::Plan;
@@ -26,10 +27,6 @@ const STALL: f32 = 0.6;
 const CLOSE: f32 = 1.2;
 /// The most of the change of velocity that flocking asks for that may be made before the neighbours are heeded again.
 const STEADY: f32 = 0.25;
-/// The gap between two bodies, in radii, within which they may touch before flocking parts them.
-const WARY: f32 = 1.0;
-/// The gap is wider by what one goes against the stream of its neighbours in this time.
-const WARY_SECONDS: f32 = 0.3;
 
 /// The position and a 1, and then the velocity and the team. So a sum of records counts them too.
 type Record = [[f32; 4]; 2];
@@ -108,11 +105,11 @@ impl Air {
         let flocks: Vec<Flock> =
             plan.profiles.iter().map(|profile| Flock::new(plan, state, profile)).collect();
         self.packets.resize(self.neighbours.lists.len(), Packet::default());
-        let widest = self.neighbours.radii[1];
+        let wariness = Wariness::new(plan, state, self.neighbours.radii[1]);
         let jobs = self.packets.chunks_mut(CHUNK / LANES).zip(self.neighbours.ids.chunks(CHUNK));
         workers.map(jobs, |(packets, ids)| {
             dispatch!(workers.level(), simd => for (packet, ids) in packets.iter_mut().zip(ids.as_chunks().0) {
-                packet.fill(simd, ids, (plan, state), &flocks, widest);
+                packet.fill(simd, ids, (plan, state), &flocks, &wariness);
                 packet.point(simd);
             });
         });
@@ -201,17 +198,13 @@ impl Packet {
         ids: &[u32; LANES],
         (plan, state): (&Plan, &State),
         flocks: &[Flock],
-        widest: f32,
+        wariness: &Wariness,
     ) {
         let (mut positions, mut groups) = ([[0.0; LANES]; 3], [0; LANES]);
         for (lane, &id) in ids.iter().enumerate() {
             let (id, body) = (id as usize, &plan.bodies[id as usize]);
             (self.cruise[lane], groups[lane]) = (body.speed, body.group.into());
-            let (profile, near) =
-                (&plan.profiles[usize::from(body.group)], (1.0 + WARY) * body.radius + widest);
-            // Flocking does not steer these, or not alone, and they come from beyond their lists of neighbours.
-            let is_wild = profile.thinks || profile.has_muscles || super::puppet::is_puppet(plan, id);
-            self.wary[lane] = if is_wild { f32::INFINITY } else { near };
+            self.wary[lane] = wariness.distance(body.group, body.radius, state.poses.position[id]);
             for (axis, positions) in positions.iter_mut().enumerate() {
                 positions[lane] = state.poses.position[id][axis];
                 self.velocity[axis][lane] = state.poses.velocity[id][axis];
@@ -316,7 +309,7 @@ impl Packet {
         }
         let [[x, y, z, count], [vx, vy, vz, _]] = sum_pairs(simd, records, &self.followed);
         let against = (V3 { x: vx, y: vy, z: vz } - velocity * count).length() / count.max(1.0);
-        let wary = load(simd, &self.wary) + against * WARY_SECONDS;
+        let wary = load(simd, &self.wary) + against * AGAINST_SECONDS;
         self.too_near = nearest.lt(wary * wary).lanes();
         herd.follow(V3 { x, y, z } - position * count, V3 { x: vx, y: vy, z: vz }, count);
         let weights = V3::load(simd, &self.herding);

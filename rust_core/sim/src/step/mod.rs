@@ -25,6 +25,7 @@ pub mod steer;
 mod strips;
 mod swerve;
 mod walls;
+mod wariness;
 pub mod way;
 mod wheel;
 

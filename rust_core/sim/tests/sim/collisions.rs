@@ -173,3 +173,17 @@ fn flyers_dodge_a_vehicle() {
         check("the last one's x", -largest(last(&frames).iter().map(|agent| -agent.position.x)), 10.0..);
     }
 }
+
+#[test]
+fn flocks_that_meet_head_on_do_not_pass_through_each_other() {
+    for (kind, apart) in [("bird", 30), ("fish", 5)] {
+        let flock = |way: i32| {
+            let (from, to) = (way * apart, -way * 300);
+            format!("[[group]]\nkind = '{kind}'\ncount = 150\nat = [{from}, 20, 0]\ngoal = [{to}, 20, 0]\n")
+        };
+        let scene = scene(&(flock(-1) + &flock(1)));
+        let frames = play(&scene, 8.0);
+        check("overlap", worst_overlap(&scene, &frames), ..0.15);
+        check("the first flock's x", mean(last(&frames)[..150].iter().map(|agent| agent.position.x)), 0.0..);
+    }
+}
