@@ -12,6 +12,7 @@ use crate::repertoire::Repertoire;
 use crate::simplify::simplify;
 use crate::sources::Rig;
 use crate::spine::Spine;
+use crate::wardrobe::usual_size;
 
 pub(crate) enum Flesh {
     Generated(Physique),
@@ -107,7 +108,12 @@ pub(crate) fn tailored(Rig { mut character, biped }: Rig, group: &Group) -> Char
     let skeleton = character.skeleton.clone();
     each_pose(&mut character, |pose| skeleton.carry(pose, &turn));
 
-    let scale = group.height().map_or(group.character_scale(), |height| height / size_of(&character, group));
+    // A skin must fit the muscles that move it.
+    let fitted = (group.has_muscles() && group.given("character_scale").is_none()).then(|| usual_size(group));
+    let scale = group
+        .height()
+        .or(fitted)
+        .map_or(group.character_scale(), |height| height / size_of(&character, group));
     each_pose(&mut character, |pose| pose.iter_mut().for_each(|joint| joint.translation *= scale));
     character.skin.positions.iter_mut().for_each(|position| *position *= scale);
     character.skin.bones.iter_mut().for_each(|(_, bind)| bind.translation *= scale);

@@ -97,7 +97,10 @@ impl Wardrobe {
     pub fn new(scene: &Scene, cast: &Cast, most: usize) -> Result<Self, SceneError> {
         let (mut wardrobe, mut stocks) = (Self::default(), BTreeMap::new());
         for (group, troupe) in scene.groups.iter().zip(&cast.groups) {
-            let key = format!("{:?}", (SETTINGS.map(|name| group.value(name)), usual_size(group)));
+            let key = format!(
+                "{:?}",
+                (SETTINGS.map(|name| group.value(name)), usual_size(group), group.has_muscles())
+            );
             if !stocks.contains_key(&key) {
                 let stock = Stock::new(scene, group, most).map_err(|fault| SceneError {
                     line: group.line("joint_map"),
@@ -176,7 +179,7 @@ impl Wardrobe {
 }
 
 /// The size of generated bodies: as given, or else the standard one, scaled for an unusual radius.
-fn usual_size(group: &Group) -> f32 {
+pub(crate) fn usual_size(group: &Group) -> f32 {
     let (standard, radius) = (species(group).figure().size, group.radius());
     group.height().unwrap_or(match group.kind() {
         Kind::Walker | Kind::Soldier => standard * (radius / radius.clamp(0.15, 0.4)),

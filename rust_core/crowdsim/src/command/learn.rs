@@ -175,7 +175,7 @@ fn plot(pupil: &Pupil, path: &Path) -> Outcome {
         Chart {
             title: "Learning to swim, by simulated annealing".into(),
             across: "trial",
-            up: "score, lengths a second",
+            up: "speed less the cost of roughness",
             lines: vec![("best", scores(0)), ("mean of the chains", scores(1))],
         },
         Chart {

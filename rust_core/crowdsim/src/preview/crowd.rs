@@ -53,7 +53,9 @@ impl Crowd {
     /// An agent's height on foot, or else its length, in metres.
     fn size(&self, id: usize, walks: bool) -> f32 {
         let by_radius = self.cast.radii[id] * if walks { 6.0 } else { 3.0 };
-        self.animator.as_ref().map_or(by_radius, |animator| animator.variant(id).size())
+        // A long, low beast shows by its width.
+        let width = if walks { 2.0 * self.cast.radii[id] } else { 0.0 };
+        self.animator.as_ref().map_or(by_radius, |animator| animator.variant(id).size().max(width))
     }
 
     /// The middle of an agent, and the distance from which it is seen well.

@@ -16,6 +16,7 @@ impl Plan {
     /// `starts` are the agents' positions.
     pub(super) fn raise_doubts(&self, scene: &Scene, starts: &[Vec3], log: &mut Log) {
         idle_keys(scene, log);
+        cramped_groups(scene, log);
         let containers = self.world.traffic.containers(0);
         for (troupe, brain) in self.cast.groups.iter().zip(&self.wits.brains) {
             let (Some(brain), name, starts) = (brain, &troupe.name, &starts[troupe.ids.clone()]) else {
@@ -24,7 +25,7 @@ impl Plan {
             let is_out = |start: &&Vec3| brain.containers.iter().any(|&it| !containers[it].contains(**start));
             let outside = starts.iter().filter(is_out).count();
             if outside > 0 && !troupe.kind.walks() {
-                log.warn(0, format!("group {name:?}: {outside} start outside their container, and are held only once they are in it; move the group, or close the mesh"));
+                log.warn(0, format!("group {name:?}: {outside} start outside their container, and are held only once they are in it; move the group (a box stands on its `path`), or close any holes in the mesh"));
             }
             let sought = self.wits.modes.iter().filter_map(|mode| mode.seeks);
             let sought = sought.chain(brain.actions.iter().filter_map(|action| action.at));
@@ -86,4 +87,17 @@ fn idle_keys(scene: &Scene, log: &mut Log) {
         check(format!("vehicle {number}"), &Vec::from_iter(vehicle.keys().into_iter().map(|key| key as f64)));
     }
     scene.things.iter().for_each(|thing| check(format!("thing {:?}", thing.name()), &thing.keys()));
+}
+
+/// Tells of groups whose `radius` has outgrown the default `spacing`.
+fn cramped_groups(scene: &Scene, log: &mut Log) {
+    for (index, group) in scene.groups.iter().enumerate() {
+        let is_spaced =
+            ["spacing", "size", "points", "entrances"].iter().any(|name| group.given(name).is_some());
+        let (radius, spacing) = (group.radius(), group.spacing());
+        if !is_spaced && scene.count(group) > 1 && 2.0 * radius > spacing {
+            let name = scene.group_name(index);
+            log.warn(0, format!("group {name:?}: bodies of `radius` {radius} m start inside each other, {spacing} m apart: raise `spacing`, or if that radius was in centimetres, give it in metres"));
+        }
+    }
 }

@@ -63,7 +63,7 @@ impl Container {
     #[inline]
     pub fn holds(&self, point: Vec3) -> bool {
         let from_centre = (point - self.centre).abs();
-        from_centre.x < self.half.x && from_centre.z < self.half.z && from_centre.y < self.half.y
+        (from_centre.x < self.half.x) & (from_centre.z < self.half.z) & (from_centre.y < self.half.y)
     }
 }
 

@@ -70,6 +70,11 @@ impl Scene {
         let Some(name) = group.controller() else { return Ok(Controller::HAND_SET) };
         let fault = |fault: String| group.error("controller", format!("`controller` {name:?} {fault}"));
         let text = self.assets.texts.get(&name).ok_or_else(|| fault("is not loaded".into()))?;
+        if text.starts_with("glTF") {
+            return Err(fault(
+                "is a character: name the `.controller.toml` that was written beside it".into(),
+            ));
+        }
         read_controller(text).map_err(|mut error| {
             error.message = error.message.trim_start_matches("controller: ").to_owned();
             fault(format!("cannot be used: {error}"))

@@ -25,8 +25,10 @@ pub const ROLLING: f32 = 4.0;
 const STALL: f32 = 0.6;
 /// The multiple of its spacing within which a neighbour, at the search, may come too near before the next.
 const CLOSE: f32 = 1.2;
-/// The most of the change of velocity that flocking asks for that may be made before the neighbours are heeded again.
+/// The most of the change of velocity that flocking asks for that may be made in a step, and before the neighbours are
+/// heeded again.
 const STEADY: f32 = 0.25;
+const HELD: f32 = 0.3;
 
 /// The position and a 1, and then the velocity and the team. So a sum of records counts them too.
 type Record = [[f32; 4]; 2];
@@ -57,8 +59,8 @@ struct Packet {
     /// What the neighbours last asked for: the change of velocity, and a bit for each lane that was too near one.
     herd: [Row; 3],
     too_near: u8,
-    /// Whether all eight respond so gently that this can serve for two steps.
-    is_gentle: bool,
+    /// For how many steps that can serve: 1, 2 or 4. It is more where all eight respond gently.
+    hold: u32,
     /// What its flock asks of it: see [`Flock`].
     inward: [Row; 3],
     joining: [Row; 3],
@@ -130,7 +132,7 @@ impl Air {
                     }
                 }
                 for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
-                    if state.step.is_multiple_of(2) || !packet.is_gentle {
+                    if state.step & (packet.hold - 1) == 0 || packet.close.is_none() {
                         packet.meet(simd, records, index, &neighbours.lists[index]);
                     }
                     packet.steer(simd, records, index, plan.dt);
@@ -252,8 +254,8 @@ impl Packet {
         self.steering = (V3 { x, y, z } + inward + V3::load(simd, &self.joining) * alignment.min(1.0)).rows();
         self.herding = [separation.row(), cohesion.row(), alignment.row()];
         (self.top, self.cruising) = (top.row(), ((-pull + 1.0).max(0.0) * 0.5).row());
-        let gain = self.response(simd, dt) * alignment.max(separation).max(cohesion) * (2.0 * dt);
-        self.is_gentle = !gain.gt(STEADY).any();
+        let gain = self.response(simd, dt) * alignment.max(separation).max(cohesion) * dt;
+        self.hold = 1 << (u32::from(!gain.gt(HELD / 2.0).any()) + u32::from(!gain.gt(HELD / 4.0).any()));
         self.lasts = ids.iter().all(|&id| intents.lasting[id as usize]);
     }
 

@@ -86,15 +86,16 @@ impl<'a, S: Simd> Walkers<'a, S> {
 
     /// What it tries for in this step: a little to the right if `blocked`, and no more than its legs allow.
     #[inline(always)]
-    pub fn pace(&self, blocked: F<S>, gap: Option<&Gap<S>>, stride: F<S>) -> V2<S> {
+    pub fn pace(&self, blocked: F<S>, gap: Option<&Gap>, stride: F<S>) -> V2<S> {
         let (speed, boost) = (self.want.length(), load(stride.simd, &self.packet.boost));
         let aside = (blocked * 8.0 / speed).min(1.0) * self.manner.max(0.0) * SIDESTEP;
         let mut want = (self.want + self.want.right() * aside).at_most(speed * stride);
         if let Some(gap) = gap {
             // The gap holds back the way ahead, and not a step to the side.
-            let share = (gap.pace / speed).min(1.0);
-            let aside = aside + gap.swerve * share + gap.drift;
-            want = (self.want * share + self.want.right() * aside).at_most(speed * stride) + gap.retreat;
+            let share = (load(stride.simd, &gap.pace) / speed).min(1.0);
+            let aside = aside + load(stride.simd, &gap.swerve) * share + load(stride.simd, &gap.drift);
+            want = (self.want * share + self.want.right() * aside).at_most(speed * stride)
+                + V2::load(stride.simd, &gap.retreat);
         }
         (self.velocity + (want - self.velocity).at_most(boost)).at_most(self.top)
     }
@@ -145,7 +146,7 @@ impl<S: Simd> Limits<S> {
     pub fn meet(
         &mut self,
         walkers: &Walkers<S>,
-        gap: Option<&Gap<S>>,
+        gap: Option<&Gap>,
         records: &[Record],
         list: &List<NEAREST>,
     ) {
@@ -163,7 +164,10 @@ impl<S: Simd> Limits<S> {
             }
             let mut urgency = urgency;
             if let Some(gap) = gap {
-                urgency = gap.roles[rank].abs().gt(0.0).select(urgency.max(FOLLOWING_URGENCY), urgency);
+                urgency = load(simd, &gap.roles[rank])
+                    .abs()
+                    .gt(0.0)
+                    .select(urgency.max(FOLLOWING_URGENCY), urgency);
             }
             self.dodges[rank] = Dodge::new(offset, closing, radius, urgency);
         }
@@ -172,7 +176,7 @@ impl<S: Simd> Limits<S> {
 
     /// Turns each dodge into the half-plane that does this agent's share of it.
     #[inline(always)]
-    fn share_dodges(&mut self, walkers: &Walkers<S>, gap: Option<&Gap<S>>) {
+    fn share_dodges(&mut self, walkers: &Walkers<S>, gap: Option<&Gap>) {
         self.blocked = splat(walkers.top.simd, 0.0);
         for (rank, dodge) in self.dodges.iter().enumerate() {
             let (normal, change) = dodge.change();
@@ -183,7 +187,7 @@ impl<S: Simd> Limits<S> {
             let mut blocked = plane.shortfall(walkers.want);
             if let Some(gap) = gap {
                 // A follower does all the avoiding, and its leader none. Neither sidesteps.
-                let role = gap.roles[rank];
+                let role = load(change.simd, &gap.roles[rank]);
                 plane.least = plane.least + role.gt(0.0).keep(change * 0.5) - role.lt(0.0).keep(1e6);
                 blocked = role.abs().le(0.0).keep(blocked);
             }
@@ -217,7 +221,7 @@ impl<S: Simd> Limits<S> {
 
     /// The velocity nearest to `want` that avoids everything, for those who give way.
     #[inline(always)]
-    pub fn nearest_to(&mut self, want: V2<S>, walkers: &Walkers<S>, gap: Option<&Gap<S>>) -> V2<S> {
+    pub fn nearest_to(&mut self, want: V2<S>, walkers: &Walkers<S>, gap: Option<&Gap>) -> V2<S> {
         let top = walkers.top.min(want.length().max(SCURRY));
         let mut avoiding = orca::solve(&mut self.planes[self.first..], want, top);
         if self.touches > 0 {
@@ -225,7 +229,8 @@ impl<S: Simd> Limits<S> {
         }
         if let Some(gap) = gap {
             // In a queue each answers the others' last step, and would quiver if it did so at once.
-            let slack = (gap.pace / walkers.want.length() * 1.3 + SETTLING * walkers.dt).min(1.0);
+            let slack =
+                (load(top.simd, &gap.pace) / walkers.want.length() * 1.3 + SETTLING * walkers.dt).min(1.0);
             avoiding = walkers.velocity + (avoiding - walkers.velocity) * slack;
         }
         avoiding.or(walkers.manner.ge(0.0), want)

@@ -43,58 +43,32 @@ const DRIFT: [f32; 2] = [0.6, 0.8];
 const MAX_DRIFT: f32 = 0.3;
 
 /// What eight walkers make of those round them. It changes nothing for one with no time gap.
-pub struct Gap<S: Simd> {
-    /// The speed that keeps the time gap.
-    pub pace: F<S>,
-    /// The tangent of the turn to the right that leads to more room.
-    pub swerve: F<S>,
-    /// How fast those ahead are drifting to the right, as a share of its speed.
-    pub drift: F<S>,
-    /// The velocity with which it steps back from those who have the right of way.
-    pub retreat: V2<S>,
-    /// By rank: 1 if it follows that neighbour, -1 if it leads, and 0 if they meet or the other stands.
-    pub roles: [F<S>; NEAREST],
-}
-
-/// A [`Gap`] in memory, from one step to the next.
 #[derive(Clone, Default)]
 #[repr(align(32))]
-pub struct HeldGap {
-    numbers: [Row; 3],
-    retreat: [Row; 2],
-    roles: [Row; NEAREST],
+pub struct Gap {
+    /// The speed that keeps the time gap.
+    pub pace: Row,
+    /// The tangent of the turn to the right that leads to more room.
+    pub swerve: Row,
+    /// How fast those ahead are drifting to the right, as a share of its speed.
+    pub drift: Row,
+    /// The velocity with which it steps back from those who have the right of way.
+    pub retreat: [Row; 2],
+    /// By rank: 1 if it follows that neighbour, -1 if it leads, and 0 if they meet or the other stands.
+    pub roles: [Row; NEAREST],
 }
 
-impl<S: Simd> Gap<S> {
+impl Gap {
+    /// Works it all out afresh.
     #[inline(always)]
-    pub fn hold(&self, held: &mut HeldGap) {
-        (held.numbers, held.retreat) =
-            ([self.pace.row(), self.swerve.row(), self.drift.row()], self.retreat.rows());
-        for (row, role) in held.roles.iter_mut().zip(&self.roles) {
-            *row = role.row();
-        }
-    }
-
-    #[inline(always)]
-    pub fn held(simd: S, held: &HeldGap) -> Self {
-        let V3 { x: pace, y: swerve, z: drift } = V3::load(simd, &held.numbers);
-        let mut roles = [pace; NEAREST];
-        for (role, row) in roles.iter_mut().zip(&held.roles) {
-            *role = load(simd, row);
-        }
-        Self { pace, swerve, drift, retreat: V2::load(simd, &held.retreat), roles }
-    }
-
-    #[inline(always)]
-    pub fn new(walkers: &Walkers<S>, records: &[Record], list: &List<NEAREST>) -> Self {
+    pub fn judge<S: Simd>(&mut self, walkers: &Walkers<S>, records: &[Record], list: &List<NEAREST>) {
         let (simd, want) = (walkers.top.simd, walkers.want);
         let (time_gap, zero) = (load(simd, &walkers.packet.time_gap), splat(simd, 0.0));
         let keeps = time_gap.gt(0.0);
         let speed = want.length();
         let per_speed = speed.recip();
         let (ahead, mut room) = (want * per_speed, splat(simd, 1e6));
-        let (mut swerve, mut drifts, mut retreat, mut roles) =
-            (zero, [zero; 2], V2::zero(simd), [zero; NEAREST]);
+        let (mut swerve, mut drifts, mut retreat) = (zero, [zero; 2], V2::zero(simd));
         for (rank, slots) in list.iter().enumerate() {
             let [[x, z, vx, vz], [want_x, want_z, _, _]] = transpose_pairs(simd, records, slots);
             // Companions neither queue behind each other nor give way.
@@ -105,7 +79,7 @@ impl<S: Simd> Gap<S> {
                 keeps & (agreement * agreement.abs()).gt(their_squared * (OPPOSED * OPPOSED.abs()));
             // Both of a pair work out the same number, with opposite signs, so only one gives way.
             let behind = keeps & offset.dot(want + theirs).gt(0.0) & their_squared.gt(0.0);
-            roles[rank] = together.keep(behind.select(1.0, -1.0));
+            self.roles[rank] = together.keep(behind.select(1.0, -1.0)).row();
             if rank >= HEEDED {
                 continue;
             }
@@ -132,6 +106,7 @@ impl<S: Simd> Gap<S> {
             (drifts[0] * DRIFT[0] + drifts[1] * DRIFT[1]) * per_speed * per_speed,
             splat(simd, MAX_DRIFT),
         );
-        Self { pace, drift, swerve: swerve * SWERVE, retreat: retreat * splat(simd, RETREAT), roles }
+        (self.pace, self.drift, self.swerve) = (pace.row(), drift.row(), (swerve * SWERVE).row());
+        self.retreat = (retreat * splat(simd, RETREAT)).rows();
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::Intents;
 use super::footwork::{Limits, Walkers};
-use super::gap::{Gap, HeldGap};
+use super::gap::Gap;
 use super::herd::{Herd, in_view};
 use super::neighbours::{FAR, Neighbours};
 use super::swerve::Swerve;
@@ -124,7 +124,7 @@ pub struct Ground {
     groups: Vec<u16>,
     /// By packet.
     motions: Vec<Motion>,
-    gaps: Vec<HeldGap>,
+    gaps: Vec<Gap>,
 }
 
 impl Ground {
@@ -175,7 +175,7 @@ impl Ground {
         });
         let mut motions = std::mem::take(&mut self.motions);
         let mut gaps = std::mem::take(&mut self.gaps);
-        gaps.resize(motions.len(), HeldGap::default());
+        gaps.resize(motions.len(), Gap::default());
         let jobs = motions.chunks_mut(CHUNK / LANES).zip(gaps.chunks_mut(CHUNK / LANES));
         workers.map(jobs.enumerate(), |(job, (motions, gaps))| {
             dispatch!(workers.level(), simd => {
@@ -215,29 +215,29 @@ impl Ground {
         (plan, state): (&Plan, &State),
         limits: &mut Limits<S>,
         motion: &mut Motion,
-        held: &mut HeldGap,
+        held: &mut Gap,
     ) {
         let (packet, list) = (&self.packets[index], &self.neighbours.lists[index]);
         let mut walkers = Walkers::new(simd, &self.records, index, packet, plan.dt);
         let keeps_gap = load(simd, &packet.time_gap).gt(0.0).any();
         // Nobody judges a gap oftener than twelve times a second.
         if keeps_gap && state.step.is_multiple_of(plan.search_every.div_ceil(2)) {
-            Gap::new(&walkers, &self.records, list).hold(held);
+            held.judge(&walkers, &self.records, list);
         }
-        let gap = if keeps_gap { Some(Gap::held(simd, held)) } else { None };
+        let gap = keeps_gap.then_some(&*held);
         walkers.want = V2::load(simd, &motion.velocity);
         let stride = load(simd, &motion.stride);
         if !motion.is_hemmed_in && packet.walls.is_empty() && !packet.has_giants {
-            let want = walkers.pace(splat(simd, 0.0), gap.as_ref(), stride);
+            let want = walkers.pace(splat(simd, 0.0), gap, stride);
             if walkers.have_room(want, &self.records, list) {
                 limits.clear();
-                let velocity = limits.nearest_to(want, &walkers, gap.as_ref());
+                let velocity = limits.nearest_to(want, &walkers, gap);
                 motion.velocity = limits.settle(velocity, &walkers, None).rows();
                 return;
             }
             motion.is_hemmed_in = true;
         }
-        limits.meet(&walkers, gap.as_ref(), &self.records, list);
+        limits.meet(&walkers, gap, &self.records, list);
         let near = if packet.walls.is_empty() {
             None
         } else {
@@ -245,8 +245,8 @@ impl Ground {
             Some(walls::Near::new(simd, plan, state, ids, &packet.walls, &packet.radius))
         };
         limits.meet_walls(walkers.want, near.as_ref());
-        let want = walkers.pace(limits.blocked, gap.as_ref(), stride);
-        let velocity = limits.nearest_to(want, &walkers, gap.as_ref());
+        let want = walkers.pace(limits.blocked, gap, stride);
+        let velocity = limits.nearest_to(want, &walkers, gap);
         motion.velocity = limits.settle(velocity, &walkers, near.as_ref()).rows();
     }
 

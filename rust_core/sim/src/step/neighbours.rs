@@ -232,6 +232,12 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         transpose(simd, &self.places, slots)[3] + self.radii[0]
     }
 
+    /// Among bodies of about one size, all that can touch one are among the nearest by their middles too.
+    #[inline(always)]
+    fn ranks_by_edge(&self) -> bool {
+        WALKS && self.radii[1] > 1.6 * self.radii[0]
+    }
+
     /// What to take off a body's distance, so that a wide one ranks by its edge and not its middle.
     fn head_start(&self, radius: f32) -> f32 {
         if WALKS { radius - self.radii[0] } else { 0.0 }
@@ -274,7 +280,8 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
                 *entry = found.slots[(*entry & NUMBER) as usize];
             }
             let full = best[K - 1].lt(bound);
-            let next = full.select(best[K - 1].as_float().sqrt() * 1.12, sight * 1.3);
+            let next =
+                full.select(best[K - 1].as_float().sqrt() * if WALKS { 1.12 } else { 1.08 }, sight * 1.3);
             *sights = next.max(self.sight[0]).min(self.sight[1]).row();
         }
     }
@@ -291,7 +298,7 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
     ) {
         let (base, own) = (packet * LANES, slots_of(simd, packet));
         let [x, y, z, _] = transpose(simd, &self.places, &own.row());
-        let reach = (sight + self.head_start(self.radii[1])).row();
+        let reach = (sight + if self.ranks_by_edge() { self.head_start(self.radii[1]) } else { 0.0 }).row();
         let end = (base + LANES).min(self.used);
         found.count = 0;
         // A packet may span the end of a strip or a gap in it. Each unbroken run looks round itself.
@@ -321,7 +328,7 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
             let level = dx * dx + dz * dz;
             let squared = if WALKS { dy.abs().lt(storey).keep(level) } else { level + dy * dy };
             let mut rank = squared;
-            if WALKS && self.radii[0] < self.radii[1] {
+            if self.ranks_by_edge() {
                 let to_edge = (squared.sqrt() - other[3]).max(0.0);
                 rank = to_edge * to_edge;
             }

@@ -123,3 +123,14 @@ fn layouts_have_their_shapes() {
     let ball = placed("kind = 'fish'\nsize = [8, 8, 8]");
     assert!(ball.iter().all(|place| place.length() < 4.9) && extent(&ball).y > 3.0);
 }
+
+#[test]
+fn a_radius_that_outgrows_the_default_spacing_gets_a_warning() {
+    let warnings = |more: &str| {
+        let scene =
+            crate::support::scene(&format!("[[group]]\nkind = 'fish'\ncount = 9\nradius = 0.5\n{more}"));
+        format!("{:?}", crate::support::start(&scene).warnings())
+    };
+    assert!(warnings("").contains("raise `spacing`"));
+    assert_eq!(warnings("spacing = 2"), "[]");
+}
