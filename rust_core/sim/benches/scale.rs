@@ -10,6 +10,11 @@ use crowdsim_sim::scene::Point;
 use crowdsim_sim::{Scene, Simulation, Timeline, Workers};
 use glam::DVec3;
 
+const RUNS: usize = 3;
+
+/// So many walkers.
+type Layout = fn(usize) -> Scene;
+
 fn scene(text: &str) -> Scene {
     Scene::from_toml(text).expect("the scene is sound")
 }
@@ -119,34 +124,59 @@ fn million() {
     play("1,000,000 walkers", || blocks(1_000_000, 2.0), 10);
 }
 
-/// The seconds that each takes for some seconds of the shot. They take turns, so that a busy spell falls on both.
-fn race(pair: &mut [Simulation; 2], shot_seconds: usize) -> [f64; 2] {
-    let laps = (0..shot_seconds).map(|_| pair.each_mut().map(second_of));
-    laps.fold([0.0; 2], |sum, lap| [sum[0] + lap[0], sum[1] + lap[1]])
+/// The least time of each second of a shot over some runs, summed. `lap` plays one second of each rival in turn, so
+/// that a busy spell falls on them all.
+fn race<R, const N: usize>(
+    shot_seconds: usize,
+    rivals: impl Fn() -> R,
+    lap: impl Fn(&mut R) -> [f64; N],
+) -> [f64; N] {
+    let mut best = vec![[f64::MAX; N]; shot_seconds];
+    for _ in 0..RUNS {
+        let mut rivals = rivals();
+        for best in &mut best {
+            best.iter_mut().zip(lap(&mut rivals)).for_each(|(best, time)| *best = best.min(time));
+        }
+    }
+    std::array::from_fn(|rival| best.iter().map(|lap| lap[rival]).sum())
 }
 
+/// The last column is what this machine allows: two cores may share a cache, or be halves of one.
 fn threads() {
-    println!("| 100,000 | Two threads, one = 1 | Serial share |\n|---|--:|--:|");
-    let birds = || scene("[[group]]\nkind = 'bird'\ncount = 100000\nat = [0, 200, 0]");
+    println!(
+        "| 100,000 | Two threads, one = 1 | Serial share | Two separate crowds at once |\n|---|--:|--:|--:|"
+    );
+    let birds = scene("[[group]]\nkind = 'bird'\ncount = 100000\nat = [0, 200, 0]");
     for (name, scene) in
-        [("Walkers", blocks(100_000, 2.0)), ("Birds", birds()), ("Soldiers on hills", armies())]
+        [("Walkers", blocks(100_000, 2.0)), ("Birds", birds), ("Soldiers on hills", armies())]
     {
-        let mut pair = [start(&scene, 1), start(&scene, 2)];
-        let [one, two] = race(&mut pair, 20);
-        println!("| {name} | {:.2} | {:.1}% |", one / two, 100.0 * pair[1].serial_time().as_secs_f64() / one);
+        let lap = |[alone, shared, left, right]: &mut [Simulation; 4]| {
+            let serial_before = shared.serial_time();
+            let (one, two) = (second_of(alone), second_of(shared));
+            let both = seconds(|| {
+                std::thread::scope(|scope| {
+                    scope.spawn(|| second_of(left));
+                    second_of(right);
+                })
+            });
+            [one, two, (shared.serial_time() - serial_before).as_secs_f64(), both]
+        };
+        let [one, two, serial, both] = race(8, || [1, 2, 1, 1].map(|threads| start(&scene, threads)), lap);
+        println!("| {name} | {:.2} | {:.1}% | {:.2} |", one / two, 100.0 * serial / one, 2.0 * one / both);
     }
 }
 
 fn growth() {
     println!("| Walkers, one thread | 10,000: ms a step | 100,000 | Times |\n|---|--:|--:|--:|");
-    let layouts: [(_, fn(usize) -> Scene); 4] = [
+    let layouts: [(_, Layout); 4] = [
         ("Two blocks that meet", |count| blocks(count, 2.0)),
         ("Two blocks 10 km apart", |count| blocks(count, 10_000.0)),
         ("A thin ring", ring),
         ("Everyone on one point", heap),
     ];
     for (name, layout) in layouts {
-        let [few, many] = race(&mut [10_000, 100_000].map(|count| start(&layout(count), 1)), 5);
+        let pair = || [10_000, 100_000].map(|count| start(&layout(count), 1));
+        let [few, many] = race(5, pair, |pair| pair.each_mut().map(second_of));
         println!("| {name} | {:.2} | {:.1} | {:.1} |", few / 0.12, many / 0.12, many / few);
     }
 }

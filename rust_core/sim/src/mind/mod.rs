@@ -270,7 +270,14 @@ impl Job<'_> {
             observers.clear();
             for index in indices.clone().filter(|_| looks) {
                 let observer = is_awake(index).then(|| Observer::new(scenery, &brain.senses, first + index));
-                for (percept, &subject) in percepts[part(subjects, index)].iter_mut().zip(&brain.subjects) {
+                // A fish with no thought of food glances at it only now and then.
+                let is_sated = brain.is_instinctive(&plan.wits)
+                    && fish[index].is_sated(state.poses.mode[first + index])
+                    && !(state.step / THINK_EVERY + index as u32).is_multiple_of(4);
+                let ignored =
+                    brain.habits.as_ref().filter(|_| is_sated).map_or(&[][..], |habits| &habits.foods);
+                let percepts = percepts[part(subjects, index)].iter_mut().zip(&brain.subjects);
+                for (percept, &subject) in percepts.filter(|it| !ignored.contains(it.1)) {
                     observer
                         .iter()
                         .for_each(|it| it.update(percept, subject, brain.knows.contains(&subject)));

@@ -266,3 +266,11 @@ impl Wits {
         value.clamp(self.states[state].1[0], self.states[state].1[1])
     }
 }
+
+impl Brain {
+    /// Whether it is the mind of a fish, with nothing of the user's that reads its senses.
+    pub fn is_instinctive(&self, wits: &Wits) -> bool {
+        let is_plain = self.facts.is_empty() && self.rules.is_empty() && self.networks.is_empty();
+        self.habits.is_some() && is_plain && self.attractions.is_empty() && wits.modes.is_empty()
+    }
+}

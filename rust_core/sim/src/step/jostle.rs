@@ -21,7 +21,7 @@ const GIVE: f32 = 0.2;
 /// How far a push may take a body from its course in a step, as a share of a step at its top speed.
 const LEEWAY: f32 = 0.6;
 /// The most others of about its size that one looks at, so that a heap on one point costs no more than a crowd.
-const MOST_SEEN: usize = 128;
+const MOST_SEEN: usize = 96;
 
 /// Two flyers, by their places in the list, and the way from the first to the second.
 type Pair = ([u32; 2], Vec3);
@@ -168,11 +168,7 @@ fn pairs(plan: &Plan, flyers: &[Flyer], workers: &Workers) -> Vec<Pair> {
         let mut pairs = Vec::new();
         for (index, flyer) in (first..).zip(some) {
             let ((middle, radius), mut seen) = (flyer.sweep(), 0);
-            let mut visit = |from: Vec3, theirs: &Ball| {
-                let reach = radius + theirs.radius;
-                if theirs.middle.distance_squared(from) >= reach * reach {
-                    return false;
-                }
+            let mut visit = |theirs: &Ball| {
                 let other = &flyers[theirs.index as usize];
                 seen += usize::from(2.0 * other.radius > flyer.radius);
                 // The one with the larger ball finds the pair.
@@ -186,7 +182,7 @@ fn pairs(plan: &Plan, flyers: &[Flyer], workers: &Workers) -> Vec<Pair> {
                 seen > MOST_SEEN
             };
             for from in plan.world.images(middle) {
-                cells.near(from, 2.0 * radius, |theirs| visit(from, theirs));
+                cells.meeting(from, radius, &mut visit);
             }
         }
         pairs

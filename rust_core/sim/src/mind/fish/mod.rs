@@ -131,6 +131,11 @@ impl Fish {
         }
     }
 
+    /// Whether it is not feeding, and will not want to by its next thought.
+    pub fn is_sated(&self, mode: Mode) -> bool {
+        self.feelings[0] < 0.8 * KEEN && mode != Mode::EAT && self.memory.is_none_or(|it| it.0 != Mode::EAT)
+    }
+
     /// Counts a meal. A fish is worth several bits of food.
     pub fn feed(&mut self, habits: &Habits, time: f32, is_fish: bool) {
         let left = self.eaten * (1.0 - habits.digestion * (time - self.last_meal)).max(0.0);
