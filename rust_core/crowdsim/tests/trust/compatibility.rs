@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crowdsim_formats::{Cache, read_scene, unpack_character};
-use crowdsim_sim::scene::{ACTIONS, EXAMPLES, Edit, Fallback, PRESETS, TABLES, Type, keyable};
+use crowdsim_sim::scene::{
+    ACTIONS, EXAMPLES, Edit, Fallback, PRESETS, TABLES, Type, controller_text, keyable, read_controller,
+};
 use crowdsim_sim::{EventKind, Kind, Mode};
 use serde_json::Value;
 
@@ -70,6 +72,17 @@ fn the_caches_and_edits_of_each_version_give_what_they_gave() {
         assert_holds(&serde_json::from_str(&desk.text("info.json")).unwrap(), &desk.info("shot.crowd"));
         desk.ok("export shot.crowd -o now.glb --edits edits.toml --detail low");
         desk.ok("preview shot.crowd -o now.png --size 64x64");
+    }
+}
+
+#[test]
+fn the_controller_of_each_version_keeps_every_number() {
+    for folder in versions() {
+        let old = fs::read_to_string(folder.join("fish.controller.toml")).unwrap();
+        let new = controller_text(&read_controller(&old).unwrap());
+        for line in old.lines().filter(|line| !line.starts_with(['#', 'v'])) {
+            assert!(new.lines().any(|it| it == line), "{line} is not in {new}");
+        }
     }
 }
 
