@@ -129,7 +129,11 @@ impl Text {
         let places = track.root.iter().map(|&(frame, place, _)| (frame, origin + place.as_dvec3()));
         self.samples("double3 xformOp:translate", places, |text, place| text.tuple(place.to_array(), 5));
         let rotations = track.root.iter().map(|&(frame, _, rotation)| (frame, rotation));
-        self.samples("quatf xformOp:orient", rotations, |text, rotation| text.quaternion(rotation, 6));
+        // Pixar's reader takes the angle from the cosine alone, so a slight turn needs many digits of it.
+        self.samples("quatd xformOp:orient", rotations, |text, rotation| {
+            let [x, y, z, w] = rotation.as_dquat().normalize().to_array();
+            text.tuple([w, x, y, z], 9);
+        });
         self.add("uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]\n");
         if track.shown.iter().any(|key| !key.1) {
             let each =
