@@ -31,6 +31,7 @@ mod placement;
 mod plan;
 mod planning;
 mod point_tree;
+mod prefetch;
 mod random;
 mod retake;
 mod revision;

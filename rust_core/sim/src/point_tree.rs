@@ -2,6 +2,9 @@
 
 use glam::Vec3;
 
+use crate::Workers;
+use crate::workers::CHUNK;
+
 /// A k-d tree of agents' positions, stored as a partly sorted list.
 #[derive(Default)]
 pub struct PointTree {
@@ -21,10 +24,31 @@ const LEAF: usize = 8;
 
 impl PointTree {
     pub fn new(agents: impl Iterator<Item = (u32, Vec3)>) -> Self {
-        let mut nodes: Vec<Node> =
-            agents.map(|(id, position)| Node { position, id, low: position, high: position }).collect();
-        split(&mut nodes);
-        Self { nodes }
+        let mut tree = Self::unsorted(agents);
+        split(&mut tree.nodes);
+        tree
+    }
+
+    /// A tree of each crowd. However few they are, all the threads share the work.
+    pub fn of_each<C>(crowds: impl Iterator<Item = C>, workers: &Workers) -> Vec<Self>
+    where
+        C: Iterator<Item = (u32, Vec3)> + Send,
+    {
+        let mut trees = workers.map(crowds, Self::unsorted);
+        let mut parts: Vec<&mut [Node]> = trees.iter_mut().map(|tree| &mut tree.nodes[..]).collect();
+        while parts.len() < 2 * workers.threads() && parts.iter().any(|part| part.len() > 4 * CHUNK) {
+            parts = workers.map(parts.into_iter(), halve).into_iter().flatten().flatten().collect();
+        }
+        workers.map(parts.into_iter(), split);
+        trees
+    }
+
+    fn unsorted(agents: impl Iterator<Item = (u32, Vec3)>) -> Self {
+        Self {
+            nodes: agents
+                .map(|(id, position)| Node { position, id, low: position, high: position })
+                .collect(),
+        }
     }
 
     /// The nearest agent closer than `reach` that `accept` takes, with its distance. The lower id wins a tie.
@@ -54,18 +78,26 @@ fn sweep(nodes: &[Node], from: Vec3, squared: f32, visit: &mut impl FnMut(u32)) 
 }
 
 fn split(nodes: &mut [Node]) {
+    halve(nodes).into_iter().flatten().for_each(split);
+}
+
+/// Puts the middle node in its place, and gives those on either side of it. A leaf stays as it is.
+fn halve(nodes: &mut [Node]) -> Option<[&mut [Node]; 2]> {
     if nodes.len() <= LEAF {
-        return;
+        return None;
     }
     let (low, high) = nodes
         .iter()
         .fold((Vec3::MAX, Vec3::MIN), |(low, high), n| (low.min(n.position), high.max(n.position)));
     let axis = (high - low).max_position();
-    let order = |a: &Node, b: &Node| a.position[axis].total_cmp(&b.position[axis]).then(a.id.cmp(&b.id));
-    let (before, middle, after) = nodes.select_nth_unstable_by(nodes.len() / 2, order);
+    // Whole numbers are compared with no branch. The bits of a negative float count the wrong way.
+    let key = |node: &Node| {
+        let bits = node.position.as_ref()[axis].to_bits().cast_signed();
+        i64::from(bits ^ (bits >> 31 & i32::MAX)) << 32 | i64::from(node.id)
+    };
+    let (before, middle, after) = nodes.select_nth_unstable_by_key(nodes.len() / 2, key);
     (middle.low, middle.high) = (low, high);
-    split(before);
-    split(after);
+    Some([before, after])
 }
 
 fn search(nodes: &[Node], from: Vec3, accept: &impl Fn(u32) -> bool, best: &mut (f32, Option<u32>)) {
@@ -100,6 +132,16 @@ fn search(nodes: &[Node], from: Vec3, accept: &impl Fn(u32) -> bool, best: &mut 
 mod tests {
     use super::*;
     use crate::random::Key;
+
+    #[test]
+    fn threads_build_the_same_tree_as_one() {
+        let points = || (0..9000).map(|id| (id, (Key::new(4).at(id).cube() * 9.0).round()));
+        let ids = |tree: &PointTree| Vec::from_iter(tree.nodes.iter().map(|node| node.id));
+        let shared =
+            PointTree::of_each([points().take(9000), points().take(3)].into_iter(), &Workers::new(3));
+        assert_eq!(ids(&shared[0]), ids(&PointTree::new(points())));
+        assert_eq!(ids(&shared[1]), [0, 1, 2]);
+    }
 
     #[test]
     fn nearest_equals_brute_force_with_ties_and_a_filter() {

@@ -128,12 +128,12 @@ impl<'a> Field<'a> {
             army.enemy.is_some_and(|enemy| enemy.1 < near || army.has_strays())
         };
         let close = plan.wits.watches_enemy || armies.iter().any(needs_detail);
-        let trees = workers.map((0..plan.cast.teams.len()).filter(|_| close), |team| {
-            let ids = armies.iter().filter(|army| army.team == team).flat_map(|army| army.ids.clone());
+        let teams = (0..plan.cast.teams.len()).filter(|_| close).map(|team| {
+            let ids = armies.iter().filter(move |army| army.team == team).flat_map(|army| army.ids.clone());
             let standing = ids.filter(|&id| poses.present[id] && soldiers[id].duty.stands());
-            PointTree::new(standing.map(|id| (id as u32, poses.position[id])))
+            standing.map(|id| (id as u32, poses.position[id]))
         });
-        let scouts = Scouts { plan, trees };
+        let scouts = Scouts { plan, trees: PointTree::of_each(teams, workers) };
         // With no trees, looking round forgets the enemy who has gone.
         for army in armies.iter_mut().filter(|army| close || army.broken || army.has_strays()) {
             let distance = army.look_round(&scouts, poses, soldiers, workers);

@@ -6,7 +6,7 @@ use std::mem::transmute;
 
 use super::{LANES, Row, Simd};
 
-/// Proof that the CPU has AVX2. Only [`Avx::available`] makes one.
+/// Proof that the CPU has AVX2 and POPCNT. Only [`Avx::available`] makes one.
 #[derive(Clone, Copy)]
 pub struct Avx {
     has_512: bool,
@@ -14,7 +14,7 @@ pub struct Avx {
 
 impl Avx {
     pub fn available() -> impl Iterator<Item = Avx> {
-        let has_2 = is_x86_feature_detected!("avx2");
+        let has_2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
         let has_512 = has_2 && is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq");
         [has_2.then_some(Avx { has_512: false }), has_512.then_some(Avx { has_512 })].into_iter().flatten()
     }
@@ -26,11 +26,11 @@ impl Avx {
     /// Calls `work` where the compiler may use these instructions.
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2")]
+        #[target_feature(enable = "avx2,popcnt")]
         fn avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
-        #[target_feature(enable = "avx2,avx512vl,avx512dq")]
+        #[target_feature(enable = "avx2,popcnt,avx512vl,avx512dq")]
         fn avx512<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
@@ -81,7 +81,6 @@ impl Simd for Avx {
                 _mm256_unpackhi_ps(high_ac, high_bd),
             ]
         };
-        fn prefetch(address: *const u8) -> () = _mm_prefetch::<_MM_HINT_T0>(address.cast());
         fn sqrt(a: __m256) -> __m256 = _mm256_sqrt_ps(a);
         fn select(mask: __m256, yes: __m256, no: __m256) -> __m256 = _mm256_blendv_ps(no, yes, mask);
         fn lanes(mask: __m256) -> u8 = _mm256_movemask_ps(mask) as u8;

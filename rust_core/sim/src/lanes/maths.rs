@@ -45,6 +45,13 @@ pub fn transpose<S: Simd>(simd: S, records: &[[f32; 4]], indices: &[u32; LANES])
     rows(simd, pick(simd, records, indices))
 }
 
+/// The same for the first eight records.
+#[inline(always)]
+pub fn first_rows<S: Simd>(simd: S, records: &[[f32; 4]]) -> [F<S>; 4] {
+    let [a, b, c, d, e, f, g, h] = &records.as_chunks().0[0];
+    rows(simd, [a, b, c, d, e, f, g, h])
+}
+
 /// The same for records in pairs. A half that goes unused costs nothing.
 #[inline(always)]
 pub fn transpose_pairs<S: Simd>(simd: S, pairs: &[[[f32; 4]; 2]], indices: &[u32; LANES]) -> [[F<S>; 4]; 2] {
@@ -81,6 +88,20 @@ fn rows_of_pairs<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [&[[f32; 4]; 2]; LA
         rows(simd, [&a[0], &b[0], &c[0], &d[0], &e[0], &f[0], &g[0], &h[0]]),
         rows(simd, [&a[1], &b[1], &c[1], &d[1], &e[1], &f[1], &g[1], &h[1]]),
     ]
+}
+
+/// Turns two vectors in lanes into a pair of records for each lane.
+#[inline(always)]
+pub fn store_pairs<S: Simd>(vectors: [V3<S>; 2], pairs: &mut [[[f32; 4]; 2]; LANES]) {
+    let (simd, [[a, b, c], [d, e, f]]) = (vectors[0].x.simd, [vectors[0].rows(), vectors[1].rows()]);
+    for half in 0..2 {
+        // A transpose is its own inverse.
+        let [a, b, c, d, e, f] = [&a, &b, &c, &d, &e, &f].map(|row| &row.as_chunks().0[half]);
+        let turned = rows(simd, [a, b, c, &[0.0; 4], d, e, f, &[0.0; 4]]);
+        for (pair, row) in pairs[4 * half..].iter_mut().zip(turned) {
+            pair.as_flattened_mut().copy_from_slice(&row.row());
+        }
+    }
 }
 
 /// `value`, or else `limit` with its sign.

@@ -31,8 +31,6 @@ pub trait Simd: Copy {
     fn load_row(self, row: &Row) -> Self::Raw;
     fn store_row(self, a: Self::Raw) -> Row;
     fn transpose(self, records: [&[f32; 4]; LANES]) -> [Self::Raw; 4];
-    /// Asks for the memory at an address to be brought near. Any address will do.
-    fn prefetch(self, _address: *const u8) {}
     fn sqrt(self, a: Self::Raw) -> Self::Raw;
     fn select(self, mask: Self::Raw, yes: Self::Raw, no: Self::Raw) -> Self::Raw;
     /// A bit for each lane of a mask, the first lowest.

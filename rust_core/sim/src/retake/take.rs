@@ -136,7 +136,7 @@ impl Take {
         let led =
             Intent { top: body.max_speed, pull: 4.0, herding: [own.herding[0], 0.0, 0.0], ..Intent::STILL };
         let recorded = reel.agent(plan, id, now);
-        let (intent, follows) = match self.via.last() {
+        let (mut intent, follows) = match self.via.last() {
             Some(&place) if !self.is_returning => {
                 (Intent { want: way_to(place).normalize_or_zero() * body.speed, ..led }, false)
             }
@@ -164,7 +164,7 @@ impl Take {
                 (Intent { want, top, look, manner, ..led }, is_near)
             }
         };
-        let intent = guard::heed(plan, state, id, &plan.world.traffic.at(state.step), intent);
+        guard::heed(plan, state, id, &plan.world.traffic.at(state.step), &mut intent);
         if near.is_empty() || intent.top == 0.0 {
             return intent;
         }

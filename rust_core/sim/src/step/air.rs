@@ -11,6 +11,7 @@ use super::wariness::{AGAINST_SECONDS, Wariness};
 use super::wheel::Flock;
 use crate::lanes::*;
 use crate::plan::Plan;
+use crate::prefetch::prefetch;
 use crate::state::State;
 use crate::workers::CHUNK;
 use crate::{Kind, Workers};
@@ -89,16 +90,16 @@ pub struct Air {
     pub neighbours: Neighbours<NEAREST, false>,
     /// By slot.
     records: Vec<Record>,
-    /// By id.
-    teams: Vec<f32>,
+    teams: Vec<Row>,
     packets: Vec<Packet>,
+    /// By slot: the velocity and the angles that the avoid phase found. Read by id, they are quicker than rows.
+    motions: Vec<Record>,
 }
 
 impl Air {
     pub fn new(plan: &Plan) -> Self {
-        let neighbours = Neighbours::new(plan);
-        let teams = (0..neighbours.slot_of.len()).map(|id| plan.profile(id).team as f32).collect();
-        Self { neighbours, records: Vec::new(), teams, packets: Vec::new() }
+        let (records, teams, packets, motions) = Default::default();
+        Self { neighbours: Neighbours::new(plan), records, teams, packets, motions }
     }
 
     /// Finds everybody's neighbours, and the middle and course of each flock, afresh.
@@ -109,21 +110,24 @@ impl Air {
         self.packets.resize(self.neighbours.lists.len(), Packet::default());
         let wariness = Wariness::new(plan, state, self.neighbours.radii[1]);
         let jobs = self.packets.chunks_mut(CHUNK / LANES).zip(self.neighbours.ids.chunks(CHUNK));
-        workers.map(jobs, |(packets, ids)| {
-            dispatch!(workers.level(), simd => for (packet, ids) in packets.iter_mut().zip(ids.as_chunks().0) {
-                packet.fill(simd, ids, (plan, state), &flocks, &wariness);
+        self.teams.resize(self.neighbours.lists.len(), Row::default());
+        workers.map(jobs.zip(self.teams.chunks_mut(CHUNK / LANES)), |((packets, ids), teams)| {
+            dispatch!(workers.level(), simd => for ((packet, ids), teams) in packets.iter_mut().zip(ids.as_chunks().0).zip(teams) {
+                *teams = packet.fill(simd, ids, (plan, state), &flocks, &wariness);
                 packet.point(simd);
             });
         });
     }
 
     pub fn flock(&mut self, plan: &Plan, state: &State, intents: &Intents, workers: &Workers) {
-        let Self { neighbours, records, teams, packets } = self;
-        let (teams, velocities) = (&teams[..], &state.poses.velocity[..]);
-        neighbours.fill_records((plan, state, workers), records, NOBODY, |id, at| {
-            [at.extend(1.0).to_array(), velocities[id].extend(teams[id]).to_array()]
+        let Self { neighbours, records, teams, packets, motions } = self;
+        let (teams, velocities) = (teams.as_flattened(), &state.poses.velocity[..]);
+        neighbours.fill_records((plan, state, workers), records, NOBODY, |slot, id, at| {
+            [at.extend(1.0).to_array(), velocities[id].extend(teams[slot]).to_array()]
         });
-        workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
+        motions.resize(neighbours.ids.len(), NOBODY);
+        let jobs = packets.chunks_mut(CHUNK / LANES).zip(motions.chunks_mut(CHUNK));
+        workers.map(jobs.enumerate(), |(job, (packets, motions))| {
             // Each stage is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
             dispatch!(workers.level(), simd => {
                 for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
@@ -143,8 +147,10 @@ impl Air {
                 for packet in &mut *packets {
                     packet.point(simd);
                 }
-                for packet in &mut *packets {
+                for (packet, motions) in packets.iter_mut().zip(motions.as_chunks_mut().0) {
                     packet.fly(simd, plan.dt);
+                    let (velocity, angles) = (V3::load(simd, &packet.velocity), V3::load(simd, &packet.angles));
+                    store_pairs([velocity, angles], motions);
                 }
             });
         });
@@ -180,12 +186,10 @@ impl Air {
     ) {
         let slots = self.neighbours.slot_of.get(ids).unwrap_or_default().iter().zip(present);
         for ((&slot, &present), (velocity, angles)) in slots.zip(velocities.iter_mut().zip(angles)) {
-            let at = |[x, y, z]: &[Row; 3]| {
-                let lane = slot as usize % LANES;
-                Vec3::new(x[lane], y[lane], z[lane])
-            };
-            match self.packets.get(slot as usize / LANES) {
-                Some(packet) if present => (*velocity, *angles) = (at(&packet.velocity), at(&packet.angles)),
+            match self.motions.get(slot as usize) {
+                Some([moving, turned]) if present => {
+                    (*velocity, *angles) = (Vec3::from_slice(moving), Vec3::from_slice(turned));
+                }
                 _ => *velocity = Vec3::ZERO,
             }
         }
@@ -193,6 +197,7 @@ impl Air {
 }
 
 impl Packet {
+    /// Takes in these agents, and gives their teams.
     #[inline(always)]
     fn fill<S: Simd>(
         &mut self,
@@ -201,7 +206,7 @@ impl Packet {
         (plan, state): (&Plan, &State),
         flocks: &[Flock],
         wariness: &Wariness,
-    ) {
+    ) -> Row {
         let (mut positions, mut groups) = ([[0.0; LANES]; 3], [0; LANES]);
         for (lane, &id) in ids.iter().enumerate() {
             let (id, body) = (id as usize, &plan.bodies[id as usize]);
@@ -214,6 +219,7 @@ impl Packet {
             }
         }
         (self.lasts, self.close) = (false, None);
+        let mut teams = Row::default();
         // Most packets hold one group.
         for (lane, &group) in
             groups.iter().enumerate().filter(|(lane, group)| *lane == 0 || **group != groups[lane - 1])
@@ -230,6 +236,7 @@ impl Packet {
                 *row = members.select(urge, load(simd, row)).row();
             }
             for (row, value) in [
+                (&mut teams, profile.team as f32),
                 (&mut self.spacing, profile.spacing),
                 (&mut self.view, profile.view),
                 (&mut self.slowest, if profile.kind == Kind::Bird { STALL } else { 0.0 }),
@@ -243,13 +250,14 @@ impl Packet {
                 *row = members.select(value, load(simd, row)).row();
             }
         }
+        teams
     }
 
     /// Takes in the intents of these agents.
     #[inline(always)]
     fn heed<S: Simd>(&mut self, simd: S, intents: &Intents, ids: &[u32; LANES], dt: f32) {
-        let [[x, y, z, top], [separation, cohesion, alignment, pull]] =
-            transpose_pairs(simd, &intents.wishes, ids);
+        let [x, y, z, top] = transpose(simd, &intents.wishes[0], ids);
+        let [separation, cohesion, alignment, pull] = transpose(simd, &intents.wishes[1], ids);
         let inward = V3::load(simd, &self.inward) * (cohesion * load(simd, &self.cruise));
         self.steering = (V3 { x, y, z } + inward + V3::load(simd, &self.joining) * alignment.min(1.0)).rows();
         self.herding = [separation.row(), cohesion.row(), alignment.row()];
@@ -297,10 +305,7 @@ impl Packet {
             Some(close) => close,
             None => self.look(position, team, records, list),
         };
-        let next = std::ptr::from_ref(self).wrapping_add(1).cast::<u8>();
-        for line in 0..size_of::<Self>() / 64 {
-            simd.prefetch(next.wrapping_add(64 * line));
-        }
+        prefetch(std::slice::from_ref(self), 1);
         let mut herd = Herd::new(load(simd, &self.spacing));
         let mut nearest = splat(simd, f32::MAX);
         for slots in &list[..close] {

@@ -66,17 +66,31 @@ impl<'a, S: Simd> Walkers<'a, S> {
 
     /// Whether no neighbour limits what any of them wants, or its `pace`. It is far less work than finding the limits.
     #[inline(always)]
-    pub fn have_room(&self, pace: V2<S>, records: &[Record], list: &List<NEAREST>) -> bool {
+    pub fn have_room(
+        &self,
+        pace: V2<S>,
+        gap: Option<&Gap>,
+        records: &[Record],
+        list: &List<NEAREST>,
+    ) -> bool {
         let simd = self.top.simd;
         let (wanted, paced) = (self.want - self.velocity, pace - self.velocity);
         // Each has half of the room that a pair has to spare.
         let change = wanted.dot(wanted).max(paced.dot(paced)).sqrt() * 2.0 + 1e-3;
         let (horizon, stride) = (load(simd, &self.packet.urgency).recip(), self.top * (2.0 * self.dt));
-        for (slots, touching) in list.iter().zip(&self.packet.touching) {
+        let (following, own_change) = (horizon.min(1.0 / FOLLOWING_URGENCY), paced.length() + 1e-3);
+        for (rank, (slots, touching)) in list.iter().zip(&self.packet.touching).enumerate() {
             let [[x, z, vx, vz], _] = transpose_pairs(simd, records, slots);
             let (offset, closing) = (V2 { x, z } - self.position, self.velocity - V2 { x: vx, z: vz });
-            let reach =
-                ((closing.x.abs() + closing.z.abs() + change) * horizon).max(stride) + load(simd, touching);
+            let closing = closing.x.abs() + closing.z.abs();
+            let mut foreseen = (closing + change) * horizon;
+            if let Some(gap) = gap {
+                // A follower has all of the room, and its leader needs none.
+                let role = load(simd, &gap.roles[rank]);
+                foreseen =
+                    role.gt(0.0).select((closing + own_change) * following, role.ge(0.0).keep(foreseen));
+            }
+            let reach = foreseen.max(stride) + load(simd, touching);
             if offset.dot(offset).lt(reach * reach).any() {
                 return false;
             }
@@ -213,8 +227,8 @@ impl<S: Simd> Limits<S> {
     pub fn meet_walls(&mut self, want: V2<S>, near: Option<&Near<S>>) {
         self.first = NEAREST_WALLS;
         if let Some(near) = near {
-            self.first = 0;
-            near.nearest(&mut self.planes[..NEAREST_WALLS]);
+            self.first -= near.count();
+            near.nearest(&mut self.planes[self.first..NEAREST_WALLS]);
             self.blocked = self.blocked.max(near.blocked_by_pillars(want));
         }
     }

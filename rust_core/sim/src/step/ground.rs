@@ -15,6 +15,7 @@ use crate::Workers;
 use crate::lanes::*;
 use crate::math::flat;
 use crate::plan::{Plan, Profile};
+use crate::prefetch::{AHEAD, prefetch};
 use crate::state::State;
 use crate::workers::CHUNK;
 
@@ -169,9 +170,13 @@ impl Ground {
     }
 
     pub fn avoid(&mut self, plan: &Plan, state: &State, intents: &Intents, workers: &Workers) {
-        let (velocities, wishes) = (&state.poses.velocity[..], &intents.wishes[..]);
-        self.neighbours.fill_records((plan, state, workers), &mut self.records, NOBODY, |id, at| {
-            [[at.x, at.z, velocities[id].x, velocities[id].z], wishes[id][0]]
+        let (velocities, wishes) = (&state.poses.velocity[..], &intents.wishes[0][..]);
+        self.neighbours.fill_records((plan, state, workers), &mut self.records, NOBODY, |slot, id, at| {
+            let ahead = self.neighbours.ids.get(slot + AHEAD).map_or(0, |&id| id as usize);
+            prefetch(&state.poses.position, ahead);
+            prefetch(velocities, ahead);
+            prefetch(wishes, ahead);
+            [[at.x, at.z, velocities[id].x, velocities[id].z], wishes[id]]
         });
         let mut motions = std::mem::take(&mut self.motions);
         let mut gaps = std::mem::take(&mut self.gaps);
@@ -181,10 +186,13 @@ impl Ground {
             dispatch!(workers.level(), simd => {
                 // Turning is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
                 for (index, motion) in (job * CHUNK / LANES..).zip(&mut *motions) {
+                    prefetch(&self.packets, index + AHEAD / LANES);
+                    prefetch(&self.neighbours.lists, index);
                     self.turn(simd, index, plan, intents, motion);
                 }
                 let mut limits = Limits::new(simd, Swerve::new(plan));
                 for (index, (motion, gap)) in (job * CHUNK / LANES..).zip(motions.iter_mut().zip(gaps)) {
+                    prefetch(std::slice::from_ref(gap), 2);
                     self.walk(simd, index, (plan, state), &mut limits, motion, gap);
                 }
             });
@@ -196,13 +204,16 @@ impl Ground {
     #[inline(always)]
     fn turn<S: Simd>(&self, simd: S, index: usize, plan: &Plan, intents: &Intents, motion: &mut Motion) {
         let mut walkers = Walkers::new(simd, &self.records, index, &self.packets[index], plan.dt);
-        let [_, [x, z, _, _]] = transpose_pairs(simd, &intents.wishes, self.neighbours.packet(index));
+        let mut look = V2::zero(simd);
+        if intents.has_looks {
+            [look.x, look.z, _, _] = transpose(simd, &intents.wishes[1], self.neighbours.packet(index));
+        }
         let yaw = load(simd, &motion.yaw);
         if plan.herds_on_ground {
             walkers.want =
                 (walkers.want + self.herd(index, plan, intents, &walkers, yaw)).at_most(walkers.top);
         }
-        let (yaw, stride) = walkers.face(V2 { x, z }, yaw);
+        let (yaw, stride) = walkers.face(look, yaw);
         (motion.velocity, motion.yaw, motion.stride) = (walkers.want.rows(), yaw.row(), stride.row());
     }
 
@@ -229,7 +240,7 @@ impl Ground {
         let stride = load(simd, &motion.stride);
         if !motion.is_hemmed_in && packet.walls.is_empty() && !packet.has_giants {
             let want = walkers.pace(splat(simd, 0.0), gap, stride);
-            if walkers.have_room(want, &self.records, list) {
+            if walkers.have_room(want, gap, &self.records, list) {
                 limits.clear();
                 let velocity = limits.nearest_to(want, &walkers, gap);
                 motion.velocity = limits.settle(velocity, &walkers, None).rows();
@@ -298,10 +309,13 @@ impl Ground {
         velocities: &mut [Vec3],
         angles: &mut [Vec3],
     ) {
-        let slots = self.neighbours.slot_of.get(ids).unwrap_or_default().iter().zip(present);
-        for ((&slot, &present), (velocity, angles)) in slots.zip(velocities.iter_mut().zip(angles)) {
+        let (slot_of, motions) = (&self.neighbours.slot_of[..], &self.motions[..]);
+        let slots = slot_of.get(ids.clone()).unwrap_or_default().iter().zip(present);
+        let agents = slots.zip(velocities.iter_mut().zip(angles));
+        for (id, ((&slot, &present), (velocity, angles))) in (ids.start..).zip(agents) {
+            prefetch(motions, slot_of.get(id + AHEAD).map_or(0, |&slot| slot as usize / LANES));
             let lane = slot as usize % LANES;
-            *velocity = match self.motions.get(slot as usize / LANES) {
+            *velocity = match motions.get(slot as usize / LANES) {
                 Some(Motion { velocity: [x, z], yaw, .. }) if present => {
                     angles.y = yaw[lane];
                     Vec3::new(x[lane], 0.0, z[lane])

@@ -12,16 +12,14 @@ use crate::state::{Poses, State};
 use crate::workers::CHUNK;
 use crate::world::{NO_FOOTING, Passing};
 
-/// An intent, changed to miss whatever the agent would hit. Walls are left to the avoid phase.
+/// Changes an intent to miss whatever the agent would hit. Walls are left to the avoid phase.
 #[inline]
-pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], intent: Intent) -> Intent {
+pub fn heed(plan: &Plan, state: &State, id: usize, vehicles: &[Passing], intent: &mut Intent) {
     if vehicles.is_empty() && plan.world.sky.is_none() {
-        intent
-    } else if plan.profile(id).kind.walks() {
-        give_way::heed(plan, state, id, vehicles, intent)
-    } else {
-        dodge::swerve(plan, state, id, vehicles, intent)
+        return;
     }
+    let change = if plan.profile(id).kind.walks() { give_way::heed } else { dodge::swerve };
+    *intent = change(plan, state, id, vehicles, *intent);
 }
 
 /// Where everybody is before moving, if moves need guarding.

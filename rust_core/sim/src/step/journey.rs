@@ -105,7 +105,7 @@ pub fn advance(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Worke
         .zip(poses.mode.chunks_mut(CHUNK).zip(poses.since.chunks_mut(CHUNK)));
     let waiting = workers.map(jobs.enumerate(), |(job, ((journeys, present), (modes, since)))| {
         let mut waiting = Vec::new();
-        if super::all_last(&lasting[job * CHUNK..][..journeys.len()]) {
+        if super::all(&lasting[job * CHUNK..][..journeys.len()]) {
             return waiting;
         }
         for (index, journey) in

@@ -2,6 +2,7 @@
 //! agent's own entry, so neither order nor threads can change the result.
 
 mod air;
+mod candidates;
 mod cells;
 mod dodge;
 mod footwork;
@@ -37,6 +38,7 @@ pub use way::Way;
 
 use crate::Agent;
 use crate::event::Log;
+use crate::lanes::dispatch;
 use crate::math::flat;
 use crate::plan::{Plan, Profile};
 use crate::state::State;
@@ -108,7 +110,10 @@ impl Intent {
 
 /// Every agent's intent, by id.
 struct Intents {
-    wishes: Vec<Wish>,
+    /// The halves of each wish lie apart, since on foot the second is seldom read.
+    wishes: [Vec<[f32; 4]>; 2],
+    /// Whether anybody on foot has had a look.
+    has_looks: bool,
     /// The three herding weights of those on foot. Empty unless somebody has any.
     herding: Vec<[f32; 4]>,
     lasting: Vec<bool>,
@@ -125,7 +130,8 @@ impl Scratch {
     pub fn new(plan: &Plan) -> Self {
         let agents = plan.bodies.len();
         let intents = Intents {
-            wishes: vec![Wish::default(); agents],
+            wishes: Wish::default().map(|half| vec![half; agents]),
+            has_looks: false,
             herding: vec![[0.0; 4]; if plan.herds_on_ground { agents } else { 0 }],
             lasting: vec![false; agents],
         };
@@ -178,29 +184,38 @@ impl Scratch {
 
     /// Works out what each agent wants.
     pub fn steer(&mut self, plan: &Plan, state: &State, workers: &Workers) {
-        let Intents { wishes, herding, lasting } = &mut self.intents;
+        let Intents { wishes: [firsts, seconds], has_looks, herding, lasting } = &mut self.intents;
         let vehicles = plan.world.traffic.at(state.step);
         let herding = herding.chunks_mut(CHUNK).chain(std::iter::repeat_with(Default::default));
-        let jobs = wishes.chunks_mut(CHUNK).zip(lasting.chunks_mut(CHUNK)).zip(herding);
-        workers.map(jobs.enumerate(), |(job, ((wishes, lasting), herding))| {
-            if all_last(lasting) {
-                return;
+        let wishes = firsts.chunks_mut(CHUNK).zip(seconds.chunks_mut(CHUNK));
+        let jobs = wishes.zip(lasting.chunks_mut(CHUNK)).zip(herding);
+        let looks = workers.map(jobs.enumerate(), |(job, (((firsts, seconds), lasting), herding))| {
+            let mut looks = false;
+            if all(lasting) {
+                return looks;
             }
             for (index, lasts) in lasting.iter_mut().enumerate().filter(|(_, lasts)| !**lasts) {
                 let id = job * CHUNK + index;
-                let intent = guard::heed(plan, state, id, &vehicles, steer::intent(plan, state, id));
-                wishes[index] = intent.wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
+                let mut intent = steer::intent(plan, state, id);
+                guard::heed(plan, state, id, &vehicles, &mut intent);
+                [firsts[index], seconds[index]] =
+                    intent.wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
+                looks |= intent.look != Vec2::ZERO;
                 *lasts = intent.lasts;
                 if let Some(herding) = herding.get_mut(index) {
                     herding[..3].copy_from_slice(&intent.herding);
                 }
             }
+            looks
         });
+        *has_looks |= looks.contains(&true);
     }
 
     /// Replaces what an agent wants of this step.
     pub fn overrule(&mut self, plan: &Plan, state: &State, id: usize, intent: Intent) {
-        self.intents.wishes[id] = intent.wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
+        let [firsts, seconds] = &mut self.intents.wishes;
+        [firsts[id], seconds[id]] = intent.wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
+        self.intents.has_looks |= intent.look != Vec2::ZERO;
         self.intents.lasting[id] = false;
     }
 
@@ -243,9 +258,16 @@ impl Scratch {
                 } else {
                     self.air.hand_back(ids, present, velocities, &mut angles[run]);
                 }
-                travel(plan, profile, positions, velocities, footing);
+                let is_free = footing.is_empty()
+                    && dispatch!(workers.level(), _simd => travel_freely(plan, profile, positions, velocities));
+                if !is_free {
+                    travel(plan, profile, positions, velocities, footing);
+                }
+                if plan.world.wrap.is_some() {
+                    positions.iter_mut().for_each(|position| *position = plan.world.wrapped(*position));
+                }
             }
-            count_distance(walked, velocities, &yaws, angles, plan.dt);
+            dispatch!(workers.level(), _simd => count_distance(walked, velocities, &yaws, angles, plan.dt));
         });
     }
 
@@ -258,12 +280,13 @@ impl Scratch {
     }
 }
 
-/// Whether all these intents last, as on most steps they do. With no early way out, it takes many at a time.
-fn all_last(lasting: &[bool]) -> bool {
-    lasting.iter().fold(true, |all, &lasts| all & lasts)
+/// Whether all are true, where they mostly are. With no early way out, it takes many at a time.
+fn all(flags: &[bool]) -> bool {
+    flags.iter().fold(true, |all, &flag| all & flag)
 }
 
 /// Adds a step's travel and turn to each agent's count, which is all that its gait needs of the past.
+#[inline(always)]
 fn count_distance(walked: &mut [u16], velocities: &[Vec3], yaws: &[f32], angles: &[Vec3], dt: f32) {
     // Adding this rounds a float to a whole number in its low bits, which takes no branch.
     const ROUNDER: f32 = (1 << 23) as f32;
@@ -273,6 +296,28 @@ fn count_distance(walked: &mut [u16], velocities: &[Vec3], yaws: &[f32], angles:
         let metres = (way.length_squared() + turn * turn).sqrt();
         *walked = walked.wrapping_add((metres / Agent::WALKED_UNIT + ROUNDER).to_bits() as u16);
     }
+}
+
+/// Seconds ahead at which a group heeds its box. A flyer eases up to the walls.
+fn foresight(plan: &Plan, profile: &Profile) -> f32 {
+    if profile.kind.walks() { plan.dt } else { dodge::GLANCE.max(plan.dt) }
+}
+
+/// Moves agents of one group, if their box stops none of them. With no branch, it takes many at a time.
+#[inline(always)]
+fn travel_freely(plan: &Plan, profile: &Profile, positions: &mut [Vec3], velocities: &[Vec3]) -> bool {
+    let (dt, foresight, mut is_free) = (plan.dt, foresight(plan, profile), true);
+    if let Some(container) = profile.container {
+        for (position, velocity) in positions.iter().zip(velocities) {
+            is_free &= container.holds(*position + *velocity * foresight);
+        }
+    }
+    if is_free {
+        for (position, velocity) in positions.iter_mut().zip(velocities) {
+            *position += *velocity * dt;
+        }
+    }
+    is_free
 }
 
 /// Moves agents of one group. Where the ground or the box changes a move, the velocity follows.
@@ -285,8 +330,7 @@ fn travel(
 ) {
     let (world, dt, container) = (&plan.world, plan.dt, profile.container);
     let ground = world.ground.as_ref().filter(|_| !footing.is_empty());
-    // A flyer eases up to the walls of its box.
-    let foresight = if profile.kind.walks() { dt } else { dodge::GLANCE.max(dt) };
+    let foresight = foresight(plan, profile);
     for (index, (position, velocity)) in positions.iter_mut().zip(velocities).enumerate() {
         let soon = *position + *velocity * foresight;
         let mut to = *position + *velocity * dt;
@@ -305,8 +349,5 @@ fn travel(
             }
         }
         *position = to;
-    }
-    if world.wrap.is_some() {
-        positions.iter_mut().for_each(|position| *position = world.wrapped(*position));
     }
 }

@@ -3,29 +3,21 @@
 //! Agents are sorted into *slots*, and eight slots make a *packet* that one set of lanes works on. The lists last
 //! for a few steps. On an endless plane, agents near an edge also fill *ghost* slots beyond the opposite one.
 
-use std::ops::Range;
-
 use glam::{UVec3, Vec2, Vec3};
 
-use super::ranking::{BATCH, rank};
+use super::candidates::{Candidates, Vicinity};
 use super::strips::Strips;
-use crate::Workers;
 use crate::lanes::*;
 use crate::math::{flat, level};
 use crate::plan::Plan;
-use crate::state::State;
+use crate::state::{Poses, State};
 use crate::workers::CHUNK;
+use crate::{Mode, Workers};
 
 /// In place of the slot of an agent that is in none.
 pub const NO_SLOT: u32 = u32::MAX;
 /// Where the empty slot is: far enough to be ignored, near enough to square.
 pub const FAR: f32 = 1e8;
-/// The low bits of a candidate's sort key hold its number, and the rest its squared distance.
-const NUMBER: u32 = (1 << 11) - 1;
-/// The most candidates of one packet.
-const ROOM: usize = NUMBER as usize + 1;
-/// The most candidates taken from one strip, so that a heap on one point costs no more than a crowd.
-const STRIP_LIMIT: usize = 128;
 
 /// The slots of each lane's neighbours, nearest first. A short list ends in the empty slot.
 pub type List<const K: usize> = [[u32; LANES]; K];
@@ -45,7 +37,7 @@ pub struct Neighbours<const K: usize, const WALKS: bool> {
     pub slot_of: Vec<u32>,
     /// By packet.
     pub lists: Vec<List<K>>,
-    /// By slot: x, y and z at the search, and the head start that a wide body gets in the ranking.
+    /// By slot: x, y and z at the search, and the head start by which a wide body ranks by its edge.
     places: Vec<[f32; 4]>,
     /// By slot: what [`nudge`] gives its agent.
     nudges: Vec<Vec3>,
@@ -108,7 +100,7 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         list.map_while(move |row| Some(*self.ids.get(row[slot % LANES] as usize)? as usize))
     }
 
-    /// Fills one record for each slot, from its id and where the others see that agent now: nudged, and on the side
+    /// Fills one record for each slot, from the slot, its id and where the others see that agent now: nudged, and on the side
     /// of any edge where it was found. The empty slot and those who have left get `nobody`.
     #[inline]
     pub fn fill_records<R: Copy + Send + Sync>(
@@ -116,27 +108,27 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         (plan, state, workers): (&Plan, &State, &Workers),
         records: &mut Vec<R>,
         nobody: R,
-        record: impl Fn(usize, Vec3) -> R + Sync,
+        record: impl Fn(usize, usize, Vec3) -> R + Sync,
     ) {
         let slots = self.empty_slot();
         records.resize(slots + 1, nobody);
         records[slots] = nobody;
+        let has_absent = !super::all(&state.poses.present);
         let jobs = records[..slots].chunks_mut(4 * CHUNK).zip((0..).step_by(4 * CHUNK));
         workers.map(jobs, |(records, first)| {
             let (positions, present) = (&state.poses.position[..], &state.poses.present[..]);
             let slots = self.ids[first..].iter().zip(&self.nudges[first..]).zip(&self.places[first..]);
             let wraps = plan.world.wrap.is_some();
-            for (entry, ((&id, nudge), found)) in records.iter_mut().zip(slots) {
+            for (slot, (entry, ((&id, nudge), found))) in (first..).zip(records.iter_mut().zip(slots)) {
                 let mut at = positions[id as usize] + nudge;
                 if wraps {
                     at = Vec3::from_slice(found) + plan.world.offset(Vec3::from_slice(found), at);
                 }
-                *entry = record(id as usize, at);
+                *entry = record(slot, id as usize, at);
             }
-            for (entry, _) in
-                records.iter_mut().zip(&self.ids[first..]).filter(|(_, id)| !present[**id as usize])
-            {
-                *entry = nobody;
+            if has_absent {
+                let slots = records.iter_mut().zip(&self.ids[first..]);
+                slots.filter(|(_, id)| !present[**id as usize]).for_each(|(entry, _)| *entry = nobody);
             }
         });
     }
@@ -169,29 +161,44 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         (self.lists, self.sights) = (lists, sights);
     }
 
-    /// Fills the slots.
-    fn sort(&mut self, plan: &Plan, state: &State, workers: &Workers) {
-        self.unsorted.clear();
-        self.unsorted_ids.clear();
-        let mut total_sight = 0.0;
-        for (group, profile) in
-            plan.profiles.iter().enumerate().filter(|(_, profile)| profile.kind.walks() == WALKS)
-        {
+    /// Lists those who take a slot, by id, and gives the sum of their sights.
+    fn enlist(&mut self, plan: &Plan, state: &State, workers: &Workers) -> f64 {
+        let mut runs = Vec::new();
+        for (group, profile) in plan.profiles.iter().enumerate().filter(|it| it.1.kind.walks() == WALKS) {
             self.slot_of[profile.ids.clone()].fill(NO_SLOT);
-            if state.battle.carried(group).is_some() {
-                continue;
-            }
-            for id in profile
-                .ids
-                .clone()
-                .filter(|&id| state.poses.present[id] && state.poses.mode[id] != crate::Mode::DEAD)
-            {
-                let place = state.poses.position[id] + nudge(id as u32);
-                self.unsorted.push([place.x, place.y, place.z, self.head_start(plan.cast.radii[id])]);
-                self.unsorted_ids.push(id as u32);
-                total_sight += f64::from(state.sight[id].min(self.sight[1]));
+            if state.battle.carried(group).is_none() {
+                let firsts = profile.ids.clone().step_by(4 * CHUNK);
+                runs.extend(firsts.map(|first| first..profile.ids.end.min(first + 4 * CHUNK)));
             }
         }
+        let Poses { position, present, mode, .. } = &state.poses;
+        let counts = workers.map(runs.iter().cloned(), |ids| {
+            let agents = present[ids.clone()].iter().zip(&mode[ids]);
+            agents.filter(|&(&present, &mode)| present & (mode != Mode::DEAD)).count()
+        });
+        self.unsorted.resize(counts.iter().sum(), [0.0; 4]);
+        self.unsorted_ids.resize(self.unsorted.len(), 0);
+        let (mut places, mut ids) = (&mut self.unsorted[..], &mut self.unsorted_ids[..]);
+        let jobs = runs.into_iter().zip(counts).filter_map(|(run, count)| {
+            Some((run, places.split_off_mut(..count)?, ids.split_off_mut(..count)?))
+        });
+        let (least_radius, furthest) = (self.radii[0], self.sight[1]);
+        let sights = workers.map(jobs, |(run, places, ids)| {
+            let (agents, mut sum) = (run.filter(|&id| present[id] && mode[id] != Mode::DEAD), 0.0);
+            for (id, (place, entry)) in agents.zip(places.iter_mut().zip(ids)) {
+                let head_start = if WALKS { plan.cast.radii[id] - least_radius } else { 0.0 };
+                (*place, *entry) =
+                    ((position[id] + nudge(id as u32)).extend(head_start).to_array(), id as u32);
+                sum += f64::from(state.sight[id].min(furthest));
+            }
+            sum
+        });
+        sights.into_iter().sum()
+    }
+
+    /// Fills the slots.
+    fn sort(&mut self, plan: &Plan, state: &State, workers: &Workers) {
+        let total_sight = self.enlist(plan, state, workers);
         let agents = self.unsorted.len();
         if let Some(size) = plan.world.wrap {
             self.add_ghosts(size);
@@ -200,13 +207,14 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         let padded = self.used.next_multiple_of(LANES);
         self.ids.resize(padded, 0);
         self.nudges.resize(padded, Vec3::ZERO);
-        self.places.resize(padded + 1, [0.0; 4]);
+        // Places are read eight at a time, from any slot.
+        self.places.resize(padded + LANES, [0.0; 4]);
         self.places[padded] = [FAR, 0.0, FAR, 0.0];
         if agents == 0 {
             return;
         }
         let width = 1.15 * total_sight as f32 / agents as f32;
-        self.strips.sort(&self.unsorted, width.max(self.sight[1] / 8.0), WALKS);
+        self.strips.sort(&self.unsorted, width.max(self.sight[1] / 8.0), WALKS, workers);
         let jobs = self
             .ids
             .chunks_mut(4 * CHUNK)
@@ -238,11 +246,6 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         WALKS && self.radii[1] > 1.6 * self.radii[0]
     }
 
-    /// What to take off a body's distance, so that a wide one ranks by its edge and not its middle.
-    fn head_start(&self, radius: f32) -> f32 {
-        if WALKS { radius - self.radii[0] } else { 0.0 }
-    }
-
     fn add_ghosts(&mut self, size: Vec2) {
         let margin = Vec2::splat(self.sight[1]).min(size / 2.0);
         for index in 0..self.unsorted.len() {
@@ -265,99 +268,61 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
 
     #[inline(always)]
     fn search_packets<S: Simd>(&self, simd: S, first: usize, lists: &mut [List<K>], sights: &mut [Row]) {
-        let mut found = Candidates { keys: [[0; LANES]; ROOM + BATCH], slots: [0; ROOM], count: 0 };
-        found.slots[NUMBER as usize] = self.empty_slot() as u32;
+        let mut found = Candidates::new(self.empty_slot());
         for (index, (list, sights)) in lists.iter_mut().zip(sights).enumerate() {
             let sight = load(simd, sights);
-            let bound: U<S> = (sight * sight).bits() | NUMBER;
-            self.gather_candidates(simd, first + index, sight, bound, &mut found);
-            found.keys[found.count..][..BATCH].fill(bound.row());
-            let best: [U<S>; K] = rank(found.keys[..found.count + BATCH - 1].as_chunks().0, bound);
-            for (row, kept) in list.iter_mut().zip(best) {
-                *row = kept.row();
-            }
-            for entry in list.as_flattened_mut() {
-                *entry = found.slots[(*entry & NUMBER) as usize];
-            }
-            let full = best[K - 1].lt(bound);
-            let next =
-                full.select(best[K - 1].as_float().sqrt() * if WALKS { 1.12 } else { 1.08 }, sight * 1.3);
+            self.gather_candidates(first + index, sight, &mut found);
+            let (full, furthest) = found.nearest(sight, list);
+            let next = full.select(furthest * if WALKS { 1.12 } else { 1.08 }, sight * 1.3);
             *sights = next.max(self.sight[0]).min(self.sight[1]).row();
         }
     }
 
-    /// Lists those within sight of any lane of a packet.
+    /// Lists those who may be within sight of any lane of a packet.
     #[inline(always)]
-    fn gather_candidates<S: Simd>(
-        &self,
-        simd: S,
-        packet: usize,
-        sight: F<S>,
-        bound: U<S>,
-        found: &mut Candidates,
-    ) {
+    fn gather_candidates<S: Simd>(&self, packet: usize, sight: F<S>, found: &mut Candidates) {
+        let (simd, places) = (sight.simd, &self.places[..]);
         let (base, own) = (packet * LANES, slots_of(simd, packet));
-        let [x, y, z, _] = transpose(simd, &self.places, &own.row());
-        let reach = (sight + if self.ranks_by_edge() { self.head_start(self.radii[1]) } else { 0.0 }).row();
+        let [x, y, z, _] = transpose(simd, places, &own.row());
+        let reach = (sight + if self.ranks_by_edge() { self.radii[1] - self.radii[0] } else { 0.0 }).row();
         let end = (base + LANES).min(self.used);
-        found.count = 0;
+        found.clear();
         // A packet may span the end of a strip or a gap in it. Each unbroken run looks round itself.
         let mut from = base;
         while from < end {
             let to = self.strips.end_of_run(from, end);
-            let in_run = !own.lt(from as u32) & own.lt(to as u32);
-            let seekers = V3 { x: in_run.select(x, FAR), y, z };
-            let [low, high] = self.strips.cells_round(&self.places[from..to], &reach[from - base..]);
+            let [low, high] = self.strips.cells_round(&places[from..to], &reach[from - base..]);
+            let vicinity = Vicinity::new(simd, &places[from..to], &reach);
             for strip_y in low.y..high.y + 1 {
                 for strip_z in low.z..high.z + 1 {
                     let stretch = self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x);
-                    let stretch = limited(stretch, from, NUMBER as usize - found.count);
-                    self.sift(seekers, stretch, bound, found);
+                    // In space, the corners of the cells are nearly half of them.
+                    found.list(stretch, from, (!WALKS).then_some((&vicinity, places)));
                 }
             }
+            let in_run = !own.lt(from as u32) & own.lt(to as u32);
+            self.measure(V3 { x: in_run.select(x, FAR), y, z }, found);
             from = to;
         }
     }
 
-    /// Adds the slots of a stretch that are within the `bound` of any of the `seekers`.
+    /// Finds how far the candidates that were last listed are from the `seekers`.
     #[inline(always)]
-    fn sift<S: Simd>(&self, seekers: V3<S>, stretch: Range<usize>, bound: U<S>, found: &mut Candidates) {
-        let (mut count, storey) = (found.count, (4.0 * self.radii[1]).max(1.9));
-        for (slot, other) in (stretch.start as u32..).zip(&self.places[stretch]) {
+    fn measure<S: Simd>(&self, seekers: V3<S>, found: &mut Candidates) {
+        let (places, storey, by_edge) =
+            (&self.places[..], (4.0 * self.radii[1]).max(1.9), self.ranks_by_edge());
+        for (slot, key) in found.unmeasured() {
+            let other = &places[slot];
             let (dx, dy, dz) = (seekers.x - other[0], seekers.y - other[1], seekers.z - other[2]);
             let level = dx * dx + dz * dz;
             let squared = if WALKS { dy.abs().lt(storey).keep(level) } else { level + dy * dy };
             let mut rank = squared;
-            if self.ranks_by_edge() {
+            if by_edge {
                 let to_edge = (squared.sqrt() - other[3]).max(0.0);
                 rank = to_edge * to_edge;
             }
             // Zero is the seeker itself, or somebody on another floor.
-            let key = squared.gt(0.0).select(rank, f32::MAX).bits() & !NUMBER;
-            found.keys[count % ROOM] = (key | count as u32).row();
-            found.slots[count % ROOM] = slot;
-            count += usize::from(key.lt(bound).any());
+            *key = squared.gt(0.0).select(rank, f32::MAX).bits().row();
         }
-        found.count = count;
     }
-}
-
-/// Those who might be among a packet's neighbours.
-#[repr(C, align(32))]
-struct Candidates {
-    keys: [[u32; LANES]; ROOM + BATCH],
-    slots: [u32; ROOM],
-    count: usize,
-}
-
-/// A stretch cut to the limit and to the `room` left, round the slot `own` if it holds that, else round its middle.
-#[inline(always)]
-fn limited(stretch: Range<usize>, own: usize, room: usize) -> Range<usize> {
-    let most = STRIP_LIMIT.min(room);
-    if stretch.len() <= most {
-        return stretch;
-    }
-    let centre = if stretch.contains(&own) { own } else { stretch.start.midpoint(stretch.end) };
-    let start = centre.saturating_sub(most / 2).clamp(stretch.start, stretch.end - most);
-    start..start + most
 }

@@ -4,16 +4,19 @@ use crate::lanes::*;
 
 /// Keys that are taken in together.
 pub const BATCH: usize = 8;
+/// The low bits of a key, which give way to its number.
+pub const NUMBER: u32 = (1 << 11) - 1;
 
-/// The `K` smallest keys below `bound` in order, and then `bound` for any that are lacking. `K` is from 8 to 20.
+/// The `K` smallest keys below `bound`, numbered and in order, and then `bound` for any that are lacking. `K` is from 8 to 20.
 #[inline(always)]
 pub fn rank<S: Simd, const K: usize>(batches: &[[[u32; LANES]; BATCH]], bound: U<S>) -> [U<S>; K] {
     const { assert!(K >= BATCH && K <= 20) };
     let mut best = [bound; K];
-    for batch in batches {
+    for (first, batch) in (0..).step_by(BATCH).zip(batches) {
+        let first = U::load(bound.simd, [first; LANES]);
         let mut keys = [bound; BATCH];
-        for (key, row) in keys.iter_mut().zip(batch) {
-            *key = U::load(bound.simd, *row);
+        for (number, (key, row)) in (0u32..).zip(keys.iter_mut().zip(batch)) {
+            *key = U::load(bound.simd, *row) & !NUMBER | first | number;
         }
         sort(&mut keys);
         // What is left rises and then falls, which Batcher's bitonic merge puts in order.

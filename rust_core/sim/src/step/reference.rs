@@ -64,8 +64,8 @@ impl Crowd {
     fn step(&mut self, intent: impl Fn(usize) -> Intent) -> Vec<Vec3> {
         let Self { plan, state, scratch, workers } = self;
         scratch.perceive(plan, state, workers);
-        for (id, wish) in scratch.intents.wishes.iter_mut().enumerate() {
-            *wish = intent(id).wish(plan.profile(id).kind.walks(), state.poses.velocity[id]);
+        for id in 0..plan.bodies.len() {
+            scratch.overrule(plan, state, id, intent(id));
         }
         scratch.avoid(plan, state, workers);
         let mut next = state.clone();

@@ -20,7 +20,10 @@ const PARTED: f32 = 2.5;
 #[inline]
 pub fn arrive(offset: Vec3, speed: f32, dt: f32) -> Vec3 {
     let distance = offset.length();
-    offset * (speed.min((2.0 * BRAKING * distance).sqrt()) / distance.max(1e-6)).min(5.0).min(0.5 / dt)
+    // Most are far off, and need not wait for a second root.
+    let speed =
+        if speed * speed < BRAKING * distance { speed } else { speed.min((2.0 * BRAKING * distance).sqrt()) };
+    offset * (speed / distance.max(1e-6)).min(5.0).min(0.5 / dt)
 }
 
 /// What one agent wants.
@@ -144,7 +147,7 @@ struct Steering<'a> {
 }
 
 impl Steering<'_> {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, velocity: Vec3, weight: f32) {
         let velocity = if self.profile.kind.walks() { velocity } else { self.turning(velocity) };
         self.sum += velocity * weight;
@@ -159,19 +162,22 @@ impl Steering<'_> {
     }
 
     /// A flyer asked to go backwards or straight up would only brake: it is asked to turn, or to spiral, instead.
+    #[inline(always)]
     fn turning(&self, wanted: Vec3) -> Vec3 {
         let (ahead, across) = (flat(self.velocity), flat(wanted));
         let steep = wanted.y * wanted.y > across.length_squared();
-        if ahead.dot(across) >= 0.0 && !steep {
-            return wanted;
-        }
-        let ahead = self.forward();
+        if ahead.dot(across) >= 0.0 && !steep { wanted } else { Self::turned(wanted, self.forward(), steep) }
+    }
+
+    fn turned(wanted: Vec3, ahead: Vec2, steep: bool) -> Vec3 {
+        let across = flat(wanted);
         let side = right_of(ahead) * if ahead.perp_dot(across) >= 0.0 { 1.0 } else { -1.0 };
         let way = if ahead.dot(across) < 0.0 { side } else { across.normalize_or(ahead) };
         let way = if steep { (way + ahead).normalize_or(ahead) } else { way };
         level(way * across.length().max(wanted.y.abs())).with_y(wanted.y).clamp_length_max(wanted.length())
     }
 
+    #[inline]
     fn forward(&self) -> Vec2 {
         flat(self.velocity).try_normalize().unwrap_or_else(|| heading(self.state.poses.angles[self.id].y))
     }
@@ -249,6 +255,7 @@ impl Steering<'_> {
     }
 
     /// Heads for a point that drifts about a circle ahead.
+    #[inline(always)]
     fn wander(&mut self, weight: f32) {
         if weight > 0.0 {
             let drift = self.body.key.drift(self.state.step as f32 * self.plan.dt * 0.5);
@@ -318,6 +325,7 @@ impl Steering<'_> {
     }
 
     /// Turns away from the walls of the box, early enough to miss them.
+    #[inline(always)]
     fn stay_inside(&mut self, container: &Container) {
         let turn = self.profile.turning_radius(self.body.speed).max(self.profile.spacing);
         let margin = (container.half * 0.6).min(Vec3::new(4.0, 2.0, 4.0) * turn).max(Vec3::splat(1e-3));

@@ -7,6 +7,11 @@ use std::ops::Range;
 
 use glam::{UVec3, Vec3};
 
+use crate::Workers;
+use crate::workers::CHUNK;
+
+/// Points in one job, each of which takes little work.
+const JOB: usize = 8 * CHUNK;
 /// Cells along X in the width of one strip.
 const FINE: f32 = 4.0;
 /// The most cells between two points that are searched for together.
@@ -35,8 +40,10 @@ pub struct Strips {
 
 impl Strips {
     /// Sorts points into strips of about `width`. With `level`, heights are ignored.
-    pub fn sort(&mut self, points: &[[f32; 4]], width: f32, level: bool) {
-        let [low, high] = bounds(points.iter().map(|&point| (point, 0.0)));
+    pub fn sort(&mut self, points: &[[f32; 4]], width: f32, level: bool, workers: &Workers) {
+        let corners =
+            workers.map(points.chunks(JOB), |points| bounds(points.iter().map(|&point| (point, 0.0))));
+        let [low, high] = bounds(corners.as_flattened().iter().map(|it| (it.extend(0.0).to_array(), 0.0)));
         self.low = low;
         self.scale = Vec3::new(FINE, if level { 0.0 } else { 1.0 }, 1.0) / width;
         let keys = loop {
@@ -50,11 +57,15 @@ impl Strips {
             self.scale /= 2.0;
         };
         let mut entries = std::mem::take(&mut self.entries);
-        entries.clear();
-        let entry = |(index, point): (u64, &[f32; 4])| {
-            self.key(self.cell(Vec3::from_slice(point))) << INDEX_BITS | index
-        };
-        entries.extend((0..).zip(points).map(entry));
+        entries.resize(points.len(), 0);
+        workers.map(
+            entries.chunks_mut(JOB).zip(points.chunks(JOB)).enumerate(),
+            |(job, (entries, points))| {
+                for (index, (entry, point)) in (job * JOB..).zip(entries.iter_mut().zip(points)) {
+                    *entry = self.key(self.cell(Vec3::from_slice(point))) << INDEX_BITS | index as u64;
+                }
+            },
+        );
         self.entries = entries;
         if keys <= TABLE_CELLS * points.len() as u64 {
             return self.sort_by_digit(keys as usize, |key| key);
@@ -137,7 +148,7 @@ impl Strips {
 
 /// The corners of the box round some points, each with a margin.
 #[inline(always)]
-fn bounds(points: impl Iterator<Item = ([f32; 4], f32)>) -> [Vec3; 2] {
+pub fn bounds(points: impl Iterator<Item = ([f32; 4], f32)>) -> [Vec3; 2] {
     let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
     for (point, margin) in points {
         for axis in 0..4 {

@@ -3,7 +3,7 @@
 //! A wall lies wholly beyond the line through its nearest point, so a step that stays on this side of that line
 //! cannot cross it, however thin the wall and however long the step.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::orca::HalfPlane;
 use crate::lanes::*;
@@ -19,12 +19,16 @@ pub const WALL_FORESIGHT: f32 = 0.2;
 /// Lists, in order, the walls that any of these agents could reach before the next search.
 pub fn find_near(walls: &Walls, places: &[Vec2; LANES], near: &mut Vec<u32>) {
     near.clear();
-    let mut last = None;
-    // A packet lies along a strip, so it seldom comes back to a cell.
-    for cell in places.iter().map(|&place| walls.cell_of(place)) {
-        if last.replace(cell) != Some(cell) {
-            near.extend(walls.near(cell));
+    let (low, high) =
+        places.iter().fold((places[0], places[0]), |(low, high), &at| (low.min(at), high.max(at)));
+    let (low, high) = (walls.cell_of(low), walls.cell_of(high));
+    // A packet mostly lies along a strip, in fewer cells than it has lanes.
+    if (high.as_vec2() - low.as_vec2() + 1.0).element_product() <= LANES as f32 {
+        for z in low.y..high.y + 1 {
+            (low.x..high.x + 1).for_each(|x| near.extend(walls.near(IVec2::new(x, z))));
         }
+    } else {
+        places.iter().for_each(|&place| near.extend(walls.near(walls.cell_of(place))));
     }
     near.sort_unstable();
     near.dedup();
@@ -66,6 +70,12 @@ impl<'a, S: Simd> Near<'a, S> {
         Self { all: &plan.world.walls.all, near, position, height, radius, dt: plan.dt }
     }
 
+    /// How many walls each steers by.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.near.len().min(NEAREST_WALLS)
+    }
+
     /// The way out from a wall, and the gap between it and the body.
     #[inline(always)]
     fn gap(&self, index: u32) -> (V2<S>, F<S>) {
@@ -74,9 +84,11 @@ impl<'a, S: Simd> Near<'a, S> {
         let along = from_start.dot(V2::splat(simd, wall.inverse)).max(0.0).min(1.0);
         let out = from_start - V2::splat(simd, wall.span) * along;
         let distance = out.length();
+        let (mut normal, is_off) = (out * distance.recip(), distance.gt(1e-7));
         // One placed exactly on the line leaves by its right side.
-        let side = V2::splat(simd, wall.span.perp().normalize_or(glam::Vec2::X));
-        let normal = (out * distance.recip()).or(distance.gt(1e-7), side);
+        if (!is_off).any() {
+            normal = normal.or(is_off, V2::splat(simd, wall.span.perp().normalize_or(Vec2::X)));
+        }
         let applies = self.height.ge(wall.heights[0]) & self.height.le(wall.heights[1]);
         (normal, applies.select(distance - self.radius - wall.radius, 1e5))
     }

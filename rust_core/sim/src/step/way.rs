@@ -58,7 +58,7 @@ pub fn leaves(profile: &Profile, ways: &[Way], id: usize) -> bool {
 pub fn find(plan: &Plan, state: &mut State, lasting: &[bool], workers: &Workers) {
     let State { step, poses, ways, .. } = state;
     workers.map(ways.chunks_mut(CHUNK).enumerate(), |(job, ways)| {
-        if lasting.get(job * CHUNK..job * CHUNK + ways.len()).is_some_and(super::all_last) {
+        if lasting.get(job * CHUNK..job * CHUNK + ways.len()).is_some_and(super::all) {
             return;
         }
         for (id, way) in (job * CHUNK..).zip(ways) {
