@@ -18,6 +18,11 @@ impl Plan {
         idle_keys(scene, log);
         cramped_groups(scene, log);
         let containers = self.world.traffic.containers(0);
+        for (container, vehicle) in containers.iter().zip(scene.containers()) {
+            if let (edges @ 1.., Some(mesh)) = (container.open_edges(), vehicle.mesh()) {
+                log.warn(0, format!("the container {mesh:?} has {edges} open edges, and agents may get out there: fill its holes"));
+            }
+        }
         for (troupe, brain) in self.cast.groups.iter().zip(&self.wits.brains) {
             let (Some(brain), name, starts) = (brain, &troupe.name, &starts[troupe.ids.clone()]) else {
                 continue;
@@ -25,7 +30,7 @@ impl Plan {
             let is_out = |start: &&Vec3| brain.containers.iter().any(|&it| !containers[it].contains(**start));
             let outside = starts.iter().filter(is_out).count();
             if outside > 0 && !troupe.kind.walks() {
-                log.warn(0, format!("group {name:?}: {outside} start outside their container, and are held only once they are in it; move the group (a box stands on its `path`), or close any holes in the mesh"));
+                log.warn(0, format!("group {name:?}: {outside} start outside their container, and are held only once they are in it; move the group (a box stands on its `path`)"));
             }
             let sought = self.wits.modes.iter().filter_map(|mode| mode.seeks);
             let sought = sought.chain(brain.actions.iter().filter_map(|action| action.at));

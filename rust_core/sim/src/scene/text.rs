@@ -82,6 +82,8 @@ fn syntax_message(complaint: &str, source: &str) -> String {
         ": write a path with / or in 'single quotes'"
     } else if source.contains(['\u{a0}', '\u{2212}']) {
         ": retype the line, which holds a typographic space or minus"
+    } else if TABLES.iter().any(|it| it.repeats && source.trim().starts_with(&format!("[{}]", it.name))) {
+        ": give each header of this kind double brackets"
     } else {
         ""
     };

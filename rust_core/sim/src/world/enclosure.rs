@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crowdsim_geometry::{Pose, Tree};
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 /// The most pushes that bring a body clear of the walls. A corner takes one for each of its faces.
 const PUSHES: usize = 6;
@@ -70,6 +71,22 @@ impl<'a> Enclosure<'a> {
 
     pub fn contains(&self, point: Vec3) -> bool {
         self.shape.contains(self.pose.undo(point))
+    }
+
+    /// How many edges have a face on one side only. Corners at one place count as one, so seams are closed.
+    pub fn open_edges(&self) -> usize {
+        let mut open = FxHashSet::default();
+        for face in self.shape.triangles() {
+            // Adding zero turns -0 into 0.
+            let [a, b, c] = face.map(|corner| (corner + 0.0).to_array().map(f32::to_bits));
+            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+                let edge = (from.min(to), from.max(to));
+                if !open.remove(&edge) {
+                    open.insert(edge);
+                }
+            }
+        }
+        open.len()
     }
 
     /// How far a point of the shape, beside one of its triangles, was carried through the world in the last step.

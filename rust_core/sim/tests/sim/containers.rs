@@ -94,3 +94,17 @@ fn a_container_that_cannot_work_says_why() {
     }
     assert!(start(&held("", "path = [[90, 5, 0]]")).warnings()[0].message.contains("100 start outside"));
 }
+
+#[test]
+fn a_hole_in_a_container_is_told_of_and_a_seam_is_not() {
+    let (mut scene, whole) = (held("", "path = [[0, 5, 0]]"), gem([12.0; 3]));
+    let corners = whole.triangles.as_flattened().iter().map(|&corner| whole.vertices[corner as usize]);
+    let vertices: Vec<DVec3> = corners.collect();
+    let mut warnings_with = |faces: u32| {
+        let triangles = (0..faces).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+        scene.assets.meshes.insert("gem".into(), Arc::new(Mesh { vertices: vertices.clone(), triangles }));
+        start(&scene).warnings().to_vec()
+    };
+    assert!(warnings_with(8).is_empty());
+    assert!(warnings_with(7)[0].message.contains("\"gem\" has 3 open edges"));
+}

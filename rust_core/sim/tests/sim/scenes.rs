@@ -29,6 +29,7 @@ fn faults_name_the_line_the_setting_and_the_cure() {
         ("path = [[1, 0, 1]]", "two or more different points"),
         ("max_speed = 1", "`max_speed` is below `speed`"),
         ("points = \"C:\\users\\p.csv\"", "write a path with /"),
+        ("[rule]\n[rule]", "double brackets"),
         ("name = “a”", "use straight quotes"),
         ("[[group]]\nkind = 'bird'\ncount = 1\nat = [200000, 0, 0]", "from the middle of the crowd"),
         ("[[group]]\ncount = 1", "line 4: group: `kind` is missing"),
