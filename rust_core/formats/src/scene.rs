@@ -46,12 +46,10 @@ pub fn load_assets(scene: &mut Scene, path: &Path) -> Result<()> {
     for file in scene.files() {
         let source = asset_path(path, &file.name);
         if !source.exists() && !is_built_in(&file.name) {
-            let message = format!(
-                "`{}` names {:?}, but there is no file {}; paths are relative to the scene file",
-                file.setting,
-                file.name,
-                source.display()
-            );
+            let is_relative = Path::new(&file.name).is_relative();
+            let hint = if is_relative { "; paths are relative to the scene file" } else { "" };
+            let (setting, name, source) = (file.setting, &file.name, source.display());
+            let message = format!("`{setting}` names {name:?}, but there is no file {source}{hint}");
             return Err(Error::in_scene(path, SceneError { line: file.line, message }));
         }
         match file.kind {

@@ -24,6 +24,7 @@ pub fn explain(plan: &Plan, state: &State, id: usize) -> String {
         lines.push(format!("it waits to start at frame {:.0}", plan.clock.frame_of(plan.bodies[id].start)));
     } else if poses.active(id) && puppet::intent(plan, state, id).is_some() {
         lines.push("it is moved by the keys on its group's `at`".into());
+        lines.extend(crate::mind::report(plan, state, id));
     } else if poses.active(id) {
         lines.extend(crate::mind::report(plan, state, id));
         subject.aims(&mut lines);
@@ -123,8 +124,13 @@ impl Subject<'_> {
             (intent.want * intent.pull).extend(intent.pull)
         };
         let rest = pull(&Weights::default());
-        let mut parts =
-            vec![(if profile.thinks { "its mind or its box" } else { "its box or its gathering" }, rest)];
+        let causes = [
+            (profile.thinks, "its mind"),
+            (profile.container.is_some(), "its box"),
+            (profile.gathering.is_some(), "its gathering"),
+        ];
+        let causes = Vec::from_iter(causes.iter().filter(|it| it.0).map(|it| it.1)).join(" or ");
+        let mut parts = vec![(causes.as_str(), rest)];
         for (index, name) in Weights::NAMES.into_iter().enumerate() {
             let mut alone = Weights::default();
             *alone.each()[index] = *weights.each()[index];

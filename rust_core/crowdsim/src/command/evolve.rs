@@ -143,9 +143,10 @@ fn in_words(task: Task, Winner { character, speed, length, scores, feat }: &Winn
     format!(
         "wrote {}: {} parts, {length:.2} m long\n\
          it {feat}, and keeps {:.0}% of its score at half the time step\n\
-         it suits a group with kind = \"{kind}\", speed = {speed:.2} and radius = {radius:.2}",
+         it suits a group with kind = \"{kind}\", speed = {speed:.2}, radius = {radius:.2} and spacing = {:.1}",
         path.display(),
         character.skeleton.joints.len(),
         100.0 * scores[1] / scores[0],
+        3.0 * radius,
     )
 }

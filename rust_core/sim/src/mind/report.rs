@@ -17,7 +17,8 @@ pub fn report(plan: &Plan, state: &State, id: usize) -> Vec<String> {
     for (&subject, percept) in brain.subjects.iter().zip(outlook.percepts).filter(|it| it.1.is_known()) {
         let (name, gap, bearing) =
             (&wits.subjects[subject].name, outlook.gap_to(percept), outlook.bearing_of(percept));
-        let place = format!("{name}, {gap:.1} m off at {:.0} degrees to the right", bearing.to_degrees());
+        let (degrees, side) = (bearing.abs().to_degrees(), if bearing < 0.0 { "left" } else { "right" });
+        let place = format!("{name}, {gap:.1} m off at {degrees:.0} degrees to the {side}");
         lines.push(match percept.clarity {
             0.0 => format!("remembers: {place}, from frame {:.0}", plan.clock.frame_of(percept.step)),
             clarity => format!("senses: {place}, with clarity {clarity:.2}"),
@@ -40,7 +41,9 @@ pub fn report(plan: &Plan, state: &State, id: usize) -> Vec<String> {
                     .map(|it| brain.actions[it].name.clone());
                 steps
                     .reduce(|all, next| format!("{all}, then {next}"))
-                    .map_or("no plan".into(), |all| format!("the plan {all}"))
+                    .map_or("no plan that it can make from what it knows".into(), |all| {
+                        format!("the plan {all}")
+                    })
             }
             (None, mode) => format!("mode {}", plan.cast.mode_name(mode.unwrap_or_default())),
         };

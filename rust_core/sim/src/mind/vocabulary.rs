@@ -143,6 +143,9 @@ impl Vocabulary {
             let misspelt =
                 || section.error("set", format!("`set` has {text:?}: write it as \"state = expression\""));
             let (name, value) = text.split_once('=').ok_or_else(misspelt)?;
+            if name.ends_with(['+', '-', '*', '/']) {
+                return Err(misspelt());
+            }
             Ok((find(section, "set", name.trim(), &self.states)?, self.parse(section, "set", value.trim())?))
         };
         section.texts("set").map(change).collect()

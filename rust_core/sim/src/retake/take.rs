@@ -238,8 +238,11 @@ impl Take {
             (_, Some((end, _)), Some(metres)) => Some(format!(
                 "is still {metres:.1} m from its approved path, which it must rejoin by frame {end}: {cure}"
             )),
-            _ if !self.via.is_empty() => {
-                Some(format!("has no time to pass through every place: move them nearer, {cure}"))
+            (_, end, _) if !self.via.is_empty() => {
+                let cure = if end.is_some() { cure } else { "or start the range earlier" };
+                Some(format!(
+                    "has no time to pass through every place, or others are in its way: move the places nearer or clear of them, {cure}"
+                ))
             }
             _ => None,
         }

@@ -97,6 +97,18 @@ fn a_keyed_shark_is_where_its_keys_say_and_is_fled() {
 }
 
 #[test]
+fn a_keyed_shark_eats_what_it_meets_only_when_hungry() {
+    let eaten = |digestion: f32| {
+        let shark = group("fish", 1, &format!("radius = 0.8\nmind = 'predator'\ndigestion = {digestion}"));
+        let keys = track("at", "[1, 49, 97]", "points = [[-12, 0, 0], [12, 0, 0], [-12, 0, 0]]");
+        let ball = "[[group]]\nkind = 'fish'\ncount = 100\nmind = 'prey'\nshoal = 'ball'\n";
+        last(&play(&scene(&(shark + &keys + ball)), 4.0)).iter().filter(|fish| !fish.present).count()
+    };
+    assert!(eaten(1.0) >= 2, "{}", eaten(1.0));
+    assert_eq!(eaten(0.0), 0);
+}
+
+#[test]
 fn a_path_morphs_into_one_of_more_points() {
     let paths =
         "paths = [[[6, 0, 0], [-3, 0, 5], [-3, 0, -5]], [[14, 0, 0], [0, 0, 14], [-14, 0, 0], [0, 0, -14]]]";

@@ -260,7 +260,9 @@ impl<'a> Swimmer<'a> {
                     && poses.position[other].distance(prey.place) < close,
             );
         });
-        let hits = self.body.key.named("strike").at(state.step).unit() * (1.0 + 0.5 * decoys) < 1.0;
+        // Keys say where a strike is to land, so chance has no say.
+        let hits = crate::step::puppet::is_puppet(plan, self.outlook.id)
+            || self.body.key.named("strike").at(state.step).unit() * (1.0 + 0.5 * decoys) < 1.0;
         let (bite, has_missed) = ((strikes && hits).then_some(prey.number), strikes && !hits);
         let velocity = ahead.normalize_or_zero() * self.body.max_speed;
         Some(Act {
