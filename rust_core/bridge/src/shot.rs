@@ -174,14 +174,8 @@ impl Shot {
     /// The shot in a cache file, played `offset` seconds late.
     pub fn open_cache(files: Files, space: Space, offset: f64, rate: f64) -> Arc<Shot> {
         let mut hasher = DefaultHasher::new();
-        (
-            &files,
-            stamp(&files[0]),
-            stamp(&files[1]),
-            space.z_up,
-            [space.metre, offset, rate].map(f64::to_bits),
-        )
-            .hash(&mut hasher);
+        let stamped = files.clone().map(|file| (file.clone(), stamp(&file)));
+        (&stamped, space.z_up, [space.metre, offset, rate].map(f64::to_bits)).hash(&mut hasher);
         let key = format!("cache {:016x}", hasher.finish());
         Shot::find(&key).unwrap_or_else(|| {
             let mut timing = Timing { start: offset, end: offset, rate };
@@ -194,8 +188,8 @@ impl Shot {
                 }
                 Err(fault) => (Err(fault.clone()), Err(fault)),
             };
-            let cache = Some((files, offset));
-            Shot { live: live.into(), cache, ..Shot::new(key, scene, space, timing) }.stored()
+            let (cache, files) = (Some((files, offset)), stamped.into());
+            Shot { live: live.into(), cache, files, ..Shot::new(key, scene, space, timing) }.stored()
         })
     }
 

@@ -66,6 +66,11 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
 /// What `crowdsim export` writes with no flags.
 fn export(mel: &Mel, shot: &Shot, path: &Path) -> Result<()> {
     let format = Format::of(path).ok_or(format!("end {path:?} with .usda, .glb, .ma or .mel"))?;
+    let open_scene = mel.text("file -query -sceneName")?;
+    if path.canonicalize().is_ok_and(|path| Path::new(&open_scene).canonicalize().is_ok_and(|it| it == path))
+    {
+        return Err(format!("{path:?} is the scene that is open: give another name"));
+    }
     let (mut cache, mut file) = (shot.reopen()?, AtomicFile::create(path).map_err(said)?);
     let ([first, last], style, done) = (cache.range(), Style::new(cache.cast(), None, None), Cell::new(0));
     let progress =

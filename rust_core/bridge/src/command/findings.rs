@@ -14,18 +14,23 @@ const MIN_PIXELS: &str = "min_pixels";
 /// How far the camera stands from a culprit, in its radii.
 const CLOSE_UP: f64 = 30.0;
 
-/// A line for each finding: frame, kind, x, y, z, the culprit's id and the other's, the amount and the pixels.
+/// A line for each finding: frame, kind, x, y, z, the culprit's id and the other's, the amount, the pixels, and
+/// the culprit as an edit names it: its index, and last, since that may hold spaces, its group.
 pub fn list(mel: &Mel, shot: &Shot, line: &str) -> Result<Vec<String>> {
     let findings = find(mel, shot, line)?;
     let told = |it: &Finding| {
         let [x, y, z] = mel.in_users_unit(shot.space.to_maya(it.place)).to_array();
         let (frame, other) = (mayas_frame(shot, it)?, it.other.map_or(-1, |other| other as i64));
+        let cast = &shot.live()?.cast;
+        let group = &cast.groups[cast.group_of(it.id)];
         Ok(format!(
-            "{frame} {} {x} {y} {z} {} {other} {:.3} {:.1}",
+            "{frame} {} {x} {y} {z} {} {other} {:.3} {:.1} {} {}",
             it.fault.name(),
             it.id,
             it.amount,
-            it.pixels
+            it.pixels,
+            it.id - group.ids.start,
+            group.name
         ))
     };
     findings.iter().map(told).collect()

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::Result;
 use crate::ffi::{Attribute, Datum, Form, Maya};
 use crate::shot::Shot;
-use crate::solver;
 use crate::space::Space;
+use crate::{Result, cache, solver};
 
 /// A MEL string literal. Every name and path goes through here, so that it stays text.
 pub fn quote(text: &str) -> String {
@@ -221,13 +220,23 @@ impl<'a> Mel<'a> {
         Ok(solver::space(self.holds(&get("upAxis"))?, self.number(&get("sceneScale"))?))
     }
 
-    /// What a solver's inputs now describe.
+    /// Has a node read any of its files that has changed. One that is frozen is left as it is.
+    pub fn reread(&self, node: &str) {
+        let _ = self.shot(node);
+    }
+
+    /// What a node's inputs, and the files that they name, now describe.
     pub fn shot(&self, solver: &str) -> Result<Arc<Shot>> {
         let key = plug(solver, solver::KEY);
         let find = || -> Result<_> { Ok(Shot::find(&self.text(&format!("getAttr {key}"))?)) };
         // While a keyed input is not yet sampled, evaluating another frame lets go of this frame's shot.
         let found = match find()? {
             None => self.run(&format!("dgdirty {key}")).and_then(|()| find())?,
+            // Maya does not watch files.
+            Some(shot) if !shot.has_current_files() => {
+                let input = if shot.is_cache() { cache::FILE } else { solver::EXTRA };
+                self.run(&format!("dgdirty {}", plug(solver, input))).and_then(|()| find())?
+            }
             found => found,
         };
         found

@@ -54,7 +54,7 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
     ),
     ("ss", "saveScene", Takes::Text, "FILE: writes a .toml scene for the crowdsim command"),
     ("wc", "writeCache", Takes::Text, "FILE: writes a .crowd cache from startTime to endTime"),
-    ("rs", "resample", Takes::Nothing, "reads keyed inputs again; alone, for every crowd"),
+    ("rs", "resample", Takes::Nothing, "reads keyed inputs and changed files again; alone, for every crowd"),
     ("c", "cache", Takes::Text, "FILE: makes a crowdCache node that plays it, or gives one another file"),
     ("eds", "edits", Takes::Text, "FILE: lays a file of [[edit]] entries over a cache; \"\" takes it off"),
     (
@@ -91,6 +91,7 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
 ];
 const ONLY_QUERIES: [&str; 7] =
     ["events", "explain", "findings", "warnings", "simulatedTo", "modeNames", "clips"];
+const ONLY_CACHES: [&str; 4] = ["edits", "findings", "jump", "export"];
 const ALSO_QUERIES: [&str; 6] = ["agents", "mode", "seed", "attach", "ground", "obstacleMesh"];
 
 fn described_flags() -> impl Iterator<Item = (&'static str, &'static str, Takes, String)> {
@@ -185,9 +186,9 @@ pub fn run(request: &Request, maya: &Maya) -> Result<Answer> {
     }
     match (request.query, request.edit, request.objects.first()) {
         (true, true, _) => Err("give -query or -edit, not both".into()),
-        (true, _, name) => query::query(&mel, request, &find_solver(&mel, name)?),
+        (true, _, name) => query::query(&mel, request, &find_solver(&mel, request, name)?),
         (_, _, None) if request.is_only("resample") => resample::all(&mel).map(|()| Answer::texts([])),
-        (_, true, name) => change(&mel, request, Some(find_solver(&mel, name)?)),
+        (_, true, name) => change(&mel, request, Some(find_solver(&mel, request, name)?)),
         (_, _, Some(name)) => Err(format!("to change {name:?}, give -edit; a new crowd takes no name")),
         _ if request.text("route").is_some() => {
             Err("-route returns a curve, not a crowd: make the crowd first, then give -edit".into())
@@ -196,14 +197,20 @@ pub fn run(request: &Request, maya: &Maya) -> Result<Answer> {
     }
 }
 
-/// The solver named, or else the one selected, or else the only one.
-fn find_solver(mel: &Mel, name: Option<&String>) -> Result<String> {
+/// The solver named, or else the one selected, or else the only one that the request suits.
+fn find_solver(mel: &Mel, request: &Request, name: Option<&String>) -> Result<String> {
     let list = |flag| mel.texts(&format!("ls {flag} -type {} -type {}", solver::TYPE, cache::TYPE));
-    let found = match name {
+    let mut found = match name {
         Some(name) => [mel.matching(solver::TYPE, name)?, mel.matching(cache::TYPE, name)?].concat(),
         None => list("-selection")
             .and_then(|selected| if selected.is_empty() { list("") } else { Ok(selected) })?,
     };
+    let is_for_cache = ONLY_CACHES.into_iter().any(|flag| request.text(flag).is_some());
+    if is_for_cache || request.text("explain").is_some() {
+        let mut suited = found.clone();
+        suited.retain(|node| cached::is_cache(mel, node) == Ok(is_for_cache));
+        found = if suited.is_empty() { found } else { suited };
+    }
     match (&found[..], name) {
         ([solver], _) => Ok(solver.clone()),
         ([], Some(name)) => {
@@ -245,7 +252,7 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
         (Some(node), _) if cached::is_cache(mel, node)? => return cached::change(mel, request, existing),
         (Some(node), Some(_)) => return Err(format!("{node} is a solver: give -cache without -edit")),
         (None, Some(_)) => return cached::change(mel, request, None),
-        (_, None) if ["edits", "jump", "export"].into_iter().any(|flag| request.text(flag).is_some()) => {
+        (_, None) if ONLY_CACHES.into_iter().any(|flag| request.text(flag).is_some()) => {
             return Err(
                 "-edits, -jump and -export are for a cache: give -writeCache, and play that with -cache"
                     .into(),
@@ -277,6 +284,7 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
         resample::resample(mel, &solver)?;
     }
     if request.is_only("resample") {
+        mel.reread(&solver);
         return Ok(Answer::text(solver));
     }
 

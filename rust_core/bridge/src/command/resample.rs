@@ -7,7 +7,7 @@ use super::upstream::{Upstream, sources};
 use crate::samples::{ATTRIBUTE, Sampled, Samples};
 use crate::solver::{self, CONNECTED_GROUND, GROUPS, MATRICES, THINGS};
 use crate::timing::settled_frame;
-use crate::{Result, group};
+use crate::{Result, cache, group};
 
 /// Over an hour of film.
 const MOST_SAMPLES: f64 = 100_000.0;
@@ -20,7 +20,10 @@ struct Animated {
 }
 
 pub fn all(mel: &Mel) -> Result<()> {
-    mel.texts(&format!("ls -type {}", solver::TYPE))?.iter().try_for_each(|solver| resample(mel, solver))
+    let solvers = mel.texts(&format!("ls -type {}", solver::TYPE))?;
+    solvers.iter().try_for_each(|solver| resample(mel, solver))?;
+    solvers.iter().chain(&mel.texts(&format!("ls -type {}", cache::TYPE))?).for_each(|node| mel.reread(node));
+    Ok(())
 }
 
 /// Samples from `startTime` to `endTime`, or to an input's last key if that is later. Writes only what is new.

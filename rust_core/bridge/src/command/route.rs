@@ -49,11 +49,14 @@ fn group_and(mel: &Mel, solver: &str, line: &str, key: &str) -> Result<(String, 
 
 pub fn follow(mel: &Mel, solver: &str, line: &str) -> Result<()> {
     let (node, curve) = group_and(mel, solver, line, "curve")?;
-    connect(mel, &curve, &node)
+    if curve.is_empty() { mel.disconnect(&node, CURVE) } else { connect(mel, &curve, &node) }
 }
 
 pub fn contain(mel: &Mel, solver: &str, line: &str) -> Result<()> {
     let (node, mesh) = group_and(mel, solver, line, "mesh")?;
+    if mesh.is_empty() {
+        return mel.disconnect(&node, CONTAINER);
+    }
     let shape = inputs::one_shape(mel, "mesh", &mesh)?;
     mel.disconnect(&node, CONTAINER)?;
     mel.connect((&shape, "worldMesh[0]"), (&node, CONTAINER))

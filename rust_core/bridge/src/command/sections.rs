@@ -15,8 +15,9 @@ use crate::solver::{self, EXTRA, THINGS};
 
 /// What an order takes in Maya in place of `group` and `agents`.
 const IDS: &str = "ids";
-/// What a thing takes in Maya in place of `at` and `path`: a transform.
+/// What a thing takes in Maya in place of the settings that place it: a transform.
 const FOLLOW: &str = "follow";
+const PLACING: [&str; 3] = ["at", "path", "keys"];
 
 pub fn tables() -> impl Iterator<Item = &'static Table> {
     TABLES.iter().copied().filter(|table| table.repeats)
@@ -111,7 +112,7 @@ fn read_line(mel: &Mel, solver: &str, table: &'static Table, line: &str) -> Resu
     let mut words = words::read(line)?;
     let ids = if table.name == Order::TABLE.name { words::take(&mut words, IDS) } else { None };
     if let Some(at) = words.iter().position(|word| word.0 == FOLLOW && table.name == Thing::TABLE.name) {
-        if words.iter().any(|word| ["at", "path", "keys"].contains(&word.0.as_str())) {
+        if words.iter().any(|word| PLACING.contains(&word.0.as_str())) {
             return Err(format!("`{FOLLOW}` says where the thing is: leave out `at`, `path` and `keys`"));
         }
         followed(mel, &words[at].1)?;
@@ -171,7 +172,16 @@ fn present(mel: &Mel, solver: &str, table: &Table) -> Result<Vec<Section>> {
 }
 
 pub fn list(mel: &Mel, solver: &str, table: &Table) -> Result<Vec<String>> {
-    Ok(present(mel, solver, table)?.iter().map(words::write).collect())
+    let sections = present(mel, solver, table)?;
+    let mut lines: Vec<String> = sections.iter().map(words::write).collect();
+    if table.name == Thing::TABLE.name && !cached::is_cache(mel, solver)? {
+        for (number, transform) in mel.connected(solver, THINGS)? {
+            let Some(mut thing) = sections.get(number).cloned() else { continue };
+            PLACING.iter().for_each(|name| thing.unset(name));
+            lines[number] = format!("{} {FOLLOW}={transform}", words::write(&thing));
+        }
+    }
+    Ok(lines)
 }
 
 /// The places in `sections` that a name, a number or `*` picks.
