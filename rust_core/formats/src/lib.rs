@@ -24,6 +24,6 @@ pub use export::CsvWriter;
 pub use figure::read_figure;
 pub use input::extension;
 pub use mesh::read_mesh;
-pub use output::AtomicFile;
+pub use output::{AtomicFile, is_same_file};
 pub use points::read_points;
 pub use scene::{asset_path, load_assets, read_example, read_scene, read_set, with_files_renamed};

@@ -133,3 +133,8 @@ impl Write for AtomicFile {
         self.draft.flush()
     }
 }
+
+/// Whether two paths name one file that exists, directly or through a link.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
+}

@@ -5,10 +5,10 @@ use std::io;
 use std::path::Path;
 
 use crowdsim_export::{Format, Shoot, Style};
-use crowdsim_formats::AtomicFile;
+use crowdsim_formats::{AtomicFile, is_same_file};
 
 use super::files::said;
-use super::mel::{Mel, plug, quote};
+use super::mel::{Mel, quote};
 use super::{about, files, findings, finish, rig};
 use crate::Result;
 use crate::cache::{EDITS, FILE, OFFSET, TYPE};
@@ -66,9 +66,7 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
 /// What `crowdsim export` writes with no flags.
 fn export(mel: &Mel, shot: &Shot, path: &Path) -> Result<()> {
     let format = Format::of(path).ok_or(format!("end {path:?} with .usda, .glb, .ma or .mel"))?;
-    let open_scene = mel.text("file -query -sceneName")?;
-    if path.canonicalize().is_ok_and(|path| Path::new(&open_scene).canonicalize().is_ok_and(|it| it == path))
-    {
+    if is_same_file(path, Path::new(&mel.text("file -query -sceneName")?)) {
         return Err(format!("{path:?} is the scene that is open: give another name"));
     }
     let (mut cache, mut file) = (shot.reopen()?, AtomicFile::create(path).map_err(said)?);
@@ -83,6 +81,6 @@ fn export(mel: &Mel, shot: &Shot, path: &Path) -> Result<()> {
 
 /// Has every cache node look at its file again.
 pub fn reload(mel: &Mel) -> Result<()> {
-    let nodes = mel.texts(&format!("ls -type {TYPE}"))?;
-    nodes.iter().try_for_each(|node| mel.run(&format!("dgdirty {}", plug(node, FILE))))
+    mel.texts(&format!("ls -type {TYPE}"))?.iter().for_each(|node| mel.reread(node));
+    Ok(())
 }

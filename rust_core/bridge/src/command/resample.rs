@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::cached;
 use super::mel::{Mel, literal, plug};
 use super::upstream::{Upstream, sources};
 use crate::samples::{ATTRIBUTE, Sampled, Samples};
 use crate::solver::{self, CONNECTED_GROUND, GROUPS, MATRICES, THINGS};
 use crate::timing::settled_frame;
-use crate::{Result, cache, group};
+use crate::{Result, group};
 
 /// Over an hour of film.
 const MOST_SAMPLES: f64 = 100_000.0;
@@ -22,8 +23,8 @@ struct Animated {
 pub fn all(mel: &Mel) -> Result<()> {
     let solvers = mel.texts(&format!("ls -type {}", solver::TYPE))?;
     solvers.iter().try_for_each(|solver| resample(mel, solver))?;
-    solvers.iter().chain(&mel.texts(&format!("ls -type {}", cache::TYPE))?).for_each(|node| mel.reread(node));
-    Ok(())
+    solvers.iter().for_each(|solver| mel.reread(solver));
+    cached::reload(mel)
 }
 
 /// Samples from `startTime` to `endTime`, or to an input's last key if that is later. Writes only what is new.

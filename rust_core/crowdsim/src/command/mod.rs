@@ -22,10 +22,9 @@ mod source;
 pub mod terminal;
 mod values;
 
-use std::fs;
 use std::path::Path;
 
-use crowdsim_formats::{Cache, Error};
+use crowdsim_formats::{Cache, Error, is_same_file};
 use values::Frames;
 
 /// Why a command stopped.
@@ -47,8 +46,7 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 
 /// Refuses to write `output` if it is `input`, by that name or through a link.
 fn protect(input: &Path, output: &Path) -> Outcome {
-    if fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(output).is_ok_and(|output| input == output))
-    {
+    if is_same_file(input, output) {
         let message = format!("is the input {}, and was left alone; choose another name", input.display());
         return Err(Error::new(output, message).into());
     }

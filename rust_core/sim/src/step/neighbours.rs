@@ -113,7 +113,7 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         let slots = self.empty_slot();
         records.resize(slots + 1, nobody);
         records[slots] = nobody;
-        let has_absent = !super::all(&state.poses.present);
+        let has_absent = slots > 0 && !super::all(&state.poses.present);
         let jobs = records[..slots].chunks_mut(4 * CHUNK).zip((0..).step_by(4 * CHUNK));
         workers.map(jobs, |(records, first)| {
             let (positions, present) = (&state.poses.position[..], &state.poses.present[..]);
@@ -172,9 +172,10 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
             }
         }
         let Poses { position, present, mode, .. } = &state.poses;
+        let takes_slot = |present: bool, mode: Mode| present & (mode != Mode::DEAD);
         let counts = workers.map(runs.iter().cloned(), |ids| {
             let agents = present[ids.clone()].iter().zip(&mode[ids]);
-            agents.filter(|&(&present, &mode)| present & (mode != Mode::DEAD)).count()
+            agents.filter(|&(&present, &mode)| takes_slot(present, mode)).count()
         });
         self.unsorted.resize(counts.iter().sum(), [0.0; 4]);
         self.unsorted_ids.resize(self.unsorted.len(), 0);
@@ -184,7 +185,7 @@ impl<const K: usize, const WALKS: bool> Neighbours<K, WALKS> {
         });
         let (least_radius, furthest) = (self.radii[0], self.sight[1]);
         let sights = workers.map(jobs, |(run, places, ids)| {
-            let (agents, mut sum) = (run.filter(|&id| present[id] && mode[id] != Mode::DEAD), 0.0);
+            let (agents, mut sum) = (run.filter(|&id| takes_slot(present[id], mode[id])), 0.0);
             for (id, (place, entry)) in agents.zip(places.iter_mut().zip(ids)) {
                 let head_start = if WALKS { plan.cast.radii[id] - least_radius } else { 0.0 };
                 (*place, *entry) =

@@ -252,18 +252,20 @@ impl<'a> Swimmer<'a> {
             + poses.velocity[prey.number as usize] * (line.length() / self.body.max_speed.max(0.1)).min(1.0);
         let strikes = (line - mouth).length() < prey.radius + self.mouthful();
         // Among many it is confused, and mostly misses.
-        let (mut decoys, close) = (0.0, 5.0 * plan.profile(prey.number as usize).spacing);
-        nearby(prey.number as usize, &mut |other| {
-            decoys += f32::from(
-                other != self.outlook.id
-                    && poses.present[other]
-                    && poses.position[other].distance(prey.place) < close,
-            );
-        });
+        let is_lucky = || {
+            let (mut decoys, close) = (0.0, 5.0 * plan.profile(prey.number as usize).spacing);
+            nearby(prey.number as usize, &mut |other| {
+                decoys += f32::from(
+                    other != self.outlook.id
+                        && poses.present[other]
+                        && poses.position[other].distance(prey.place) < close,
+                );
+            });
+            self.body.key.named("strike").at(state.step).unit() * (1.0 + 0.5 * decoys) < 1.0
+        };
         // Keys say where a strike is to land, so chance has no say.
-        let hits = crate::step::puppet::is_puppet(plan, self.outlook.id)
-            || self.body.key.named("strike").at(state.step).unit() * (1.0 + 0.5 * decoys) < 1.0;
-        let (bite, has_missed) = ((strikes && hits).then_some(prey.number), strikes && !hits);
+        let hits = strikes && (crate::step::puppet::is_puppet(plan, self.outlook.id) || is_lucky());
+        let (bite, has_missed) = (hits.then_some(prey.number), strikes && !hits);
         let velocity = ahead.normalize_or_zero() * self.body.max_speed;
         Some(Act {
             bite,
