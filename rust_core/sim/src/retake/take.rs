@@ -106,7 +106,12 @@ impl Take {
             // One whose recorded self is at rest or dawdles sets off early, and comes back at its leisure.
             let leisure = (1.5 * recorded.velocity.length()).max(0.4 * body.speed);
             self.closing = 0.5 * if self.is_soldier { body.max_speed } else { leisure.min(body.max_speed) };
+            // It need make up only what it lags behind its recorded self, which gets there on time.
+            let to_go = plan.profile(id).on_its_plane(plan.world.offset(recorded.position, place)).length();
+            let gaining =
+                (0.9 * body.max_speed - recorded.velocity.length()).max(0.05 * body.speed).max(1e-3);
             let needed = (distance(place) / (0.8 * body.max_speed))
+                .min(self.caution * (distance(place) - to_go) / gaining)
                 .max(self.caution * distance(recorded.position) / self.closing.max(1e-3));
             self.is_returning |= ((end - now) / plan.clock.fps) as f32
                 <= needed + 2.0 * BLEND + 4.0 * turning / body.speed.max(1e-3);
