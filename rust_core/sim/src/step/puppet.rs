@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use crowdsim_geometry::Keys;
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::air::{GRAVITY, MAX_ROLL, ROLLING};
 use super::{Intent, Manner};
@@ -13,6 +13,10 @@ use crate::state::State;
 
 /// Seconds either side over which the force that it leans to is found, which smooths over the corners of its keys.
 const LEANING: f64 = 0.25;
+/// Metres a second below which a move has no direction.
+const STILL: f32 = 0.01;
+/// The most seconds before it sets off at which one that waits turns that way.
+const MOST_WARNING: f32 = 2.0;
 
 pub struct Puppet {
     group: usize,
@@ -31,6 +35,8 @@ pub struct Cue {
     /// Radians: its facing, and how far that has turned since the start.
     yaw: Option<[f32; 2]>,
     force: Vec3,
+    /// Where a group that waits is about to go, or zero.
+    coming: Vec2,
 }
 
 impl Puppet {
@@ -49,7 +55,12 @@ impl Puppet {
         let yaw = |keys: &Keys| {
             [keys.at(seconds).x, (keys.at(seconds) - keys.at(0.0)).x].map(|it| it.to_radians() as f32)
         };
+        let level_move = |from: f64, to: f64| flat((self.at.at(to) - self.at.at(from)).as_vec3());
+        let waits = self.facing.is_none()
+            && level_move(seconds - f64::from(plan.dt), seconds).length() <= STILL * plan.dt;
+        let warning = f64::from((PI / plan.profiles[self.group].turn_rate).min(MOST_WARNING));
         Cue {
+            coming: if waits { level_move(seconds, seconds + warning) } else { Vec2::ZERO },
             group: self.group,
             middle: plan.world.local(self.at.at(seconds)),
             yaw: self.facing.as_ref().map(yaw),
@@ -82,7 +93,7 @@ impl Puppet {
         let cue = self.cue(plan, 0);
         for (id, velocity) in self.moves(plan, state, &cue).collect::<Vec<_>>() {
             let start = self.facing.as_ref().map(|keys| keys.at(0.0).x.to_radians() as f32);
-            let yaw = start.or((flat(velocity).length() > 0.01).then(|| yaw_of(flat(velocity))));
+            let yaw = start.or((flat(velocity).length() > STILL).then(|| yaw_of(flat(velocity))));
             (state.poses.velocity[id], state.poses.angles[id].y) =
                 (velocity, yaw.unwrap_or(state.poses.angles[id].y));
         }
@@ -109,12 +120,13 @@ pub fn poses(plan: &Plan, state: &State) -> Vec<(usize, [Vec3; 3])> {
         for (id, velocity) in puppet.moves(plan, state, &cue) {
             let (mut angles, (ahead, speed)) =
                 (state.poses.angles[id], flat(velocity).normalize_and_length());
+            let way = if speed > STILL { ahead } else { cue.coming };
             if let Some([yaw, _]) = cue.yaw {
                 angles.y = yaw;
-            } else if speed > 0.01 {
-                angles.y += ((yaw_of(ahead) - angles.y + PI).rem_euclid(TAU) - PI).clamp(-most, most);
+            } else if way.length() > 1e-3 {
+                angles.y += ((yaw_of(way) - angles.y + PI).rem_euclid(TAU) - PI).clamp(-most, most);
             }
-            if !profile.kind.walks() && velocity.length() > 0.01 {
+            if !profile.kind.walks() && velocity.length() > STILL {
                 let pitch = libm::atan2f(-velocity.y, speed).clamp(-profile.max_pitch, profile.max_pitch);
                 let lean = libm::atan2f(flat(cue.force).dot(right_of(ahead)), GRAVITY) * profile.banking;
                 angles.x += (pitch - angles.x).clamp(-most, most);

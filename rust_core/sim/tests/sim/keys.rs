@@ -52,6 +52,8 @@ fn every_keyable_setting_changes_the_shot_from_its_keys_on() {
             "strength" => ("soldier", format!("at = [-3, 0, 0]\n{}", army("foe", 40, 7.0, ""))),
             "time_gap" => ("walker", "goal = [0, 0, 99]\nspacing = 0.7".into()),
             "path" | "path_width" | "path_weight" => ("bird", "path = [[0, 0, 0], [0, 0, 900]]".into()),
+            // With no keys on its facing, it would turn ahead of time.
+            "at" => ("bird", track("facing", "[1]", "values = [0]")),
             "facing" => ("bird", track("at", "[1]", "points = [[0, 0, 0]]")),
             _ => {
                 let reacts = "leader = 'o'\npursue = 'o'\nevade = 'o'\nflee = [0, 0, 0]\nalarm_distance = 99";
@@ -94,6 +96,30 @@ fn a_keyed_shark_is_where_its_keys_say_and_is_fled() {
         mean(middle[1..].iter().map(|fish| fish.position.length()))
     };
     check("room made", nearest("evade = 'g'") - nearest(""), 0.7..);
+}
+
+#[test]
+fn one_that_waits_between_keys_turns_before_it_sets_off() {
+    let keys = track(
+        "at",
+        "[1, 73, 121, 193, 241]",
+        "points = [[0, 0, 0], [0, 0, 0], [0, 0, -4], [0, 0, -4], [4, 0, -4]]",
+    );
+    for kind in ["walker", "fish"] {
+        let frames = play(&scene(&(group(kind, 1, "facing = 0\nturn_rate = 120") + &keys)), 10.0);
+        check("as placed", (at(&frames, 1)[0].rotation() * Vec3::Z).z, 0.999..);
+        let moving = frames.iter().map(|frame| &frame.agents[0]).filter(|it| it.velocity.length() > 0.1);
+        let skids = moving.map(|it| (it.rotation() * Vec3::Z).angle_between(it.velocity).to_degrees());
+        check(kind, largest(skids), 0.0..6.0);
+    }
+    // So an edit of where it goes next must run that turn again.
+    let [before, after] =
+        [&keys, &keys.replace("[4, 0, -4]", "[-4, 0, -4]")].map(|keys| group("fish", 1, "") + keys);
+    let (mut old, mut edited) = (timeline(&before), timeline(&after));
+    old.frame(192.0);
+    edited.inherit(&old);
+    assert_ne!(edited.frame(192.0), old.frame(192.0));
+    assert_eq!(edited.frame(192.0), timeline(&after).frame(192.0));
 }
 
 #[test]
