@@ -142,6 +142,11 @@ fn evaluate<F: Copy, const N: usize>(
     }
 }
 
+/// Whether a character can be part of a name or a number.
+pub fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
+}
+
 struct Parser<'a, F> {
     rest: &'a str,
     facts: &'a [(String, F)],
@@ -151,7 +156,7 @@ struct Parser<'a, F> {
 impl<'a, F: Copy> Parser<'a, F> {
     /// The name or number that comes next.
     fn word(&self) -> &'a str {
-        let end = self.rest.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.'));
+        let end = self.rest.find(|c| !is_in_word(c));
         &self.rest[..end.unwrap_or(self.rest.len())]
     }
 
@@ -227,7 +232,9 @@ impl<'a, F: Copy> Parser<'a, F> {
 
     /// What is wrong with the word that comes next, and its cure.
     fn unknown(&self, word: &str) -> String {
-        let (names, stem) = (|| self.facts.iter().map(|fact| fact.0.as_str()), format!("{word}."));
+        let names =
+            || self.facts.iter().map(|fact| fact.0.as_str()).filter(|name| name.chars().all(is_in_word));
+        let stem = format!("{word}.");
         if self.rest[word.len()..].starts_with('(') {
             format!("`{word}` is no function: there are only `min`, `max` and `abs`")
         } else if let Some(whole) = names().find(|name| name.starts_with(&stem)) {

@@ -1,6 +1,6 @@
 //! The names that a scene's expressions can use.
 
-use crate::expression::Expression;
+use crate::expression::{Expression, is_in_word};
 use crate::scene::{Section, suggest};
 use crate::{Cast, Mode, Scene, SceneError};
 
@@ -112,6 +112,9 @@ impl Vocabulary {
                 ASPECTS.iter().map(|&(part, aspect)| (format!("{name}.{part}"), Fact::Of(subject, aspect))),
             );
         }
+        // These come last, so a name that is written so already keeps its meaning.
+        let respelt: Vec<_> = facts.iter().filter_map(|(name, fact)| Some((respelt(name)?, *fact))).collect();
+        facts.extend(respelt);
         Self { facts, subjects, states, modes }
     }
 
@@ -161,6 +164,11 @@ impl Vocabulary {
         let mode = section.texts("mode").next().map(|name| find(section, "mode", name, &self.modes));
         Ok(mode.transpose()?.map(|number| Mode(number as u8)))
     }
+}
+
+/// A name with `_` for each character that an expression cannot spell, if it has any.
+fn respelt(name: &str) -> Option<String> {
+    name.contains(|c| !is_in_word(c)).then(|| name.replace(|c| !is_in_word(c), "_"))
 }
 
 /// The place in `known` of a name that a setting gives.

@@ -245,6 +245,18 @@ fn minds_scrub_exactly_on_any_threads() {
 }
 
 #[test]
+fn a_name_with_a_space_is_written_with_an_underscore_unless_another_is() {
+    let goes = |other: &str| {
+        let rule =
+            "[[mode]]\nname = 'm'\nseek = 'water hole'\n[[rule]]\nwhen = 'water_hole.known'\nmode = 'm'\n";
+        let text =
+            walker("") + &thing("water hole", [0.0, 4.0], "") + &thing(other, [0.0, -900.0], "") + rule;
+        last(&play(&scene(&text), 3.0))[0].position.z > 2.0
+    };
+    assert!(goes("well") && !goes("water_hole"));
+}
+
+#[test]
 fn no_rule_puts_a_nan_in_the_step() {
     let text = walker("")
         + &thing("it", [0.0, 0.0], "")
