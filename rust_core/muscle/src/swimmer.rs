@@ -49,14 +49,21 @@ impl Ability {
 
     /// Finds it by swimming.
     pub fn of(gait: &Gait) -> Self {
-        let [straight, turning] = [0.0, 90.0].map(|degrees| {
-            let mut fish = Swimmer::new(Vec3::ZERO, 0.0, 0.0, 1.0);
-            fish.drive(gait, Motor::turn(degrees), 0.0, 200.0);
-            let before = fish.angles.y;
-            let travel = fish.drive(gait, Motor::turn(degrees), 0.0, 120.0);
-            (travel.dot(fish.rotation() * Vec3::Z) / 120.0, (fish.angles.y - before) / 120.0)
-        });
-        Self { speed: straight.0, turning: turning.1 }
+        Self { speed: Self::speed_of(gait), turning: Self::settled(gait, 90.0).1 }
+    }
+
+    /// Its [`speed`](Self::speed) alone.
+    pub(crate) fn speed_of(gait: &Gait) -> f32 {
+        Self::settled(gait, 0.0).0
+    }
+
+    /// The speed and the rate of turn that a motor controller comes to.
+    fn settled(gait: &Gait, degrees: f32) -> (f32, f32) {
+        let mut fish = Swimmer::new(Vec3::ZERO, 0.0, 0.0, 1.0);
+        fish.drive(gait, Motor::turn(degrees), 0.0, 200.0);
+        let before = fish.angles.y;
+        let travel = fish.drive(gait, Motor::turn(degrees), 0.0, 120.0);
+        (travel.dot(fish.rotation() * Vec3::Z) / 120.0, (fish.angles.y - before) / 120.0)
     }
 }
 

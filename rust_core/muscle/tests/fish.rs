@@ -192,12 +192,7 @@ fn one_chain_beats_the_reference_gait_on_five_seeds() {
     near("the reference gait's score", -lesson.cost(&Gait::HAND_SET), 0.267, 0.005);
     for seed in 1..=5 {
         let gait = annealed(&Lesson { seed, ..lesson }).gait();
-        near(
-            "the learned speed",
-            trial(&gait, Water::PLAIN, [TRIAL_TICKS; 2])[1].z / TRIAL_TICKS,
-            0.30,
-            0.015,
-        );
+        near("the learned speed", trial(&gait, Water::PLAIN, [TRIAL_TICKS])[0].z / TRIAL_TICKS, 0.30, 0.015);
     }
 }
 
@@ -208,7 +203,7 @@ fn smoothness_is_traded_against_the_goal() {
     let [rough, smooth] = [1.0, 400.0].map(|smoothness| learn(Goal::Fastest, smoothness));
     assert!(smooth.roughness() < 0.5 * rough.roughness(), "{smooth:?} {rough:?}");
     assert!(Ability::of(&smooth).speed < Ability::of(&rough).speed);
-    near("the speed", Ability::of(&learn(Goal::Speed(0.4), 30.0)).speed, 0.4, 0.05);
-    let end = trial(&learn(Goal::Target(3.0 * LENGTH), 30.0), Water::STREAMLINED, [TRIAL_TICKS; 2])[1];
+    near("the speed", Ability::of(&learn(Goal::Speed(0.4), 30.0)).speed, 0.4, 0.01);
+    let end = trial(&learn(Goal::Target(3.0 * LENGTH), 30.0), Water::STREAMLINED, [TRIAL_TICKS])[0];
     near("the lengths swum", end.z / LENGTH, 3.0, 0.2);
 }

@@ -68,6 +68,6 @@ fn a_lesson_that_cannot_be_had_says_why_and_writes_nothing() {
     desk.refuses(2, "learn -o a.glb --speed 9", "give 0.2 to 1.4");
     desk.refuses(2, "learn -o a.glb --speed 1 --target 3", "cannot be used with");
     desk.refuses(1, "learn -o nowhere/a.glb", "nowhere");
-    desk.refuses(1, "learn -o a.glb --smoothness 10000 --speed 0.2", "lower --smoothness");
+    desk.refuses(1, "learn -o a.glb --smoothness 10000 --target 1", "lower --smoothness");
     assert_eq!(std::fs::read_dir(desk.path("")).unwrap().count(), 0);
 }

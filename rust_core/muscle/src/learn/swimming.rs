@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 use crate::swimmer::REFLEX;
-use crate::{Body, Effort, Gait, Water};
+use crate::{Ability, Body, Effort, Gait, Water};
 
 /// How long a gait is tried for, from rest.
 pub const TRIAL_TICKS: f32 = 200.0;
@@ -19,7 +19,7 @@ const MIN_RATE: f32 = 0.015;
 pub enum Goal {
     /// Go as far as it can.
     Fastest,
-    /// Keep this speed in the last quarter, in body units a tick.
+    /// Have this [`Ability::speed`]. It is tried as a scene swims it: with reflexes, in the usual water.
     Speed(f32),
     /// End this many body units ahead.
     Target(f32),
@@ -46,8 +46,8 @@ impl Default for Lesson {
     }
 }
 
-/// Where a fish with no reflexes and folded fins is at two times, in ticks from rest. Its gait grows over one beat.
-pub fn trial(gait: &Gait, water: Water, times: [f32; 2]) -> [Vec3; 2] {
+/// Where a fish with no reflexes and folded fins is at some times, in ticks from rest. Its gait grows over one beat.
+pub fn trial<const N: usize>(gait: &Gait, water: Water, times: [f32; N]) -> [Vec3; N] {
     let (mut body, mut place, mut now) = (Body::new(Quat::IDENTITY, Vec3::ZERO), Vec3::ZERO, 0.0);
     times.map(|until| {
         while now < until {
@@ -67,11 +67,11 @@ pub(super) fn gait_at(point: &[f64]) -> Gait {
 impl Lesson {
     /// What a gait costs, in body units a tick.
     pub fn cost(&self, gait: &Gait) -> f32 {
-        let [late, end] = trial(gait, self.water, [0.75 * TRIAL_TICKS, TRIAL_TICKS]);
+        let end = || trial(gait, self.water, [TRIAL_TICKS])[0];
         let error = match self.goal {
-            Goal::Fastest => -end.z / TRIAL_TICKS,
-            Goal::Speed(speed) => ((end.z - late.z) / (0.25 * TRIAL_TICKS) - speed).abs(),
-            Goal::Target(ahead) => end.distance(Vec3::Z * ahead) / TRIAL_TICKS,
+            Goal::Fastest => -end().z / TRIAL_TICKS,
+            Goal::Speed(speed) => (Ability::speed_of(gait) - speed).abs(),
+            Goal::Target(ahead) => end().distance(Vec3::Z * ahead) / TRIAL_TICKS,
         };
         self.smoothness * gait.roughness() + error
     }
