@@ -23,6 +23,7 @@ pub use error::{Error, Result};
 pub use export::CsvWriter;
 pub use figure::read_figure;
 pub use input::extension;
+pub use mesh::gltf::hush_guarded_panics;
 pub use mesh::read_mesh;
 pub use output::{AtomicFile, is_same_file};
 pub use points::read_points;

@@ -88,3 +88,13 @@ fn a_slip_in_a_character_s_settings_is_named_with_its_line() {
         desk.refuses(1, "run a.toml", cause);
     }
 }
+
+#[test]
+fn a_gltf_that_trips_its_library_gets_one_line() {
+    let (desk, mut file) = (Desk::new(), include_bytes!("../../../../examples/creature.glb").to_vec());
+    let at = file.windows(11).position(|it| it == b"\"path\":\"rot").unwrap();
+    file[at + 8] = b'x';
+    desk.write("x.glb", file);
+    let [_, error] = desk.exits(1, "character x.glb");
+    assert!(error.contains("do not agree") && error.lines().count() == 1, "{error}");
+}

@@ -11,6 +11,7 @@ mod dice;
 mod durability;
 mod fuzz_caches;
 mod fuzz_files;
+mod fuzz_rigs;
 mod invention;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -1,5 +1,6 @@
 //! glTF 2.0, as text or binary. The format is always in metres with Y up.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use base64::Engine;
@@ -19,7 +20,22 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Mesh> {
 
 /// The library trusts some of a file's types and sizes, and panics when they are wrong.
 pub(crate) fn guarded<T>(read: impl FnOnce() -> Parsed<T> + std::panic::UnwindSafe) -> Parsed<T> {
-    std::panic::catch_unwind(read).unwrap_or_else(|_| Err(damaged("its parts do not agree")))
+    IS_GUARDED.set(true);
+    let outcome = std::panic::catch_unwind(read);
+    IS_GUARDED.set(false);
+    outcome.unwrap_or_else(|_| Err(damaged("its parts do not agree")))
+}
+
+thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+
+/// Keeps this process from printing those panics, each of which becomes an error.
+pub fn hush_guarded_panics() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !IS_GUARDED.get() {
+            print(panic);
+        }
+    }));
 }
 
 /// A document with its buffers.
