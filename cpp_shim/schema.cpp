@@ -95,7 +95,9 @@ MObject createAttribute(const Attribute& about) {
 
 void Schema::create(const NodeType& type) {
     slots_.clear();
+    places_.clear();
     for (const Attribute& about : type.attributes) {
+        places_.emplace(std::string(about.name), slots_.size());
         slots_.push_back({about, createAttribute(about)});
         check(MPxNode::addAttribute(slots_.back().object),
               ("the attribute " + std::string(about.name)).c_str());
@@ -108,12 +110,11 @@ void Schema::create(const NodeType& type) {
 }
 
 const Slot& Schema::named(rust::Str name) const {
-    for (const Slot& slot : slots_) {
-        if (rust::Str(slot.about.name) == name) {
-            return slot;
-        }
+    const auto found = places_.find(std::string_view(name.data(), name.size()));
+    if (found == places_.end()) {
+        throw std::runtime_error("there is no attribute " + std::string(name));
     }
-    throw std::runtime_error("there is no attribute " + std::string(name));
+    return slots_[found->second];
 }
 
 const Slot* Schema::output(const MObject& attribute) const {

@@ -3,6 +3,10 @@
 
 #include <maya/MObject.h>
 
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "crowdsim-bridge/src/lib.rs.h"
@@ -25,6 +29,8 @@ public:
 
 private:
     std::vector<Slot> slots_;
+    // By name, since a group reads each of its many attributes so.
+    std::map<std::string, std::size_t, std::less<>> places_;
 };
 
 } // namespace crowdsim
