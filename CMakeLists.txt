@@ -6,6 +6,7 @@ set(DEVKIT_LOCATION "$ENV{DEVKIT_LOCATION}" CACHE PATH "The Maya devkit: the fol
 set(CROWDSIM_NODE_ID_BASE 0x0007c500 CACHE STRING "The first node id. Saved scenes hold it: choose once")
 set(CROWDSIM_CARGO_PROFILE release CACHE STRING "The cargo profile of the Rust library: release or dev")
 set(CROWDSIM_CARGO_TARGET_DIR "${PROJECT_SOURCE_DIR}/target" CACHE PATH "Where cargo builds")
+set(CROWDSIM_CARGO_TARGETS --package crowdsim-bridge CACHE STRING "What cargo builds, the Rust library among it")
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -21,7 +22,7 @@ string(REGEX REPLACE "^dev$" debug profile_folder "${CROWDSIM_CARGO_PROFILE}")
 set(bridge_library "${CROWDSIM_CARGO_TARGET_DIR}/${profile_folder}/")
 string(APPEND bridge_library "${CMAKE_STATIC_LIBRARY_PREFIX}crowdsim_bridge${CMAKE_STATIC_LIBRARY_SUFFIX}")
 add_custom_target(bridge
-    COMMAND "${CARGO}" build --quiet --package crowdsim-bridge --profile "${CROWDSIM_CARGO_PROFILE}"
+    COMMAND "${CARGO}" build --quiet ${CROWDSIM_CARGO_TARGETS} --profile "${CROWDSIM_CARGO_PROFILE}"
             --target-dir "${CROWDSIM_CARGO_TARGET_DIR}"
     BYPRODUCTS "${bridge_library}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

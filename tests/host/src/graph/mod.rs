@@ -332,7 +332,7 @@ impl Scene {
             self.leaving(array.node).map(|pair| pair.0).chain(self.entering(array.node).map(|pair| pair.1));
         let all = stored.chain(ends.map(|plug| (plug.attribute, plug.index)));
         let indices: BTreeSet<u32> = all
-            .filter(|(attribute, _)| self.root(*attribute) == array.attribute)
+            .filter(|(attribute, index)| index.is_some() && self.root(*attribute) == array.attribute)
             .filter_map(|key| key.1)
             .collect();
         indices.into_iter().collect()
