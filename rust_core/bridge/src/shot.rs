@@ -193,6 +193,12 @@ impl Shot {
         })
     }
 
+    /// One of its own frames on Maya's timeline.
+    pub fn mayas_frame(&self, number: i64) -> Result<f64> {
+        let clock = self.live()?.clock;
+        Ok(self.timing.frame_at((number as f64 - clock.first_frame) / clock.fps))
+    }
+
     /// Opens its cache again, with its edits.
     pub fn reopen(&self) -> Result<crowdsim_formats::Cache> {
         let (files, _) = self

@@ -32,6 +32,14 @@ impl Error {
         }
     }
 
+    /// `output` is not to be written, since it is `input` by that name or through a link.
+    pub fn over_input(output: &Path, input: &Path) -> Self {
+        Self::new(
+            output,
+            format!("is the input {}, and was left alone; choose another name", input.display()),
+        )
+    }
+
     /// The system refused to write `path`, which is as it was before.
     pub fn writing(path: &Path, cause: impl fmt::Display) -> Self {
         Self::new(path, format!("cannot be written: {cause}; any earlier file of this name is unchanged"))

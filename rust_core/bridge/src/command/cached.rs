@@ -9,15 +9,26 @@ use crowdsim_formats::{AtomicFile, is_same_file};
 
 use super::files::said;
 use super::mel::{Mel, quote};
-use super::{about, files, findings, finish, rig};
+use super::{about, files, findings, finish, retake, rig};
 use crate::Result;
 use crate::cache::{EDITS, FILE, OFFSET, TYPE};
 use crate::ffi::{Answer, Request};
 use crate::shot::Shot;
 
 /// What can be done to a crowd that is no longer simulated.
-const FLAGS: [&str; 10] =
-    ["-cache", "-edits", "-jump", "-export", "-attach", "-bake", "-tolerance", "-show", "-promote", "-drive"];
+const FLAGS: [&str; 11] = [
+    "-cache",
+    "-edits",
+    "-jump",
+    "-retake",
+    "-export",
+    "-attach",
+    "-bake",
+    "-tolerance",
+    "-show",
+    "-promote",
+    "-drive",
+];
 
 pub fn is_cache(mel: &Mel, node: &str) -> Result<bool> {
     Ok(mel.text(&format!("nodeType {}", quote(node)))? == TYPE)
@@ -52,6 +63,11 @@ pub fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<
             "the cache has {} frames a second and Maya {rate}: it keeps its speed",
             clock.fps
         ))?;
+    }
+    if let Some(line) = request.text("retake") {
+        let file = retake::run(mel, &node, &*mel.shot(&node)?, line).map_err(about("retake"))?;
+        mel.set_text(&node, FILE, &files::full_path(&file))?;
+        reload(mel)?;
     }
     let shown = finish(mel, request, &node, &*mel.shot(&node)?, existing.is_none())?;
     if let Some(index) = request.count("jump", 0, i32::MAX as usize)? {

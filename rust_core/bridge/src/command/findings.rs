@@ -20,7 +20,7 @@ pub fn list(mel: &Mel, shot: &Shot, line: &str) -> Result<Vec<String>> {
     let findings = find(mel, shot, line)?;
     let told = |it: &Finding| {
         let [x, y, z] = mel.in_users_unit(shot.space.to_maya(it.place)).to_array();
-        let (frame, other) = (mayas_frame(shot, it)?, it.other.map_or(-1, |other| other as i64));
+        let (frame, other) = (shot.mayas_frame(it.frame)?, it.other.map_or(-1, |other| other as i64));
         let cast = &shot.live()?.cast;
         let group = &cast.groups[cast.group_of(it.id)];
         Ok(format!(
@@ -46,12 +46,7 @@ pub fn jump(mel: &Mel, shot: &Shot, index: usize) -> Result<()> {
         (f64::from(cast.radii[finding.id]), cast.groups[cast.group_of(finding.id)].kind.walks());
     let middle = finding.place + DVec3::Y * if walks { 3.0 * radius } else { 0.0 };
     rig::aim_camera(mel, shot, middle, CLOSE_UP * radius)?;
-    mel.run(&format!("currentTime -edit {}", literal(mayas_frame(shot, finding)?)))
-}
-
-fn mayas_frame(shot: &Shot, finding: &Finding) -> Result<f64> {
-    let clock = shot.live()?.clock;
-    Ok(shot.timing.frame_at((finding.frame as f64 - clock.first_frame) / clock.fps))
+    mel.run(&format!("currentTime -edit {}", literal(shot.mayas_frame(finding.frame)?)))
 }
 
 fn find(mel: &Mel, shot: &Shot, line: &str) -> Result<Vec<Finding>> {

@@ -1,5 +1,6 @@
 //! The user's own nodes as a crowd's inputs: places, the ground and obstacles.
 
+use crowdsim_sim::limits::MAX_COORDINATE;
 use crowdsim_sim::scene::{Type, Value};
 use glam::DVec3;
 
@@ -15,6 +16,19 @@ pub fn place(mel: &Mel, solver: &str, setting: &str, word: &Word) -> Result<Valu
     let matrix = mel.numbers(&format!("getAttr {}", plug(transform, "worldMatrix[0]")))?;
     let at = matrix.get(12..15).ok_or(format!("{transform} has no world matrix"))?;
     Ok(mel.space(solver)?.to_scene(DVec3::from_slice(at)).to_array().into())
+}
+
+/// The same, where no setting will check it.
+pub fn point(mel: &Mel, solver: &str, setting: &str, word: &Word) -> Result<DVec3> {
+    match place(mel, solver, setting, word)? {
+        Value::List(parts)
+            if let [Value::Number(x), Value::Number(y), Value::Number(z)] = parts[..]
+                && [x, y, z].iter().all(|part| part.abs() <= MAX_COORDINATE) =>
+        {
+            Ok(DVec3::new(x, y, z))
+        }
+        other => Err(format!("`{setting}` cannot be {other}: give [x, y, z] in metres, or a transform")),
+    }
 }
 
 /// `asker` starts the sentence that refuses any other name, such as "-attach needs".

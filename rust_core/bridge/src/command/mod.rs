@@ -11,6 +11,7 @@ mod keys;
 pub mod mel;
 mod query;
 mod resample;
+mod retake;
 mod rig;
 mod route;
 mod sections;
@@ -64,6 +65,12 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
         "\"overlap=20 stuck=off\": what would spoil a cache, the largest first",
     ),
     ("jmp", "jump", Takes::Integer, "N: goes to the time of that finding, and points the camera at it"),
+    (
+        "rtk",
+        "retake",
+        Takes::Text,
+        "\"id=7 via=locator1 file=take2.crowd\": simulates some of a cache again, and plays that",
+    ),
     ("exp", "export", Takes::Text, "FILE: writes a cache, as edited, to a .usda, .glb, .ma or .mel file"),
     ("b", "bake", Takes::Nothing, "keys all that is attached over the playback range, and lets it go"),
     (
@@ -91,7 +98,7 @@ const FLAGS: &[(&str, &str, Takes, &str)] = &[
 ];
 const ONLY_QUERIES: [&str; 7] =
     ["events", "explain", "findings", "warnings", "simulatedTo", "modeNames", "clips"];
-const ONLY_CACHES: [&str; 4] = ["edits", "findings", "jump", "export"];
+const ONLY_CACHES: [&str; 5] = ["edits", "findings", "jump", "retake", "export"];
 const ALSO_QUERIES: [&str; 6] = ["agents", "mode", "seed", "attach", "ground", "obstacleMesh"];
 
 fn described_flags() -> impl Iterator<Item = (&'static str, &'static str, Takes, String)> {
@@ -254,7 +261,7 @@ fn change(mel: &Mel, request: &Request, existing: Option<String>) -> Result<Answ
         (None, Some(_)) => return cached::change(mel, request, None),
         (_, None) if ONLY_CACHES.into_iter().any(|flag| request.text(flag).is_some()) => {
             return Err(
-                "-edits, -jump and -export are for a cache: give -writeCache, and play that with -cache"
+                "-edits, -jump, -retake and -export are for a cache: give -writeCache, and play that with -cache"
                     .into(),
             );
         }

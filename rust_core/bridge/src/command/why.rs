@@ -1,7 +1,6 @@
 //! `-explain` and `-show`: why agents do what they do, in words and as geometry.
 
 use crowdsim_sim::scene::{Type, Value, suggest};
-use glam::DVec3;
 
 use super::mel::{Mel, plug};
 use super::query::{frame_in, run_to};
@@ -29,14 +28,7 @@ pub fn agent(mel: &Mel, node: &str, shot: &Shot, words: Vec<(String, words::Word
             _ => None,
         },
         [(name, word)] if name == "near" => {
-            let place = match inputs::place(mel, node, name, word)? {
-                Value::List(parts)
-                    if let [Value::Number(x), Value::Number(y), Value::Number(z)] = parts[..] =>
-                {
-                    DVec3::new(x, y, z)
-                }
-                other => return Err(format!("`near` cannot be {other}: give [x, y, z] or a transform")),
-            };
+            let place = inputs::point(mel, node, name, word)?;
             let crowd = live.frame(number)?;
             let distance = |id: &usize| crowd.world_position(&crowd.agents[*id]).distance(place);
             let present = (0..crowd.agents.len()).filter(|&id| crowd.agents[id].present);

@@ -47,8 +47,7 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 /// Refuses to write `output` if it is `input`, by that name or through a link.
 fn protect(input: &Path, output: &Path) -> Outcome {
     if is_same_file(input, output) {
-        let message = format!("is the input {}, and was left alone; choose another name", input.display());
-        return Err(Error::new(output, message).into());
+        return Err(Error::over_input(output, input).into());
     }
     Ok(())
 }
