@@ -191,3 +191,27 @@ pub fn guard(plan: &Plan, vehicles: &[Passing], [from, mut to]: [Vec3; 2], radiu
     }
     to
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Key, Scene, Simulation, Workers};
+
+    #[test]
+    fn a_step_and_a_shove_never_cut_the_corner_of_a_wall() {
+        let text = "[[group]]\nkind = 'walker'\ncount = 1\nat = [-5, 0, -5]\n[[obstacle]]\nwall = [[0, 0], [0, 5]]\n\
+                    [[vehicle]]\npath = [[-2, 0, 0], [-2, 0, 9]]\nsize = [5, 2, 8]";
+        let plan = Simulation::new(&Scene::from_toml(text).unwrap(), Workers::new(1)).unwrap().plan;
+        let (vehicles, mut shoved) = (plan.world.traffic.at(0), 0);
+        for draw in 0..2000u32 {
+            let [from, by] = [0u32, 1].map(|part| Key::new(1).at(draw).at(part).cube().with_y(0.0));
+            let (from, by) = (plan.world.local(from.as_dvec3()), by * 0.5);
+            if plan.world.is_clear(from, from + by) {
+                let end = guard(&plan, &vehicles, [from, from + by], 0.25);
+                assert!(plan.world.is_clear(from, end), "from {from} to {end}");
+                shoved += usize::from(end != from + by);
+            }
+        }
+        assert!(shoved > 500, "{shoved}");
+    }
+}
