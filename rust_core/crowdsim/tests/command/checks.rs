@@ -125,6 +125,18 @@ fn one_who_gets_nowhere_is_stuck_and_one_who_stops_dead_is_frozen() {
 }
 
 #[test]
+fn one_who_is_keyed_to_stop_is_neither() {
+    let desk = Desk::new();
+    let track = "[[track]]\ngroup = 'g'\nsetting = 'at'\nframes = [1, 48]\npoints = [[0, 5, 0], [3, 5, 0]]";
+    desk.write(
+        "a.toml",
+        format!("frames = [1, 240]\n[[group]]\nname = 'g'\nkind = 'bird'\ncount = 1\n{track}"),
+    );
+    desk.ok("run a.toml");
+    desk.ok("check a.crowd");
+}
+
+#[test]
 fn a_sudden_turn_of_the_body_or_of_its_course_is_found() {
     let desk = Desk::with_stroll("");
     desk.plant(|frame, agents, _| agents[4].yaw += if frame >= 80 { 60_f32.to_radians() } else { 0.0 });

@@ -31,6 +31,8 @@ pub(super) struct Motion {
     wrap: Option<Vec3>,
     /// A course changes once a step, so frames that come oftener would overstate how fast.
     step_rate: f32,
+    /// The names of the groups that go where keys put them, and so stop on purpose.
+    keyed: Vec<String>,
 }
 
 /// What is remembered of one agent.
@@ -48,7 +50,8 @@ struct Trail {
 impl Motion {
     pub fn new(scene: &Scene) -> Self {
         let wrap = scene.world.wrap().map(|size| Vec3::new(size.x as f32, 1e9, size.y as f32));
-        Self { trails: Vec::new(), wrap, step_rate: scene.shot.step_rate() as f32 }
+        let keyed = scene.tracks.iter().filter(|it| it.setting() == "at").map(|it| it.group()).collect();
+        Self { trails: Vec::new(), wrap, keyed, step_rate: scene.shot.step_rate() as f32 }
     }
 
     pub fn measure(
@@ -78,6 +81,11 @@ impl Motion {
             note(Measure::new(Fault::Turn, id, rate.to_degrees(), body.max(way) * subjects.cast.radii[id]));
 
             trail.follow(agent, course, subjects.cast.radii[id]);
+            if trail.lingered + trail.frozen > 0
+                && self.keyed.contains(&subjects.cast.groups[subjects.cast.group_of(id)].name)
+            {
+                (trail.lingered, trail.frozen) = (0, 0);
+            }
             if trail.lingered > 0 && throng.holds(subjects, id, agent) {
                 trail.lingered = 0;
             }
