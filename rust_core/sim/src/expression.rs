@@ -235,7 +235,10 @@ impl<'a, F: Copy> Parser<'a, F> {
         let names =
             || self.facts.iter().map(|fact| fact.0.as_str()).filter(|name| name.chars().all(is_in_word));
         let stem = format!("{word}.");
-        if self.rest[word.len()..].starts_with('(') {
+        let joined = self.rest.replace(|c| !is_in_word(c), "_");
+        if let Some(name) = names().find(|name| name.len() > word.len() && joined.starts_with(name)) {
+            format!("`{word}` is not known: write `{name}`")
+        } else if self.rest[word.len()..].starts_with('(') {
             format!("`{word}` is no function: there are only `min`, `max` and `abs`")
         } else if let Some(whole) = names().find(|name| name.starts_with(&stem)) {
             format!("`{word}` needs a dot and a second name, as in `{whole}`")
@@ -260,7 +263,8 @@ mod tests {
     use super::*;
 
     fn value(text: &str) -> Result<f32, String> {
-        Expression::parse(text, &[("x".into(), 3.0), ("order".into(), 10.0)]).map(|it| it.value(|fact| fact))
+        Expression::parse(text, &[("x".into(), 3.0), ("order".into(), 10.0), ("big_wolf.known".into(), 1.0)])
+            .map(|it| it.value(|fact| fact))
     }
 
     #[test]
@@ -282,6 +286,7 @@ mod tests {
     fn faults_point_at_their_character() {
         for (text, expected) in [
             ("x < ordr", "at character 5: `ordr` is not known: did you mean `order`?"),
+            ("big wolf.known > 0", "write `big_wolf.known`"),
             ("x = 3", "at character 3: write `==`"),
             ("x && 1", "at character 3: write `and`"),
             ("sin(x)", "`sin` is no function"),
