@@ -87,7 +87,8 @@ pub fn retake(
     // Whoever is handed the cache should know that its scene no longer gives it.
     let (state, mut notes) = cache.outcome().map_err(said)?.unwrap_or_default();
     let [from, to] = direction.frames;
-    let message = format!("{} had a retake from here to frame {to}", names(&cast, &direction.ids));
+    let message =
+        format!("{} had a retake between frames {from} and {to} of the cache", names(&cast, &direction.ids));
     notes.push(Warning { step: cache.clock().locate(from as f64).0, message });
     let bytes = writer.finish(state.rotate_left(1) ^ hash, &notes).map_err(said)?;
     let left = direction.caution.keys().filter(|id| !direction.ids.contains(id));

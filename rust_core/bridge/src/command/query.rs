@@ -42,6 +42,7 @@ pub fn query(mel: &Mel, request: &Request, solver: &str) -> Result<Answer> {
         "simulatedTo" => {
             let live = shot.live()?;
             let frame = shot.timing.frame_at(f64::from(live.reached()) / live.clock.step_rate);
+            let frame = if shot.is_cache() { shot.timing.last_frame() } else { frame };
             Answer { form: Takes::Integer, integer: frame as i32, texts: Vec::new() }
         }
         "modeNames" => Answer::texts(shot.live()?.cast.modes.clone()),

@@ -71,6 +71,15 @@ pub fn run(mel: &Mel, node: &str, shot: &Shot, line: &str) -> Result<PathBuf> {
     let brief = Brief { ids, frames, via, seed, scene: scene.as_deref().map(Path::new), output: &file };
     let done = retake(&mut cache, &brief, &workers(), |done, all| mel.proceed(done, all))?;
     done.warnings.iter().try_for_each(|warning| mel.warn(warning))?;
+    let place = |cache: &mut Cache| {
+        let frame = cache.frame(frames[0].midpoint(frames[1])).map_err(said)?;
+        Result::Ok(Vec::from_iter(brief.ids.iter().map(|&id| frame.agents[id].position)))
+    };
+    if !brief.via.is_empty() && place(&mut cache)? != place(&mut shot.reopen()?)? {
+        mel.warn(
+            "edits move or retime a retaken agent, so it is shown off its `via`: take it out of the edits",
+        )?;
+    }
     Ok(file)
 }
 

@@ -237,16 +237,19 @@ impl Take {
     }
 
     pub fn failure(&self) -> Option<String> {
-        let cure = "lengthen the range, or end it on the last frame";
+        let cure = match self.is_surveyed {
+            true => "start the range sooner, or end it well before the agent falls or leaves",
+            false => "lengthen the range, or end it on the last frame",
+        };
         match (self.start, self.end, self.astray) {
             (None, ..) => None,
             (_, Some((end, _)), Some(metres)) => Some(format!(
-                "is still {metres:.1} m from its approved path, which it must rejoin by frame {end}: {cure}"
+                "is still {metres:.1} m from its approved path, which it must rejoin by frame {end} of the cache: {cure}"
             )),
             (_, end, _) if !self.via.is_empty() => {
-                let cure = if end.is_some() { cure } else { "or start the range earlier" };
+                let cure = if end.is_some() { cure } else { "start the range earlier" };
                 Some(format!(
-                    "has no time to pass through every place, or others are in its way: move the places nearer or clear of them, {cure}"
+                    "has no time to pass through every place, or others are in its way: move the places nearer or clear of them, or else {cure}"
                 ))
             }
             _ => None,
