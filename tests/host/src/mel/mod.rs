@@ -230,7 +230,24 @@ const EVALUATED: &str = "eval";
 
 /// Runs a string of MEL and gives the value of its last statement.
 pub fn evaluate(text: &str) -> Result<Value> {
-    nested(|| run(Script::new(EVALUATED, text)?))
+    nested(|| run(parsed(text)?))
+}
+
+/// The parser asks for a megabyte each time, which is slow under AddressSanitizer, and most lines come again.
+fn parsed(text: &str) -> Result<Rc<Script>> {
+    const MOST_KEPT: usize = 20_000;
+    thread_local!(static KEPT: RefCell<BTreeMap<String, Rc<Script>>> = RefCell::default());
+    KEPT.with_borrow_mut(|kept| {
+        if let Some(script) = kept.get(text) {
+            return Ok(script.clone());
+        }
+        if kept.len() == MOST_KEPT {
+            kept.clear();
+        }
+        let script = Script::new(EVALUATED, text)?;
+        kept.insert(text.into(), script.clone());
+        Ok(script)
+    })
 }
 
 /// Whether there is a global procedure of that name.
