@@ -6,9 +6,14 @@ pub const AHEAD: usize = 32;
 /// Fetches an item into the CPU cache. The index may be out of bounds.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let start = items.as_ptr().wrapping_add(index).cast::<i8>();
+    prefetch_address(items.as_ptr().wrapping_add(index));
+}
+
+/// Fetches whatever is at an address, which may be invalid.
+#[inline(always)]
+pub fn prefetch_address<T>(item: *const T) {
     for line in 0..size_of::<T>().div_ceil(64) {
-        prefetch_line(start.wrapping_add(64 * line));
+        prefetch_line(item.cast::<i8>().wrapping_add(64 * line));
     }
 }
 

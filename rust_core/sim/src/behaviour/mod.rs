@@ -15,6 +15,7 @@ pub mod orders;
 pub mod perception;
 pub mod recovery;
 mod ripple;
+pub mod routine;
 pub mod run_over;
 pub mod spectators;
 pub mod state_machine;

@@ -1,6 +1,7 @@
 //! How fast a ground agent starts and stops. A walker's figures are from motion capture: see `docs/validation.md`.
 
 use crowdsim_scene::{Group, Kind};
+use crowdsim_simd::{F, Simd};
 
 /// Metres a second. Above this speed, a walker's acceleration grows in proportion to its speed.
 pub const WALKING_SPEED: f32 = 1.4;
@@ -41,5 +42,15 @@ impl Agility {
     #[inline]
     pub fn braking(self, speed: f32) -> f32 {
         (PLANNED_SHARE * self.at(0.5 * speed)).min(BRAKING)
+    }
+
+    #[inline(always)]
+    pub fn at_in_lanes<S: Simd>(self, speed: F<S>) -> F<S> {
+        ((speed * (1.0 / WALKING_SPEED)).max(1.0) * self.easy).min(self.utmost)
+    }
+
+    #[inline(always)]
+    pub fn braking_in_lanes<S: Simd>(self, speed: F<S>) -> F<S> {
+        (self.at_in_lanes(speed * 0.5) * PLANNED_SHARE).min(BRAKING)
     }
 }

@@ -91,10 +91,6 @@ impl Scratch {
             self.intents.lasting[id] = false;
         }
         street::decide(model, state, nearby, &mut self.intents.lasting);
-        // A change of mode ends the agent's intent.
-        for (lasts, &since) in self.intents.lasting.iter_mut().zip(&state.agents.since) {
-            *lasts &= since <= state.step;
-        }
     }
 
     /// Chooses each agent's intent. Agents that wait at a door or step aside then have theirs overridden.

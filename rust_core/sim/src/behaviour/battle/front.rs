@@ -25,9 +25,9 @@ const RELEASE_EVERY: f32 = 0.5;
 /// The most soldiers by which each flank extends the front.
 const WING: usize = 6;
 /// How many ranks close up behind a fight, the seconds that it takes, and their distance then, in diameters.
-const PRESSING_RANKS: f32 = 8.0;
+pub const PRESSING_RANKS: f32 = 8.0;
 const PRESS_TIME: f32 = 2.0;
-const PRESSED_SPACING: f32 = 1.7;
+pub const PRESSED_SPACING: f32 = 1.7;
 /// How far those ranks surge and fall back, in radii, and the seconds of one surge.
 const SURGE: f32 = 0.6;
 const SURGE_TIME: f32 = 2.2;

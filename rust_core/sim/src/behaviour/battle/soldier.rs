@@ -16,9 +16,12 @@ use crate::state::battle::army::Army;
 use crate::state::battle::soldier::{Duty, Soldier};
 
 /// The longest delay in following the formation, in seconds.
-const MAX_REACTION_TIME: f32 = 0.3;
+pub const MAX_REACTION_TIME: f32 = 0.3;
 /// How fast a soldier closes the distance to its slot, per second.
-const SLOT_GAIN: f32 = 1.6;
+pub const SLOT_GAIN: f32 = 1.6;
+/// How far a soldier drifts out of line, in seconds of his march, and how many times a second.
+pub const SWAY: f32 = 0.04;
+pub const SWAY_RATE: f32 = 0.17;
 /// With more than this many soldiers waiting for each fighter, they spread over this many metres more.
 const CROWDED_RATIO: f32 = 1.5;
 const CROWDED_DEPTH: f32 = 5.0;
@@ -161,10 +164,10 @@ impl SoldierView<'_> {
         // Each soldier starts and stops a little late, and drifts in and out of line.
         let delay = MAX_REACTION_TIME * self.body.reaction_lag();
         let carried = anchor.velocity_at(slot, ahead, 2.0 * delay);
-        let phase =
-            self.state.step as f32 * self.model.dt * 0.17 + (self.body.seed.bits() >> 8 & 0xff) as f32 / 64.0;
+        let phase = self.state.step as f32 * self.model.dt * SWAY_RATE
+            + (self.body.seed.bits() >> 8 & 0xff) as f32 / 64.0;
         let wave = ((phase - (phase as u32) as f32) - 0.5).abs() * 4.0 - 1.0;
-        let offset = self.offset_to(point + carried.perp() * (0.04 * wave) - carried * (0.6 * delay));
+        let offset = self.offset_to(point + carried.perp() * (SWAY * wave) - carried * (0.6 * delay));
         let far = offset.length_squared();
         let catching_up =
             if far < 0.03 * 0.03 && carried == Vec2::ZERO { Vec2::ZERO } else { offset * SLOT_GAIN };

@@ -60,7 +60,7 @@ pub fn update(model: &Model, state: &mut State, lasting: &[bool], workers: &Work
             return;
         }
         for (id, way) in (job * CHUNK..).zip(routes) {
-            if lasting.get(id) != Some(&true) && agents.active(id) {
+            if has_route(model, id) && lasting.get(id) != Some(&true) && agents.active(id) {
                 way.hint.is_in_crowd = search_radius[id] < CROWD_RADII * model.bodies[id].radius;
                 way.update(model, id, agents.position[id], *step);
             }

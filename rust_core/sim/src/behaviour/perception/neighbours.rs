@@ -3,22 +3,23 @@
 //! Agents are sorted into *slots*, and eight slots make a *packet* that one set of lanes works on. The lists last
 //! for a few steps. On an endless plane, agents near an edge also fill *ghost* slots beyond the opposite one.
 
+use std::ops::Range;
+
 use crowdsim_scene::Mode;
 use crowdsim_scene::math::{flat, level};
+use crowdsim_simd::prefetch::{AHEAD, prefetch};
 use crowdsim_simd::{CHUNK, Workers, *};
 use glam::{UVec3, Vec2, Vec3};
 
 use super::occlusion::Occluders;
 use crate::model::Model;
 use crate::model::group::GroupParams;
-use crate::spatial;
 use crate::spatial::candidates::{Candidates, NeighbourList, Vicinity};
-use crate::spatial::strips::Strips;
+use crate::spatial::slot_map::SlotMap;
+use crate::spatial::strips::{Strips, bounds};
 use crate::state::State;
 use crate::state::agents::AgentStates;
 
-/// The slot of an agent that is not in the search.
-pub const NO_SLOT: u32 = u32::MAX;
 /// The position of the empty slot: far enough to be ignored, and near enough that its square does not overflow.
 pub const FAR: f32 = 1e8;
 
@@ -39,30 +40,36 @@ pub struct NeighbourLists<const K: usize, const WALKS: bool> {
     pub radii: [f32; 2],
     /// The id in each slot. The last packet is filled up with copies of its last agent.
     pub ids: Vec<u32>,
-    /// By id.
-    pub slot_of: Vec<u32>,
+    pub slots: SlotMap,
     /// By packet.
     pub lists: Vec<NeighbourList<K>>,
     /// By slot: x, y and z at the search, and the agent's radius less the smallest, which ranks wide bodies by their
     /// edges.
     places: Vec<[f32; 4]>,
-    /// By slot: its agent's [`jitter`].
-    jitters: Vec<Vec3>,
-    /// By packet: each lane's search radius. The search replaces it with the radius for the next.
-    search_radii: Vec<Row>,
+    /// By id: what is added to its position to make its place. Empty if the scene has no such agents.
+    shifts: Vec<[f32; 4]>,
+    /// By slot. The search replaces each with the radius for the next.
+    search_radii: Vec<f32>,
     /// How many slots hold an agent or a ghost.
     used: usize,
     strips: Strips,
     /// None for flyers, and where there are no walls.
     occluders: Option<Occluders>,
-    unsorted: Vec<[f32; 4]>,
-    /// The id of each of `unsorted`.
-    unsorted_ids: Vec<u32>,
+    /// Whether all agents are on one floor, so that heights need not be compared.
+    is_one_floor: bool,
+    unsorted: Vec<Listed>,
+}
+
+/// An agent or a ghost that is to take a slot.
+#[derive(Clone, Copy, Default)]
+struct Listed {
+    place: [f32; 4],
+    id: u32,
+    search_radius: f32,
 }
 
 /// A shift of under a millimetre, different for each agent, so that agents on one point have a direction in which to
 /// part.
-#[inline(always)]
 fn jitter(id: u32) -> Vec3 {
     let bits = id.wrapping_mul(0x9e37_79b9);
     let bits = (bits ^ bits >> 15).wrapping_mul(0x85eb_ca6b);
@@ -88,14 +95,21 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
                 ];
             }
         }
-        let slot_of = vec![NO_SLOT; if search_radius[1] > 0.0 { model.bodies.len() } else { 0 }];
+        let count = if search_radius[1] > 0.0 { model.bodies.len() } else { 0 };
+        let extra_radius = |id: usize| if WALKS { model.population.radii[id] - radii[0] } else { 0.0 };
+        let shifts = (0..count).map(|id| jitter(id as u32).extend(extra_radius(id)).to_array()).collect();
         let occluders = if WALKS { Occluders::new(model, search_radius[1]) } else { None };
-        Self { search_radius, radii, slot_of, occluders, ..Self::default() }
+        Self { search_radius, radii, slots: SlotMap::new(count), shifts, occluders, ..Self::default() }
     }
 
     /// Whether a group's agents take slots. Spectators have no neighbours, and are nobody's.
     fn lists(params: &GroupParams) -> bool {
         if WALKS { params.kind.navigates() } else { !params.kind.walks() }
+    }
+
+    /// The ids that may take slots: all of the scene's, or none.
+    pub fn all_ids(&self) -> Range<usize> {
+        0..self.shifts.len()
     }
 
     /// The slot that stands for no agent.
@@ -111,12 +125,12 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
 
     /// The ids of an agent's neighbours at the last search, nearest first.
     pub fn of(&self, id: usize) -> impl Iterator<Item = usize> {
-        let slot = self.slot_of.get(id).copied().unwrap_or(NO_SLOT) as usize;
+        let slot = self.slots.slot(id);
         let list = self.lists.get(slot / LANES).into_iter().flatten();
         list.map_while(move |row| Some(*self.ids.get(row[slot % LANES] as usize)? as usize))
     }
 
-    /// Fills one record for each slot from the slot, its id and the agent's present position. That position is
+    /// Fills one record for each slot from its id and the agent's present position. That position is
     /// jittered, and on the side of a wrapping edge where the search found it. The empty slot and absent agents get
     /// `empty`.
     #[inline]
@@ -125,139 +139,137 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
         (model, state, workers): (&Model, &State, &Workers),
         records: &mut Vec<R>,
         empty: R,
-        record: impl Fn(usize, usize, Vec3) -> R + Sync,
+        record: impl Fn(usize, Vec3) -> R + Sync,
     ) {
         let slots = self.empty_slot();
         records.resize(slots + 1, empty);
         records[slots] = empty;
-        let has_absent = slots > 0 && !spatial::all_true(&state.agents.present);
-        let jobs = records[..slots].chunks_mut(4 * CHUNK).zip((0..).step_by(4 * CHUNK));
-        workers.map(jobs, |(records, first)| {
-            let (positions, present) = (&state.agents.position[..], &state.agents.present[..]);
-            let slots = self.ids[first..].iter().zip(&self.jitters[first..]).zip(&self.places[first..]);
-            let wraps = model.world.wrap.is_some();
-            for (slot, (entry, ((&id, shift), found))) in (first..).zip(records.iter_mut().zip(slots)) {
-                let mut at = positions[id as usize] + shift;
-                if wraps {
-                    at = Vec3::from_slice(found) + model.world.offset(Vec3::from_slice(found), at);
-                }
-                *entry = record(slot, id as usize, at);
+        let (positions, present) = (&state.agents.position[..], &state.agents.present[..]);
+        let (shifts, wraps) = (&self.shifts[..], model.world.wrap.is_some());
+        self.slots.scatter(&mut records[..slots], workers, move |id, slot, entry| {
+            let mut at = positions[id] + Vec3::from_slice(&shifts[id]);
+            if wraps {
+                let found = Vec3::from_slice(&self.places[slot]);
+                at = found + model.world.offset(found, at);
             }
-            if has_absent {
-                let slots = records.iter_mut().zip(&self.ids[first..]);
-                slots.filter(|(_, id)| !present[**id as usize]).for_each(|(entry, _)| *entry = empty);
-            }
+            *entry = if present[id] { record(id, at) } else { empty };
         });
     }
 
     /// Rebuilds every neighbour list.
     pub fn search(&mut self, model: &Model, state: &mut State, workers: &Workers) {
-        if self.slot_of.is_empty() {
+        if self.shifts.is_empty() {
             return;
         }
         self.sort(model, state, workers);
         let (mut lists, mut search_radii) =
             (std::mem::take(&mut self.lists), std::mem::take(&mut self.search_radii));
         lists.resize(self.ids.len() / LANES, [[0; LANES]; K]);
-        search_radii.resize(lists.len(), [0.0; LANES]);
-        let jobs = lists.chunks_mut(CHUNK / LANES).zip(search_radii.chunks_mut(CHUNK / LANES)).enumerate();
+        let jobs = lists.chunks_mut(CHUNK / LANES).zip(search_radii.chunks_mut(CHUNK)).enumerate();
         workers.map(jobs, |(job, (lists, search_radii))| {
-            let first = job * CHUNK / LANES;
-            for (search_radius, &id) in
-                search_radii.as_flattened_mut().iter_mut().zip(&self.ids[first * LANES..])
-            {
-                *search_radius = state.search_radius[id as usize].min(self.search_radius[1]);
-            }
+            let (first, search_radii) = (job * CHUNK / LANES, search_radii.as_chunks_mut().0);
             dispatch!(workers.level(), simd => self.search_packets(simd, first, lists, search_radii));
         });
-        workers.map(
-            state.search_radius.chunks_mut(8 * CHUNK).zip(self.slot_of.chunks(8 * CHUNK)),
-            |(kept, slots)| {
-                for (kept, &slot) in kept.iter_mut().zip(slots) {
-                    *kept = search_radii.as_flattened().get(slot as usize).copied().unwrap_or(*kept);
-                }
-            },
-        );
+        workers.map(state.search_radius.chunks_mut(8 * CHUNK).enumerate(), |(job, kept)| {
+            for (id, kept) in (job * 8 * CHUNK..).zip(kept) {
+                *kept = search_radii.get(self.slots.slot(id)).copied().unwrap_or(*kept);
+            }
+        });
         (self.lists, self.search_radii) = (lists, search_radii);
     }
 
-    /// Lists the agents that take a slot, by id, and returns the sum of their search radii.
-    fn list_agents(&mut self, model: &Model, state: &State, workers: &Workers) -> f64 {
+    /// Lists the agents that take a slot, by id. Returns the sum of their search radii, and the box round them.
+    fn list_agents(&mut self, model: &Model, state: &State, workers: &Workers) -> (f64, [Vec3; 2]) {
         let mut runs = Vec::new();
         for (group, params) in model.groups.iter().enumerate().filter(|it| Self::lists(it.1)) {
-            self.slot_of[params.ids.clone()].fill(NO_SLOT);
             if state.battle.carried(group).is_none() {
-                let firsts = params.ids.clone().step_by(4 * CHUNK);
-                runs.extend(firsts.map(|first| first..params.ids.end.min(first + 4 * CHUNK)));
+                let firsts = params.ids.clone().step_by(2 * CHUNK);
+                runs.extend(firsts.map(|first| first..params.ids.end.min(first + 2 * CHUNK)));
             }
         }
         let AgentStates { position, present, mode, .. } = &state.agents;
-        let takes_slot = |present: bool, mode: Mode| present & (mode != Mode::DEAD);
-        let counts = workers.map(runs.iter().cloned(), |ids| {
+        let takes_slot = |ids: Range<usize>| {
             let agents = present[ids.clone()].iter().zip(&mode[ids]);
-            agents.filter(|&(&present, &mode)| takes_slot(present, mode)).count()
-        });
-        self.unsorted.resize(counts.iter().sum(), [0.0; 4]);
-        self.unsorted_ids.resize(self.unsorted.len(), 0);
-        let (mut places, mut ids) = (&mut self.unsorted[..], &mut self.unsorted_ids[..]);
-        let jobs = runs.into_iter().zip(counts).filter_map(|(run, count)| {
-            Some((run, places.split_off_mut(..count)?, ids.split_off_mut(..count)?))
-        });
-        let (least_radius, furthest) = (self.radii[0], self.search_radius[1]);
-        let search_radii = workers.map(jobs, |(run, places, ids)| {
-            let (agents, mut sum) = (run.filter(|&id| takes_slot(present[id], mode[id])), 0.0);
-            for (id, (place, entry)) in agents.zip(places.iter_mut().zip(ids)) {
-                let extra_radius = if WALKS { model.population.radii[id] - least_radius } else { 0.0 };
-                (*place, *entry) =
-                    ((position[id] + jitter(id as u32)).extend(extra_radius).to_array(), id as u32);
-                sum += f64::from(state.search_radius[id].min(furthest));
+            agents.map(|(&present, &mode)| present & (mode != Mode::DEAD))
+        };
+        let counts =
+            workers.map(runs.iter().cloned(), |ids| takes_slot(ids).map(u32::from).sum::<u32>() as usize);
+        self.unsorted.resize(counts.iter().sum(), Listed::default());
+        let mut rest = &mut self.unsorted[..];
+        let jobs =
+            runs.into_iter().zip(counts).filter_map(|(run, count)| Some((run, rest.split_off_mut(..count)?)));
+        let (shifts, furthest) = (&self.shifts[..], self.search_radius[1]);
+        let parts = workers.map(jobs, |(run, listed)| {
+            let agents = position[run.clone()].iter().zip(&shifts[run.clone()]);
+            let agents = agents.zip(&state.search_radius[run.clone()]).zip(takes_slot(run.clone()));
+            let (mut count, mut sum) = (0, 0.0);
+            for (id, (((at, shift), &search_radius), takes_slot)) in (run.start as u32..).zip(agents) {
+                if takes_slot {
+                    let place = [at.x + shift[0], at.y + shift[1], at.z + shift[2], shift[3]];
+                    let search_radius = if search_radius < furthest { search_radius } else { furthest };
+                    listed[count] = Listed { place, id, search_radius };
+                    (count, sum) = (count + 1, sum + f64::from(search_radius));
+                }
             }
-            sum
+            (sum, bounds(listed.iter().map(|it| (it.place, 0.0))))
         });
-        search_radii.into_iter().sum()
+        parts.into_iter().fold((0.0, [Vec3::MAX, Vec3::MIN]), |(total, all), (sum, [low, high])| {
+            (total + sum, [all[0].min(low), all[1].max(high)])
+        })
     }
 
     /// Fills the slots.
     fn sort(&mut self, model: &Model, state: &State, workers: &Workers) {
-        let total_radius = self.list_agents(model, state, workers);
+        let (total_radius, [mut low, mut high]) = self.list_agents(model, state, workers);
         let agents = self.unsorted.len();
         if let Some(size) = model.world.wrap {
             self.add_ghosts(size);
+            let ghosts = bounds(self.unsorted[agents..].iter().map(|it| (it.place, 0.0)));
+            (low, high) = (low.min(ghosts[0]), high.max(ghosts[1]));
         }
         self.used = self.unsorted.len();
         let padded = self.used.next_multiple_of(LANES);
         self.ids.resize(padded, 0);
-        self.jitters.resize(padded, Vec3::ZERO);
+        self.search_radii.resize(padded, 0.0);
         // Places are read eight at a time, from any slot.
         self.places.resize(padded + LANES, [0.0; 4]);
         self.places[padded] = [FAR, 0.0, FAR, 0.0];
-        if agents == 0 {
-            return;
+        if agents > 0 {
+            self.is_one_floor = high.y - low.y < self.storey();
+            let width = (1.15 * total_radius as f32 / agents as f32).max(self.search_radius[1] / 8.0);
+            let items = (&self.unsorted[..], |it: &Listed| Vec3::from_slice(&it.place));
+            self.strips.sort(items, [low, high], width, WALKS, workers);
         }
-        let width = 1.15 * total_radius as f32 / agents as f32;
-        self.strips.sort(&self.unsorted, width.max(self.search_radius[1] / 8.0), WALKS, workers);
-        let jobs = self
-            .ids
-            .chunks_mut(4 * CHUNK)
-            .zip(self.places.chunks_mut(4 * CHUNK))
-            .zip(self.jitters.chunks_mut(4 * CHUNK));
-        workers.map(jobs.enumerate(), |(job, ((ids, places), jitters))| {
-            for (slot, ((id, place), shift)) in
-                (job * 4 * CHUNK..).zip(ids.iter_mut().zip(places).zip(jitters))
-            {
-                let index = self.strips.index_at(slot.min(self.used - 1));
-                (*id, *place) = (self.unsorted_ids[index], self.unsorted[index]);
-                *shift = jitter(*id);
-            }
-        });
-        for slot in (0..self.used).filter(|&slot| self.strips.index_at(slot) < agents) {
-            self.slot_of[self.ids[slot] as usize] = slot as u32;
-        }
+        let (strips, unsorted, used) = (&self.strips, &self.unsorted[..], self.used);
+        let jobs = self.ids.chunks_mut(4 * CHUNK).zip(self.places.chunks_mut(4 * CHUNK));
+        workers.map(
+            jobs.zip(self.search_radii.chunks_mut(4 * CHUNK)).enumerate(),
+            |(job, ((ids, places), radii))| {
+                for (slot, ((id, place), radius)) in
+                    (job * 4 * CHUNK..).zip(ids.iter_mut().zip(places).zip(radii))
+                {
+                    prefetch(unsorted, strips.index_at((slot + AHEAD).min(used - 1)));
+                    let listed = &unsorted[strips.index_at(slot.min(used - 1))];
+                    (*id, *place, *radius) = (listed.id, listed.place, listed.search_radius);
+                }
+            },
+        );
+        let is_copy = |slot: usize| slot >= used || used > agents && strips.index_at(slot) >= agents;
+        self.slots.assign(&self.ids, is_copy, workers);
+    }
+
+    /// The difference in height from which two ground agents are on different floors.
+    #[inline(always)]
+    fn storey(&self) -> f32 {
+        (4.0 * self.radii[1]).max(1.9)
     }
 
     /// The radii of the ground agents in these slots.
     #[inline(always)]
     pub fn radii_in<S: Simd>(&self, simd: S, slots: &[u32; LANES]) -> F<S> {
+        if self.radii[0] == self.radii[1] {
+            return splat(simd, self.radii[0]);
+        }
         transpose(simd, &self.places, slots)[3] + self.radii[0]
     }
 
@@ -270,8 +282,8 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
     fn add_ghosts(&mut self, size: Vec2) {
         let margin = Vec2::splat(self.search_radius[1]).min(size / 2.0);
         for index in 0..self.unsorted.len() {
-            let (record, id) = (self.unsorted[index], self.unsorted_ids[index]);
-            let place = Vec3::from_slice(&record);
+            let agent = self.unsorted[index];
+            let place = Vec3::from_slice(&agent.place);
             let near = |side: bool| if side { 1.0 } else { 0.0 };
             let shift = |axis: usize| {
                 let at = flat(place)[axis];
@@ -280,8 +292,8 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
             let (x, z) = (shift(0), shift(1));
             for (wanted, by) in [(x != 0.0, (x, 0.0)), (z != 0.0, (0.0, z)), (x != 0.0 && z != 0.0, (x, z))] {
                 if wanted {
-                    self.unsorted.push((place + level(by.into())).extend(record[3]).to_array());
-                    self.unsorted_ids.push(id);
+                    let place = (place + level(by.into())).extend(agent.place[3]).to_array();
+                    self.unsorted.push(Listed { place, ..agent });
                 }
             }
         }
@@ -337,21 +349,30 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
                 }
             }
             let in_run = !own.lt(from as u32) & own.lt(to as u32);
-            self.measure(V3 { x: in_run.select(x, FAR), y, z }, found);
+            let seekers = V3 { x: in_run.select(x, FAR), y, z };
+            // The usual case gets a loop of its own, with no tests in it.
+            if WALKS && self.is_one_floor && !self.ranks_by_edge() {
+                self.measure(seekers, true, false, found);
+            } else {
+                self.measure(seekers, false, self.ranks_by_edge(), found);
+            }
             from = to;
         }
     }
 
     /// Finds how far the candidates that were last listed are from the `seekers`.
     #[inline(always)]
-    fn measure<S: Simd>(&self, seekers: V3<S>, found: &mut Candidates) {
-        let (places, storey, by_edge) =
-            (&self.places[..], (4.0 * self.radii[1]).max(1.9), self.ranks_by_edge());
+    fn measure<S: Simd>(&self, seekers: V3<S>, is_one_floor: bool, by_edge: bool, found: &mut Candidates) {
+        let (places, storey) = (&self.places[..], self.storey());
         for (slot, key) in found.unmeasured() {
             let other = &places[slot];
             let (dx, dy, dz) = (seekers.x - other[0], seekers.y - other[1], seekers.z - other[2]);
             let level = dx * dx + dz * dz;
-            let squared = if WALKS { dy.abs().lt(storey).keep(level) } else { level + dy * dy };
+            let squared = match (WALKS, is_one_floor) {
+                (true, true) => level,
+                (true, false) => dy.abs().lt(storey).keep(level),
+                (false, _) => level + dy * dy,
+            };
             let mut rank = squared;
             if by_edge {
                 let to_edge = (squared.sqrt() - other[3]).max(0.0);

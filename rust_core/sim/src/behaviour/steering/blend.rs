@@ -16,9 +16,21 @@ use crate::state::journey::Stage;
 use crate::state::navigation::Followed;
 
 /// Metres from its place within which a walker steps there without turning.
-const SHORT_STEP: f32 = 0.5;
+pub const SHORT_STEP: f32 = 0.5;
 /// Metres from the centre of its walking group beyond which an agent stops keeping abreast.
 const SEPARATED: f32 = 2.5;
+/// The tangents of a wandering flyer's widest swerve and steepest climb.
+pub const AIR_SWERVE: f32 = 0.8;
+pub const WANDER_CLIMB: f32 = 0.4;
+/// An agent turns away from a wall of its box at this many turning radii, or this share of the way to the middle.
+pub const BOX_MARGIN: Vec3 = Vec3::new(4.0, 2.0, 4.0);
+pub const BOX_SHARE: f32 = 0.6;
+
+/// Where a wandering agent's aim has drifted to, from -1 to 1 on each axis.
+#[inline(always)]
+pub fn wander_drift(model: &Model, body: &Body, step: u32) -> Vec3 {
+    body.seed.drift(step as f32 * model.dt * 0.5)
+}
 
 /// The velocity that comes to rest at `offset`, going no faster than `speed`.
 #[inline]
@@ -226,12 +238,13 @@ impl Steering<'_> {
     #[inline(always)]
     fn wander(&mut self, weight: f32) {
         if weight > 0.0 {
-            let drift = self.body.seed.drift(self.state.step as f32 * self.model.dt * 0.5);
+            let drift = wander_drift(self.model, self.body, self.state.step);
             let ahead = self.forward();
             // A ground agent takes up a new heading at once, so needs less of a swerve.
-            let swerve = if self.params.kind.walks() { 0.25 } else { 0.8 };
-            let way =
-                self.params.project(level(ahead + right_of(ahead) * drift.x * swerve).with_y(drift.y * 0.4));
+            let swerve = if self.params.kind.walks() { 0.25 } else { AIR_SWERVE };
+            let way = self
+                .params
+                .project(level(ahead + right_of(ahead) * drift.x * swerve).with_y(drift.y * WANDER_CLIMB));
             self.add(way.normalize_or_zero() * self.body.speed, weight);
         }
     }
@@ -307,7 +320,7 @@ impl Steering<'_> {
     #[inline(always)]
     fn stay_inside(&mut self, container: &BoxContainer) {
         let turn = self.params.turning_radius(self.body.speed).max(self.params.spacing);
-        let margin = (container.half * 0.6).min(Vec3::new(4.0, 2.0, 4.0) * turn).max(Vec3::splat(1e-3));
+        let margin = (container.half * BOX_SHARE).min(BOX_MARGIN * turn).max(Vec3::splat(1e-3));
         let from_centre =
             self.position + self.velocity * (turn / self.body.speed.max(1e-3)) - container.centre;
         if self.params.project(from_centre).abs().cmple(container.half - margin).all() {

@@ -38,19 +38,19 @@ pub struct Flock {
 }
 
 impl Flock {
-    pub fn new(model: &Model, state: &State, params: &GroupParams) -> Self {
-        let (mut places, mut velocities, mut count) = (DVec3::ZERO, DVec3::ZERO, 0);
-        if !params.kind.walks() && model.world.wrap.is_none() {
-            for id in params
-                .ids
-                .clone()
-                .filter(|&id| state.agents.present[id] && state.step >= model.bodies[id].start)
-            {
-                places += state.agents.position[id].as_dvec3();
-                velocities += state.agents.velocity[id].as_dvec3();
-                count += 1;
-            }
+    pub fn new(model: &Model, state: &State, params: &GroupParams, workers: &Workers) -> Self {
+        if params.kind.walks() || model.world.wrap.is_some() {
+            return Self::default();
         }
+        let add = |a: (DVec3, DVec3, u32), b: (DVec3, DVec3, u32)| (a.0 + b.0, a.1 + b.1, a.2 + b.2);
+        let parts = workers.map(params.ids.clone().step_by(8 * CHUNK), |first| {
+            let (agents, ids) = (&state.agents, first..params.ids.end.min(first + 8 * CHUNK));
+            let flying = ids.filter(|&id| agents.present[id] && state.step >= model.bodies[id].start);
+            flying
+                .map(|id| (agents.position[id].as_dvec3(), agents.velocity[id].as_dvec3(), 1))
+                .fold(Default::default(), add)
+        });
+        let (places, velocities, count) = parts.into_iter().fold(Default::default(), add);
         if count < 2 {
             return Self::default();
         }

@@ -4,14 +4,13 @@ use crowdsim_scene::{GRAVITY, Kind};
 use crowdsim_simd::prefetch::prefetch;
 use crowdsim_simd::*;
 
-use super::broad_phase::{BroadPhase, RELATIVE_MOTION_SECONDS};
+use super::broad_phase::RELATIVE_MOTION_SECONDS;
 use super::flock::Flock;
 use crate::behaviour::intent::Intents;
 use crate::behaviour::perception::neighbours::AIR_NEIGHBOURS;
 use crate::model::Model;
 use crate::motion::boids::{Boids, in_view};
 use crate::spatial::candidates::NeighbourList;
-use crate::state::State;
 
 /// The steepest bank, in radians, and how fast a body takes up a new one, per second.
 pub const MAX_ROLL: f32 = 1.2;
@@ -80,37 +79,27 @@ pub struct Packet {
 }
 
 impl Packet {
-    /// Loads these agents, and returns their teams.
+    /// Loads agents from their positions and risk distances, velocities and preferred speeds, and angles and groups.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,
-        simd: S,
-        ids: &[u32; LANES],
-        (model, state): (&Model, &State),
+        [[x, y, z, risk_distance], [vx, vy, vz, cruise]]: [[F<S>; 4]; 2],
+        [pitch, yaw, roll, groups]: [F<S>; 4],
+        model: &Model,
         flocks: &[Flock],
-        broad_phase: &BroadPhase,
-    ) -> Row {
-        let (mut positions, mut groups) = ([[0.0; LANES]; 3], [0; LANES]);
-        for (lane, &id) in ids.iter().enumerate() {
-            let (id, body) = (id as usize, &model.bodies[id as usize]);
-            (self.cruise[lane], groups[lane]) = (body.speed, body.group.into());
-            self.risk_distance[lane] =
-                broad_phase.distance(body.group, body.radius, state.agents.position[id]);
-            for (axis, positions) in positions.iter_mut().enumerate() {
-                positions[lane] = state.agents.position[id][axis];
-                self.velocity[axis][lane] = state.agents.velocity[id][axis];
-                self.angles[axis][lane] = state.agents.angles[id][axis];
-            }
-        }
+    ) {
+        let (simd, position, velocity) = (x.simd, V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
+        (self.cruise, self.risk_distance) = (cruise.row(), risk_distance.row());
+        self.angles = [pitch.row(), yaw.row(), roll.row()];
         (self.lasts, self.close) = (false, None);
-        let mut teams = Row::default();
+        let groups = groups.row();
         // Most packets hold one group.
         for (lane, &group) in
             groups.iter().enumerate().filter(|(lane, group)| *lane == 0 || **group != groups[lane - 1])
         {
             let (params, flock) = (&model.groups[group as usize], &flocks[group as usize]);
             let members = !slots_of(simd, 0).lt(lane as u32);
-            let [inward, joining] = flock.forces(V3::load(simd, &positions), V3::load(simd, &self.velocity));
+            let [inward, joining] = flock.forces(position, velocity);
             let [inward_rows, joining_rows] = [&mut self.inward, &mut self.joining];
             for (row, bias) in inward_rows
                 .iter_mut()
@@ -120,7 +109,6 @@ impl Packet {
                 *row = members.select(bias, load(simd, row)).row();
             }
             for (row, value) in [
-                (&mut teams, params.team as f32),
                 (&mut self.spacing, params.spacing),
                 (&mut self.view, params.view),
                 (&mut self.slowest, if params.kind == Kind::Bird { STALL } else { 0.0 }),
@@ -134,7 +122,6 @@ impl Packet {
                 *row = members.select(value, load(simd, row)).row();
             }
         }
-        teams
     }
 
     /// Loads the intents of these agents.

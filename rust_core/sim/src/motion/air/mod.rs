@@ -7,6 +7,7 @@ pub mod kernel;
 
 use std::ops::Range;
 
+use crowdsim_simd::prefetch::{AHEAD, prefetch};
 use crowdsim_simd::{CHUNK, Workers, *};
 use glam::Vec3;
 
@@ -14,6 +15,7 @@ use crate::behaviour::intent::Intents;
 use crate::behaviour::perception::neighbours::{AIR_NEIGHBOURS, NeighbourLists};
 use crate::model::Model;
 use crate::state::State;
+use crate::state::agents::AgentStates;
 use broad_phase::BroadPhase;
 use flock::Flock;
 use kernel::{Packet, Record};
@@ -23,9 +25,10 @@ const EMPTY_RECORD: Record = [[0.0; 4]; 2];
 /// The agents that fly or swim.
 pub struct AirAgents {
     pub neighbours: NeighbourLists<AIR_NEIGHBOURS, false>,
+    /// By id.
+    teams: Vec<f32>,
     /// By slot.
     records: Vec<Record>,
-    teams: Vec<Row>,
     packets: Vec<Packet>,
     /// By slot: the velocity and the angles that the avoid phase found. Read by id, they are quicker than rows.
     motions: Vec<Record>,
@@ -33,21 +36,35 @@ pub struct AirAgents {
 
 impl AirAgents {
     pub fn new(model: &Model) -> Self {
-        let (records, teams, packets, motions) = Default::default();
-        Self { neighbours: NeighbourLists::new(model), records, teams, packets, motions }
+        let (neighbours, (records, packets, motions)) = (NeighbourLists::new(model), Default::default());
+        let teams = neighbours.all_ids().map(|id| model.params_of(id).team as f32).collect();
+        Self { neighbours, records, teams, packets, motions }
     }
 
     /// Rebuilds the neighbour lists, and finds the centre and the course of each flock.
     pub fn search(&mut self, model: &Model, state: &mut State, workers: &Workers) {
         self.neighbours.search(model, state, workers);
-        let flocks: Vec<Flock> = model.groups.iter().map(|params| Flock::new(model, state, params)).collect();
-        self.packets.resize(self.neighbours.lists.len(), Packet::default());
-        let broad_phase = BroadPhase::new(model, state, self.neighbours.radii[1]);
-        let jobs = self.packets.chunks_mut(CHUNK / LANES).zip(self.neighbours.ids.chunks(CHUNK));
-        self.teams.resize(self.neighbours.lists.len(), Row::default());
-        workers.map(jobs.zip(self.teams.chunks_mut(CHUNK / LANES)), |((packets, ids), teams)| {
-            dispatch!(workers.level(), simd => for ((packet, ids), teams) in packets.iter_mut().zip(ids.as_chunks().0).zip(teams) {
-                *teams = packet.fill(simd, ids, (model, state), &flocks, &broad_phase);
+        let Self { neighbours, records, packets, motions, .. } = self;
+        let flocks: Vec<Flock> =
+            model.groups.iter().map(|params| Flock::new(model, state, params, workers)).collect();
+        let broad_phase = BroadPhase::new(model, state, neighbours.radii[1]);
+        packets.resize(neighbours.lists.len(), Packet::default());
+        records.resize(neighbours.ids.len(), EMPTY_RECORD);
+        motions.resize(neighbours.ids.len(), EMPTY_RECORD);
+        // Until the avoid phase, the two lists are free to bring what the packets need into slot order.
+        let AgentStates { position, velocity, angles, .. } = &state.agents;
+        neighbours.slots.scatter(records, workers, |id, _, record| {
+            let body = &model.bodies[id];
+            let risk_distance = broad_phase.distance(body.group, body.radius, position[id]);
+            *record =
+                [position[id].extend(risk_distance).to_array(), velocity[id].extend(body.speed).to_array()];
+        });
+        neighbours.slots.scatter(motions, workers, |id, _, motion| {
+            motion[0] = angles[id].extend(model.bodies[id].group.into()).to_array();
+        });
+        workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
+            dispatch!(workers.level(), simd => for (index, packet) in (job * CHUNK / LANES..).zip(packets) {
+                packet.fill(own_pairs(simd, records, index), own_pairs(simd, motions, index)[0], model, &flocks);
                 packet.orient(simd);
             });
         });
@@ -55,11 +72,10 @@ impl AirAgents {
 
     pub fn flock(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
         let Self { neighbours, records, teams, packets, motions } = self;
-        let (teams, velocities) = (teams.as_flattened(), &state.agents.velocity[..]);
-        neighbours.fill_records((model, state, workers), records, EMPTY_RECORD, |slot, id, at| {
-            [at.extend(1.0).to_array(), velocities[id].extend(teams[slot]).to_array()]
+        let (teams, velocities) = (&teams[..], &state.agents.velocity[..]);
+        neighbours.fill_records((model, state, workers), records, EMPTY_RECORD, move |id, at| {
+            [at.extend(1.0).to_array(), velocities[id].extend(teams[id]).to_array()]
         });
-        motions.resize(neighbours.ids.len(), EMPTY_RECORD);
         let jobs = packets.chunks_mut(CHUNK / LANES).zip(motions.chunks_mut(CHUNK));
         workers.map(jobs.enumerate(), |(job, (packets, motions))| {
             // Each stage is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
@@ -99,15 +115,13 @@ impl AirAgents {
         slots.filter_map(|slot| {
             let id = self.neighbours.ids[slot] as usize;
             // Ghosts, and the copies that fill the last packet, are left out.
-            (self.neighbours.slot_of[id] as usize == slot).then(|| (id, self.last_velocity(id)))
+            (self.neighbours.slots.slot(id) == slot).then(|| (id, self.last_velocity(id)))
         })
     }
 
     /// A flyer's velocity in the last step.
     pub fn last_velocity(&self, id: usize) -> Vec3 {
-        self.records
-            .get(self.neighbours.slot_of[id] as usize)
-            .map_or(Vec3::ZERO, |it| Vec3::from_slice(&it[1]))
+        self.records.get(self.neighbours.slots.slot(id)).map_or(Vec3::ZERO, |it| Vec3::from_slice(&it[1]))
     }
 
     /// Gives these agents the velocities and angles that the avoid phase found.
@@ -118,9 +132,12 @@ impl AirAgents {
         velocities: &mut [Vec3],
         angles: &mut [Vec3],
     ) {
-        let slots = self.neighbours.slot_of.get(ids).unwrap_or_default().iter().zip(present);
-        for ((&slot, &present), (velocity, angles)) in slots.zip(velocities.iter_mut().zip(angles)) {
-            match self.motions.get(slot as usize) {
+        let (slots, motions) = (&self.neighbours.slots, &self.motions[..]);
+        for (id, (&present, (velocity, angles))) in
+            (ids.start..).zip(present.iter().zip(velocities.iter_mut().zip(angles)))
+        {
+            prefetch(motions, slots.slot(id + AHEAD));
+            match motions.get(slots.slot(id)) {
                 Some([moving, turned]) if present => {
                     (*velocity, *angles) = (Vec3::from_slice(moving), Vec3::from_slice(turned));
                 }

@@ -15,6 +15,7 @@ const WALKER_EASING: f32 = 5.0;
 const WIND_UP: f32 = 0.35;
 
 /// The outcome of a step's turn.
+#[derive(Clone, Copy)]
 pub struct Facing<S: Simd> {
     pub yaw: F<S>,
     /// Radians turned in the step.

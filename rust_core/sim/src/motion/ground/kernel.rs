@@ -97,7 +97,17 @@ impl<'a, S: Simd> Walkers<'a, S> {
     }
 }
 
+/// Room for the velocity obstacles of a packet's neighbours.
+pub type Obstacles<S> = [VelocityObstacle<S>; GROUND_NEIGHBOURS];
+
+#[inline(always)]
+pub fn no_obstacles<S: Simd>(simd: S) -> Obstacles<S> {
+    let zero = V2::zero(simd);
+    [VelocityObstacle::new(zero, zero, zero.x, zero.x); _]
+}
+
 /// The constraints that neighbours and walls put on a packet's velocities. It is reused for many packets.
+#[derive(Clone, Copy)]
 pub struct Constraints<S: Simd> {
     /// The ORCA half-planes, which avoid future collisions: walls first, then neighbours.
     planes: [HalfPlane<S>; NEAREST_WALLS + GROUND_NEIGHBOURS],
@@ -106,7 +116,6 @@ pub struct Constraints<S: Simd> {
     /// The half-planes that keep bodies apart in this step. Only the first `touches` are in use.
     contacts: [HalfPlane<S>; GROUND_NEIGHBOURS],
     touches: usize,
-    obstacles: [VelocityObstacle<S>; GROUND_NEIGHBOURS],
     /// How far overlaps press each body.
     push: V2<S>,
     /// The most by which the desired velocity violates the constraint of an oncoming agent or a pillar.
@@ -118,13 +127,11 @@ impl<S: Simd> Constraints<S> {
     #[inline(always)]
     pub fn new(simd: S, turn_limit: TurnLimit) -> Self {
         let (open, zero) = (HalfPlane::open(simd), V2::zero(simd));
-        let obstacles = [VelocityObstacle::new(zero, zero, zero.x, zero.x); _];
         Self {
             planes: [open; _],
             first: 0,
             contacts: [open; _],
             touches: 0,
-            obstacles,
             push: zero,
             blocked: zero.x,
             turn_limit,
@@ -145,6 +152,7 @@ impl<S: Simd> Constraints<S> {
         gap: Option<&TimeGap>,
         records: &[Record],
         list: &NeighbourList<GROUND_NEIGHBOURS>,
+        obstacles: &mut Obstacles<S>,
     ) {
         let (simd, packet) = (walkers.top_speed.simd, walkers.packet);
         let (urgency, stride) = (load(simd, &packet.urgency), walkers.top_speed * (2.0 * walkers.dt));
@@ -165,16 +173,16 @@ impl<S: Simd> Constraints<S> {
                     .gt(0.0)
                     .select(urgency.max(FOLLOWING_URGENCY), urgency);
             }
-            self.obstacles[rank] = VelocityObstacle::new(offset, closing, radius, urgency);
+            obstacles[rank] = VelocityObstacle::new(offset, closing, radius, urgency);
         }
-        self.share_avoidance(walkers, gap);
+        self.share_avoidance(walkers, gap, obstacles);
     }
 
     /// Turns each velocity obstacle into the half-plane that does this agent's share of the avoidance.
     #[inline(always)]
-    fn share_avoidance(&mut self, walkers: &Walkers<S>, gap: Option<&TimeGap>) {
+    fn share_avoidance(&mut self, walkers: &Walkers<S>, gap: Option<&TimeGap>, obstacles: &Obstacles<S>) {
         self.blocked = splat(walkers.top_speed.simd, 0.0);
-        for (rank, obstacle) in self.obstacles.iter().enumerate() {
+        for (rank, obstacle) in obstacles.iter().enumerate() {
             let (normal, change) = obstacle.change();
             let mut plane = HalfPlane { normal, least: normal.dot(walkers.velocity) + change * 0.5 };
             if walkers.packet.has_giants {

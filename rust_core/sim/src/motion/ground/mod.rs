@@ -1,5 +1,6 @@
 //! The avoid phase on the ground: from each agent's desired velocity to a safe one.
 
+mod batch;
 mod facing;
 mod kernel;
 mod orca;
@@ -8,6 +9,7 @@ mod stream;
 mod time_gap;
 pub mod walls;
 
+use std::mem::take;
 use std::ops::Range;
 
 use crowdsim_scene::Kind;
@@ -16,31 +18,18 @@ use crowdsim_simd::{CHUNK, Workers, *};
 use glam::{Vec2, Vec3};
 
 use super::boids::{Boids, in_view};
-use super::turn_limit::TurnLimit;
 use crate::behaviour::intent::Intents;
 use crate::behaviour::perception::neighbours::{FAR, GROUND_NEIGHBOURS, NeighbourLists};
 use crate::model::Model;
 use crate::model::group::GroupParams;
 use crate::state::State;
-use facing::Facing;
-use kernel::Constraints;
+use batch::Outputs;
 use packet::{EMPTY_RECORD, Packet, Record, Walkers};
 use time_gap::TimeGap;
-use walls::NearWalls;
 
-/// What the avoid phase gave a packet.
-#[derive(Clone, Default)]
-#[repr(align(32))]
-struct Motion {
-    velocity: [Row; 2],
-    yaw: Row,
-    /// Radians turned in the step.
-    turned: Row,
-    /// The share of its speed that each agent can use while it turns.
-    stride: Row,
-    /// Whether the packet has had something to avoid since the search. It then skips the test for room.
-    is_constrained: bool,
-}
+/// One agent's look direction, yaw and last turn. The avoid phase replaces them with its velocity, its yaw and the
+/// radians that it turned in this step.
+type Motion = [f32; 4];
 
 /// The agents that walk.
 pub struct GroundAgents {
@@ -48,17 +37,19 @@ pub struct GroundAgents {
     packets: Vec<Packet>,
     /// By slot.
     records: Vec<Record>,
+    motions: Vec<Motion>,
     /// By id. Bodies hold it too, but this list is short enough to stay near the CPU.
     groups: Vec<u16>,
     /// By packet.
-    motions: Vec<Motion>,
     gaps: Vec<TimeGap>,
+    /// Whether the packet has had something to avoid since the search. It then skips the test for room.
+    constrained: Vec<bool>,
 }
 
 impl GroundAgents {
     pub fn new(model: &Model) -> Self {
         let neighbours = NeighbourLists::new(model);
-        let groups = model.bodies[..neighbours.slot_of.len()].iter().map(|body| body.group).collect();
+        let groups = model.bodies[neighbours.all_ids()].iter().map(|body| body.group).collect();
         Self {
             neighbours,
             packets: Vec::new(),
@@ -66,13 +57,14 @@ impl GroundAgents {
             groups,
             motions: Vec::new(),
             gaps: Vec::new(),
+            constrained: Vec::new(),
         }
     }
 
     /// Rebuilds every agent's lists of neighbours and nearby walls.
     pub fn search(&mut self, model: &Model, state: &mut State, workers: &Workers) {
         self.neighbours.search(model, state, workers);
-        let Self { neighbours, packets, groups, motions, .. } = self;
+        let Self { neighbours, packets, groups, motions, constrained, .. } = self;
         let settings = |it: &GroupParams| {
             [
                 [it.time_gap, 1.0 / it.look_ahead, it.agility.utmost * model.dt, it.turn_rate * model.dt],
@@ -81,18 +73,21 @@ impl GroundAgents {
         };
         let settings: Vec<[[f32; 4]; 2]> = model.groups.iter().map(settings).collect();
         packets.resize(neighbours.lists.len(), Packet::default());
-        motions.resize(neighbours.lists.len(), Motion::default());
-        let jobs = packets.chunks_mut(CHUNK / LANES).zip(motions.chunks_mut(CHUNK / LANES));
-        workers.map(jobs.enumerate(), |(job, (packets, motions))| {
+        constrained.clear();
+        constrained.resize(packets.len(), false);
+        motions.resize(neighbours.ids.len(), Motion::default());
+        let (angles, turned) = (&state.agents.angles[..], &state.agents.turned[..]);
+        neighbours
+            .slots
+            .scatter(motions, workers, move |id, _, motion| *motion = [0.0, 0.0, angles[id].y, turned[id]]);
+        workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
             let first = job * CHUNK / LANES;
-            dispatch!(workers.level(), simd => for (index, (packet, motion)) in (first..).zip(packets.iter_mut().zip(motions)) {
+            dispatch!(workers.level(), simd => for (index, packet) in (first..).zip(&mut *packets) {
+                prefetch(std::slice::from_ref(packet), 2);
                 let mut own_groups = [0; LANES];
-                for (lane, &id) in neighbours.packet(index).iter().enumerate() {
-                    own_groups[lane] = groups[id as usize].into();
-                    motion.yaw[lane] = state.agents.angles[id as usize].y;
-                    motion.turned[lane] = state.agents.turned[id as usize];
+                for (group, &id) in own_groups.iter_mut().zip(neighbours.packet(index)) {
+                    *group = groups[id as usize].into();
                 }
-                motion.is_constrained = false;
                 packet.fill(neighbours, index, transpose_pairs(simd, &settings, &own_groups));
             });
             for (index, packet) in (first..).zip(packets) {
@@ -103,101 +98,23 @@ impl GroundAgents {
 
     pub fn avoid(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
         let (velocities, packed) = (&state.agents.velocity[..], &intents.packed[0][..]);
-        self.neighbours.fill_records(
-            (model, state, workers),
-            &mut self.records,
-            EMPTY_RECORD,
-            |slot, id, at| {
-                let ahead = self.neighbours.ids.get(slot + AHEAD).map_or(0, |&id| id as usize);
-                prefetch(&state.agents.position, ahead);
-                prefetch(velocities, ahead);
-                prefetch(packed, ahead);
-                [[at.x, at.z, velocities[id].x, velocities[id].z], packed[id]]
-            },
-        );
-        let mut motions = std::mem::take(&mut self.motions);
-        let mut gaps = std::mem::take(&mut self.gaps);
-        gaps.resize(motions.len(), TimeGap::default());
-        let jobs = motions.chunks_mut(CHUNK / LANES).zip(gaps.chunks_mut(CHUNK / LANES));
-        workers.map(jobs.enumerate(), |(job, (motions, gaps))| {
-            dispatch!(workers.level(), simd => {
-                // Turning is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
-                for (index, motion) in (job * CHUNK / LANES..).zip(&mut *motions) {
-                    prefetch(&self.packets, index + AHEAD / LANES);
-                    prefetch(&self.neighbours.lists, index);
-                    self.turn(simd, index, model, intents, motion);
-                }
-                let mut constraints = Constraints::new(simd, TurnLimit::new(model));
-                for (index, (motion, gap)) in (job * CHUNK / LANES..).zip(motions.iter_mut().zip(gaps)) {
-                    prefetch(std::slice::from_ref(gap), 2);
-                    self.walk(simd, index, (model, state), &mut constraints, motion, gap);
-                }
-            });
-        });
-        (self.motions, self.gaps) = (motions, gaps);
-    }
-
-    /// Turns a packet's agents, and leaves their desired velocities in `motion`.
-    #[inline(always)]
-    fn turn<S: Simd>(&self, simd: S, index: usize, model: &Model, intents: &Intents, motion: &mut Motion) {
-        let mut walkers = Walkers::new(simd, &self.records, index, &self.packets[index], model.dt);
-        let mut look = V2::zero(simd);
+        let record =
+            move |id: usize, at: Vec3| [[at.x, at.z, velocities[id].x, velocities[id].z], packed[id]];
+        self.neighbours.fill_records((model, state, workers), &mut self.records, EMPTY_RECORD, record);
         if intents.has_looks {
-            [look.x, look.z, _, _] = transpose(simd, &intents.packed[1], self.neighbours.packet(index));
+            let looks = &intents.packed[1][..];
+            let look = move |id: usize, _, motion: &mut Motion| motion[..2].copy_from_slice(&looks[id][..2]);
+            self.neighbours.slots.scatter(&mut self.motions, workers, look);
         }
-        let yaw = load(simd, &motion.yaw);
-        if model.flocks_on_ground {
-            walkers.desired = (walkers.desired + self.flocking(index, model, intents, &walkers, yaw))
-                .at_most(walkers.top_speed);
-        }
-        let Facing { yaw, turned, stride } = walkers.face(look, yaw, load(simd, &motion.turned));
-        (motion.velocity, motion.stride) = (walkers.desired.rows(), stride.row());
-        (motion.yaw, motion.turned) = (yaw.row(), turned.row());
-    }
-
-    /// Finds a packet's velocities.
-    #[inline(always)]
-    fn walk<S: Simd>(
-        &self,
-        simd: S,
-        index: usize,
-        (model, state): (&Model, &State),
-        constraints: &mut Constraints<S>,
-        motion: &mut Motion,
-        held: &mut TimeGap,
-    ) {
-        let (packet, list) = (&self.packets[index], &self.neighbours.lists[index]);
-        let mut walkers = Walkers::new(simd, &self.records, index, packet, model.dt);
-        let near = if packet.walls.is_empty() {
-            None
-        } else {
-            let ids = self.neighbours.packet(index);
-            Some(NearWalls::new(simd, model, state, ids, &packet.walls, &packet.radius))
-        };
-        let keeps_gap = load(simd, &packet.time_gap).gt(0.0).any();
-        // Time gaps are updated at most twelve times a second.
-        if keeps_gap && state.step.is_multiple_of(model.search_every.div_ceil(2)) {
-            held.update(&walkers, &self.records, list, near.as_ref());
-        }
-        let gap = keeps_gap.then_some(&*held);
-        walkers.desired = V2::load(simd, &motion.velocity);
-        walkers.allow_for_slowing();
-        let stride = load(simd, &motion.stride);
-        if !motion.is_constrained && packet.walls.is_empty() && !packet.has_giants {
-            let desired = walkers.pace(splat(simd, 0.0), gap, stride);
-            if walkers.have_room(desired, gap, &self.records, list) {
-                constraints.clear();
-                let velocity = constraints.nearest_to(desired, &walkers, gap);
-                motion.velocity = constraints.settle(velocity, &walkers, None).rows();
-                return;
-            }
-            motion.is_constrained = true;
-        }
-        constraints.add_neighbours(&walkers, gap, &self.records, list);
-        constraints.add_walls(walkers.desired, near.as_ref());
-        let desired = walkers.pace(constraints.blocked, gap, stride);
-        let velocity = constraints.nearest_to(desired, &walkers, gap);
-        motion.velocity = constraints.settle(velocity, &walkers, near.as_ref()).rows();
+        let (mut motions, mut gaps) = (take(&mut self.motions), take(&mut self.gaps));
+        let mut constrained = take(&mut self.constrained);
+        gaps.resize(constrained.len(), TimeGap::default());
+        let jobs = gaps.chunks_mut(CHUNK / LANES).zip(constrained.chunks_mut(CHUNK / LANES));
+        workers.map(jobs.zip(motions.chunks_mut(CHUNK)).enumerate(), |(job, ((gaps, constrained), motions))| {
+            let outputs = Outputs { motions: motions.as_chunks_mut().0, gaps, constrained };
+            dispatch!(workers.level(), simd => self.walk(simd, job * CHUNK / LANES, (model, state, intents), outputs));
+        });
+        (self.motions, self.gaps, self.constrained) = (motions, gaps, constrained);
     }
 
     /// The change of velocity that separation, cohesion and alignment ask for.
@@ -241,17 +158,14 @@ impl GroundAgents {
 
     /// The velocity that the avoid phase found for an agent, if it took part.
     pub fn velocity(&self, id: usize) -> Option<Vec2> {
-        let slot = *self.neighbours.slot_of.get(id)? as usize;
-        let [x, z] = &self.motions.get(slot / LANES)?.velocity;
-        Some(Vec2::new(x[slot % LANES], z[slot % LANES]))
+        self.motions.get(self.neighbours.slots.slot(id)).map(|motion| Vec2::from_slice(motion))
     }
 
     /// Replaces that velocity, and perhaps the agent's yaw with its turn in this step.
     pub fn set_motion(&mut self, id: usize, velocity: Vec2, turn: Option<(f32, f32)>) {
-        let slot = self.neighbours.slot_of.get(id).map_or(usize::MAX, |&slot| slot as usize);
-        let (Some(motion), lane) = (self.motions.get_mut(slot / LANES), slot % LANES) else { return };
-        [motion.velocity[0][lane], motion.velocity[1][lane]] = velocity.to_array();
-        (motion.yaw[lane], motion.turned[lane]) = turn.unwrap_or((motion.yaw[lane], motion.turned[lane]));
+        let Some(motion) = self.motions.get_mut(self.neighbours.slots.slot(id)) else { return };
+        let (yaw, turned) = turn.unwrap_or((motion[2], motion[3]));
+        *motion = [velocity.x, velocity.y, yaw, turned];
     }
 
     /// Gives these agents the velocities and yaws that the avoid phase found.
@@ -263,16 +177,14 @@ impl GroundAgents {
         angles: &mut [Vec3],
         turns: &mut [f32],
     ) {
-        let (slot_of, motions) = (&self.neighbours.slot_of[..], &self.motions[..]);
-        let slots = slot_of.get(ids.clone()).unwrap_or_default().iter().zip(present);
-        let agents = slots.zip(velocities.iter_mut().zip(angles.iter_mut().zip(turns)));
-        for (id, ((&slot, &present), (velocity, (angles, turn)))) in (ids.start..).zip(agents) {
-            prefetch(motions, slot_of.get(id + AHEAD).map_or(0, |&slot| slot as usize / LANES));
-            let lane = slot as usize % LANES;
-            *velocity = match motions.get(slot as usize / LANES) {
-                Some(Motion { velocity: [x, z], yaw, turned, .. }) if present => {
-                    (angles.y, *turn) = (yaw[lane], turned[lane]);
-                    Vec3::new(x[lane], 0.0, z[lane])
+        let (slots, motions) = (&self.neighbours.slots, &self.motions[..]);
+        let agents = present.iter().zip(velocities.iter_mut().zip(angles.iter_mut().zip(turns)));
+        for (id, (&present, (velocity, (angles, turn)))) in (ids.start..).zip(agents) {
+            prefetch(motions, slots.slot(id + AHEAD));
+            *velocity = match motions.get(slots.slot(id)) {
+                Some(&[x, z, yaw, turned]) if present => {
+                    (angles.y, *turn) = (yaw, turned);
+                    Vec3::new(x, 0.0, z)
                 }
                 _ => Vec3::ZERO,
             };

@@ -108,6 +108,7 @@ impl Packet {
 }
 
 /// The agents of one packet.
+#[derive(Clone, Copy)]
 pub struct Walkers<'a, S: Simd> {
     pub packet: &'a Packet,
     pub position: V2<S>,

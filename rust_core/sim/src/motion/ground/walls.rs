@@ -42,6 +42,7 @@ pub fn find_near(walls: &Walls, places: &[Vec2; LANES], near: &mut Vec<u32>) {
 }
 
 /// Eight agents and the walls near them.
+#[derive(Clone, Copy)]
 pub struct NearWalls<'a, S: Simd> {
     all: &'a [Wall],
     near: &'a [u32],

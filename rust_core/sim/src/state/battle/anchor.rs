@@ -91,6 +91,15 @@ impl Anchor {
         velocity - (right_of(ahead) * arm.y + ahead * arm.x) * self.yaw_rate
     }
 
+    /// For the SIMD lanes: the front and the facing; the velocity and the acceleration that soldiers lag by; the pivot
+    /// and the rate of yaw. None for a column.
+    pub fn records(&self) -> Option<[[f32; 4]; 3]> {
+        let acceleration = self.acceleration.clamp_length_max(ACCELERATION);
+        let pairs =
+            [(self.at, self.ahead), (self.velocity, acceleration), (self.pivot, Vec2::splat(self.yaw_rate))];
+        (!self.follows_trail()).then(|| pairs.map(|(a, b)| [a.x, a.y, b.x, b.y]))
+    }
+
     /// Whether the formation goes straight ahead at an even pace.
     pub fn marches_straight(&self) -> bool {
         let even = self.acceleration.length() < 0.2 && self.yaw_rate.abs() * self.wheel_radius < 0.1;
