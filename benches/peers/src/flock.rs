@@ -1,12 +1,16 @@
 //! 10,000 birds in 3-D: crowdSim's whole step beside scalar boids that start from the same settled flock.
 
+use std::path::Path;
+
 use glam::Vec3;
 
 use crate::boids::{Bird, Boids};
 use crate::crowdsim::CrowdSim;
 use crate::crush::RULES;
 use crate::grid::Grid;
+use crate::native::Native;
 use crate::race::{Engine, Failure, race};
+use crate::scenes;
 
 const BIRDS: usize = 10_000;
 /// crowdSim flocks each bird with this many nearest others.
@@ -15,36 +19,41 @@ const SETTLING_STEPS: usize = 480;
 /// Few, so that the two flocks stay alike in density although their rules differ.
 const TIMED_STEPS: usize = 48;
 
-pub fn compare(repeats: u32) -> Result<(), Failure> {
+pub fn compare(libraries: &Path, repeats: u32) -> Result<(), Failure> {
     let (_, birds) = settled()?;
     let sight = sight_for(&birds);
     let start = || -> Result<Vec<Box<dyn Engine>>, Failure> {
-        Ok(vec![Box::new(Boids::new(&birds, sight)), Box::new(settled()?.0)])
+        let mut released = Native::released(libraries, &scenes::flock(BIRDS))?;
+        (0..SETTLING_STEPS).for_each(|_| released.step());
+        Ok(vec![Box::new(Boids::new(&birds, sight)), Box::new(released), Box::new(settled()?.0)])
     };
     let runs = race(TIMED_STEPS, repeats, start)?;
 
     println!(
-        "| The flock | ns per agent-step | Speed, grid = 1 | Birds within {sight:.2} m, mean (first, last) |"
+        "| The flock | ns per agent-step | Speed, grid = 1 | Speed, last release = 1 | Birds within {sight:.2} m, mean (first, last) |"
     );
-    println!("|---|--:|--:|--:|");
-    for (name, run) in ["Scalar boids on a cell-sorted grid", "crowdSim"].iter().zip(&runs) {
+    println!("|---|--:|--:|--:|--:|");
+    for (name, run) in
+        ["Scalar boids on a cell-sorted grid", "crowdSim's last release", "crowdSim"].iter().zip(&runs)
+    {
         let near: Vec<_> = run.frames.iter().map(|frame| neighbours(frame, sight)).collect();
         let (mean, first, last) =
             (near.iter().sum::<f32>() / near.len() as f32, near[0], near[near.len() - 1]);
         println!(
-            "| {name} | {:.0} | {:.2} | {mean:.1} ({first:.1}, {last:.1}) |",
+            "| {name} | {:.0} | {:.2} | {:.2} | {mean:.1} ({first:.1}, {last:.1}) |",
             run.time,
-            runs[0].time / run.time
+            runs[0].time / run.time,
+            runs[1].time / run.time
         );
     }
     println!(
-        "\nThe boids flock with all birds within that distance, and crowdSim with the nearest {NEIGHBOURS}."
+        "\nThe boids flock with all birds within that distance, and crowdSim with the nearest {NEIGHBOURS}.\n"
     );
     Ok(())
 }
 
 fn settled() -> Result<(CrowdSim, Vec<Bird>), Failure> {
-    let mut flock = CrowdSim::flock(BIRDS)?;
+    let mut flock = CrowdSim::start(&scenes::flock(BIRDS).scene()?)?;
     (1..SETTLING_STEPS).for_each(|_| flock.step());
     let before = flock.positions();
     flock.step();

@@ -1,20 +1,24 @@
 //! Times crowdSim beside other engines, on one thread, and prints Markdown tables. Run `scripts/bench`.
 
+mod battle;
 mod boids;
 mod crowdsim;
 mod crush;
 mod dodgy;
 mod flock;
 mod grid;
+mod large;
 mod native;
 mod race;
+mod scaling;
+mod scenes;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 
-use crate::crowdsim::CrowdSim;
+use crate::crowdsim::{CrowdSim, crush_scene};
 use crate::crush::Crush;
 use crate::dodgy::Dodgy;
 use crate::native::Native;
@@ -25,12 +29,16 @@ use crate::race::{Engine, Failure, race};
 #[command(bin_name = "scripts/bench")]
 struct Options {
     /// What to run, with commas between.
-    #[arg(long, value_delimiter = ',', default_value = "detour,rvo2,dodgy,crowdsim,mixed,flock")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "detour,rvo2,dodgy,crowdsim,mixed,flock,battle,threads,growth"
+    )]
     engines: Vec<Entry>,
     /// Each time is the best of this many runs.
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
-    /// The folder where the script has built the C++ engines.
+    /// The folder where the script has built the other engines.
     #[arg(long, hide = true)]
     libraries: PathBuf,
 }
@@ -47,8 +55,16 @@ enum Entry {
     Crowdsim,
     /// crowdSim on a crush with mixed radii and speeds, walls and the default time gap.
     Mixed,
-    /// crowdSim's flock beside scalar boids.
+    /// crowdSim's flock beside scalar boids and its last release.
     Flock,
+    /// A battle of 100,000 beside the last release.
+    Battle,
+    /// The gain from a second thread, and the serial share.
+    Threads,
+    /// The time for ten times the agents.
+    Growth,
+    /// The speed and memory of very large shots on two threads, and how soon a small one starts.
+    Large,
 }
 
 impl Entry {
@@ -60,26 +76,32 @@ impl Entry {
             Self::Dodgy => Some(("dodgy_2d on a cell grid", Crush::plain())),
             Self::Crowdsim => Some(("crowdSim", Crush::plain())),
             Self::Mixed => Some(("crowdSim, mixed crush", Crush::mixed())),
-            Self::Flock => None,
+            _ => None,
         }
     }
 
     fn start(self, crush: &Crush, options: &Options) -> Result<Box<dyn Engine>, Failure> {
-        let native = |file| Native::new(&options.libraries.join(file), &crush.walkers);
+        let native = |file| Native::crush(&options.libraries.join(file), &crush.walkers);
         Ok(match self {
             Self::Detour => Box::new(native("libdetour.so")?),
             Self::Rvo2 => Box::new(native("librvo2.so")?),
             Self::Dodgy => Box::new(Dodgy::new(&crush.walkers)),
-            _ => Box::new(CrowdSim::crush(crush)?),
+            _ => Box::new(CrowdSim::start(&crush_scene(crush)?)?),
         })
     }
 }
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let flock =
-        || if options.engines.contains(&Entry::Flock) { flock::compare(options.repeats) } else { Ok(()) };
-    match compare_crush(&options).and_then(|()| flock()) {
+    let run = |entry: &Entry| match entry {
+        Entry::Flock => flock::compare(&options.libraries, options.repeats),
+        Entry::Battle => battle::compare(&options.libraries, options.repeats),
+        Entry::Threads => scaling::threads(options.repeats),
+        Entry::Growth => scaling::growth(options.repeats),
+        Entry::Large => large::play_all(),
+        _ => Ok(()),
+    };
+    match compare_crush(&options).and_then(|()| options.engines.iter().try_for_each(run)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("bench: {error}");

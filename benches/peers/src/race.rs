@@ -1,12 +1,15 @@
 //! Timing: engines take short turns, so that a busy spell of the machine falls on all of them.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::Vec3;
 use rustix::time::{ClockId, clock_gettime};
 
 /// Steps in a turn: enough that refilling the caches after another engine's turn costs little.
 const TURN: usize = 24;
+
+/// The most positions that a run keeps.
+const MAX_POSITIONS: usize = 10_000_000;
 
 pub type Failure = Box<dyn std::error::Error>;
 
@@ -23,7 +26,7 @@ pub trait Engine {
 pub struct Run {
     /// Nanoseconds per agent-step, in the best of the repeats.
     pub time: f64,
-    /// Positions after each step.
+    /// Positions after each step, or after the last alone where that would take too much memory.
     pub frames: Vec<Vec<Vec3>>,
 }
 
@@ -38,14 +41,15 @@ pub fn race(
         eprintln!("  repeat {} of {repeats}", repeat + 1);
         let mut engines = start()?;
         runs.resize_with(engines.len(), || Run { time: f64::INFINITY, frames: Vec::new() });
+        let keeps_all = steps * engines[0].positions().len() <= MAX_POSITIONS;
         let mut spent = vec![Duration::ZERO; engines.len()];
         for first in (0..steps).step_by(TURN) {
             for (index, engine) in engines.iter_mut().enumerate() {
-                for _ in first..steps.min(first + TURN) {
+                for step in first..steps.min(first + TURN) {
                     let before = cpu_time();
                     engine.step();
                     spent[index] += cpu_time() - before;
-                    if repeat == 0 {
+                    if repeat == 0 && (keeps_all || step + 1 == steps) {
                         runs[index].frames.push(engine.positions());
                     }
                 }
@@ -62,7 +66,14 @@ pub fn race(
 }
 
 /// The whole process's, so that work handed to another thread would still be counted.
-fn cpu_time() -> Duration {
+pub fn cpu_time() -> Duration {
     let now = clock_gettime(ClockId::ProcessCPUTime);
     Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+}
+
+/// By the wall clock.
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
 }
