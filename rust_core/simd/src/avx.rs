@@ -6,17 +6,21 @@ use std::mem::transmute;
 
 use crate::backend::{LANES, Row, Simd};
 
-/// Proof that the CPU has AVX2 and POPCNT. Only [`Avx::available`] makes one.
+/// Proof that the CPU has AVX2 and POPCNT. It has no size, since every vector holds one.
 #[derive(Clone, Copy)]
-pub struct Avx {
+pub struct Avx(());
+
+/// AVX2 or AVX-512, as this CPU has it. Only [`AvxLevel::available`] makes one.
+#[derive(Clone, Copy)]
+pub struct AvxLevel {
     has_512: bool,
 }
 
-impl Avx {
-    pub fn available() -> impl Iterator<Item = Avx> {
+impl AvxLevel {
+    pub fn available() -> impl Iterator<Item = Self> {
         let has_2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
         let has_512 = has_2 && is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq");
-        [has_2.then_some(Avx { has_512: false }), has_512.then_some(Avx { has_512 })].into_iter().flatten()
+        [has_2.then_some(Self { has_512: false }), has_512.then_some(Self { has_512 })].into_iter().flatten()
     }
 
     pub fn name(self) -> &'static str {
@@ -25,14 +29,14 @@ impl Avx {
 
     /// Calls `work` where the compiler may use these instructions.
     #[inline(always)]
-    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+    pub fn run<R>(self, work: impl FnOnce(Avx) -> R) -> R {
         #[target_feature(enable = "avx2,popcnt")]
-        fn avx2<R>(work: impl FnOnce() -> R) -> R {
-            work()
+        fn avx2<R>(work: impl FnOnce(Avx) -> R) -> R {
+            work(Avx(()))
         }
         #[target_feature(enable = "avx2,popcnt,avx512vl,avx512dq")]
-        fn avx512<R>(work: impl FnOnce() -> R) -> R {
-            work()
+        fn avx512<R>(work: impl FnOnce(Avx) -> R) -> R {
+            work(Avx(()))
         }
         // SAFETY: `available` found these features on this CPU.
         unsafe { if self.has_512 { avx512(work) } else { avx2(work) } }

@@ -1,7 +1,7 @@
 //! Choosing an instruction set at run time.
 
 #[cfg(target_arch = "x86_64")]
-use crate::avx::Avx;
+use crate::avx::AvxLevel;
 #[cfg(target_arch = "aarch64")]
 use crate::neon::Neon;
 
@@ -12,7 +12,7 @@ pub enum Level {
     Scalar,
     /// AVX2, with the extra registers of AVX-512 where the CPU has them.
     #[cfg(target_arch = "x86_64")]
-    Avx(Avx),
+    Avx(AvxLevel),
     /// NEON, which every 64-bit Arm CPU has.
     #[cfg(target_arch = "aarch64")]
     Neon(Neon),
@@ -23,7 +23,7 @@ impl Level {
     pub fn available() -> Vec<Level> {
         let levels = std::iter::once(Level::Scalar);
         #[cfg(target_arch = "x86_64")]
-        let levels = levels.chain(Avx::available().map(Level::Avx));
+        let levels = levels.chain(AvxLevel::available().map(Level::Avx));
         #[cfg(target_arch = "aarch64")]
         let levels = levels.chain([Level::Neon(Neon)]);
         levels.collect()
@@ -51,9 +51,9 @@ macro_rules! dispatch {
                 $work
             }
             #[cfg(target_arch = "x86_64")]
-            $crate::Level::Avx($simd) => $simd.run(
+            $crate::Level::Avx(level) => level.run(
                 #[inline(always)]
-                || $work,
+                |$simd| $work,
             ),
             #[cfg(target_arch = "aarch64")]
             $crate::Level::Neon($simd) => $work,

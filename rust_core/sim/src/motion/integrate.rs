@@ -35,7 +35,9 @@ pub fn move_agents(
             let mut yaws = [0.0; CHUNK];
             yaws.iter_mut().zip(&*angles).for_each(|(yaw, angles)| *yaw = angles.y);
             let groups = model.groups_among(first..first + positions.len());
-            for (params, ids) in groups.filter(|(params, _)| params.kind != Kind::Spectator) {
+            for (params, ids) in
+                groups.filter(|(params, ids)| params.kind != Kind::Spectator && !ids.is_empty())
+            {
                 let (run, walks) = (ids.start - first..ids.end - first, params.kind.walks());
                 let (positions, velocities) = (&mut positions[run.clone()], &mut velocities[run.clone()]);
                 let triangle_hint = triangle_hint.get_mut(run.clone()).filter(|_| walks).unwrap_or_default();

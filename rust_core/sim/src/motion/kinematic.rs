@@ -7,7 +7,7 @@ use crowdsim_scene::GRAVITY;
 use crowdsim_scene::math::{flat, right_of, yaw_of};
 use glam::{Quat, Vec2, Vec3};
 
-use super::air::kernel::{MAX_ROLL, ROLLING};
+use super::air::flight::{MAX_ROLL, ROLLING};
 use crate::model::Model;
 use crate::model::keyed::KinematicGroup;
 use crate::state::State;

@@ -16,7 +16,7 @@ use crate::behaviour::{
     arbitration, battle, blasts, brains, orders, recovery, run_over, spectators, state_machine, street,
 };
 use crate::model::Model;
-use crate::motion::air::{AirAgents, depenetration};
+use crate::motion::air::{AirAgents, depenetration::Depenetration};
 use crate::motion::ground::GroundAgents;
 use crate::motion::{ballistic, collision, integrate, kinematic, muscles, riding, root_motion};
 use crate::state::State;
@@ -27,14 +27,21 @@ pub struct Scratch {
     pub ground: GroundAgents,
     pub air: AirAgents,
     pub intents: Intents,
+    depenetration: Depenetration,
     /// The agents that wait their turn or step aside until the next search.
     overrides: Vec<IntentOverride>,
 }
 
 impl Scratch {
     pub fn new(model: &Model) -> Self {
-        let intents = Intents::new(model);
-        Self { ground: GroundAgents::new(model), air: AirAgents::new(model), intents, overrides: Vec::new() }
+        let (intents, depenetration) = (Intents::new(model), Depenetration::default());
+        Self {
+            ground: GroundAgents::new(model),
+            air: AirAgents::new(model),
+            intents,
+            depenetration,
+            overrides: Vec::new(),
+        }
     }
 
     /// Gives the orders of this step, and follows keyed goals.
@@ -121,7 +128,7 @@ impl Scratch {
     }
 
     /// Moves every agent, and then resolves collisions.
-    pub fn advance(&self, model: &Model, state: &mut State, workers: &Workers) {
+    pub fn advance(&mut self, model: &Model, state: &mut State, workers: &Workers) {
         let starts = collision::starts(model, state);
         let placements =
             [kinematic::placements(model, state), root_motion::placements(model, state)].concat();
@@ -136,7 +143,8 @@ impl Scratch {
         // A flyer near a solid checks for it on every step, so its intent never lasts.
         let last_velocity = |id: usize| (!self.intents.lasting[id]).then(|| self.air.last_velocity(id));
         collision::deflect_flyers(model, state, last_velocity, workers);
-        depenetration::separate(model, &mut state.agents, self.air.at_risk(), workers);
+        let at_risk = self.air.at_risk(&state.agents.present, workers);
+        self.depenetration.separate(model, &mut state.agents, &at_risk, workers);
         if let Some(starts) = starts {
             collision::resolve(model, state, &starts, workers);
         }

@@ -1,6 +1,9 @@
 //! A hashed grid of spheres in the air, built afresh for each step.
 
+use crowdsim_simd::{CHUNK, Workers};
 use glam::{IVec3, Vec3};
+
+use super::key_sort::SortedKeys;
 
 /// The size of a cell in mean radii. A row along X lies together in memory, so its cells can be short.
 const CELL: Vec3 = Vec3::new(1.5, 3.0, 3.0);
@@ -14,37 +17,51 @@ pub struct Sphere {
 }
 
 /// Spheres, bucketed by a hash of the cell that holds each centre.
+#[derive(Default)]
 pub struct Cells {
     per_metre: Vec3,
-    /// Where each bucket starts in `spheres`, and then where the last ends. There is a power of two of them.
-    starts: Vec<u32>,
+    /// A power of two.
+    buckets: usize,
+    /// One more than each sphere's bucket.
+    keys: SortedKeys,
+    unsorted: Vec<Sphere>,
     spheres: Vec<Sphere>,
 }
 
 impl Cells {
-    /// From the centre and the radius of each sphere.
-    pub fn new(spheres: impl Iterator<Item = (Vec3, f32)>) -> Self {
-        let spheres: Vec<Sphere> =
-            (0..).zip(spheres).map(|(index, (middle, radius))| Sphere { middle, radius, index }).collect();
-        let usual = spheres.iter().map(|sphere| sphere.radius).sum::<f32>() / spheres.len().max(1) as f32;
-        let starts = vec![0; (2 * spheres.len()).next_power_of_two() + 1];
-        let mut cells = Self {
-            per_metre: (CELL * usual).recip(),
-            starts,
-            spheres: vec![Sphere::default(); spheres.len()],
-        };
-        let buckets: Vec<usize> =
-            spheres.iter().map(|sphere| cells.bucket(cells.cell(sphere.middle))).collect();
-        buckets.iter().for_each(|&bucket| cells.starts[bucket] += 1);
-        cells.starts.iter_mut().fold(0, |before, end| {
-            *end += before;
-            *end
+    /// From the centre and the radius of each item's sphere.
+    pub fn build<T: Sync>(
+        &mut self,
+        items: &[T],
+        sphere: impl Fn(&T) -> (Vec3, f32) + Sync,
+        workers: &Workers,
+    ) {
+        self.unsorted.resize(items.len(), Sphere::default());
+        self.spheres.resize(items.len(), Sphere::default());
+        let jobs = self.unsorted.chunks_mut(2 * CHUNK).zip(items.chunks(2 * CHUNK)).enumerate();
+        let radii = workers.map(jobs, |(job, (spheres, items))| {
+            for (index, (entry, (middle, radius))) in
+                ((job * 2 * CHUNK) as u32..).zip(spheres.iter_mut().zip(items.iter().map(&sphere)))
+            {
+                *entry = Sphere { middle, radius, index };
+            }
+            spheres.iter().map(|sphere| sphere.radius).sum::<f32>()
         });
-        for (sphere, bucket) in spheres.into_iter().zip(buckets) {
-            cells.starts[bucket] -= 1;
-            cells.spheres[cells.starts[bucket] as usize] = sphere;
-        }
-        cells
+        let usual = radii.iter().sum::<f32>() / items.len().max(1) as f32;
+        (self.per_metre, self.buckets) = ((CELL * usual).recip(), (2 * items.len()).next_power_of_two());
+        let mut keys = std::mem::take(&mut self.keys);
+        keys.sort(
+            &self.unsorted,
+            self.buckets as u64 + 1,
+            |sphere| self.key(self.cell(sphere.middle)),
+            workers,
+        );
+        workers.map(self.spheres.chunks_mut(2 * CHUNK).enumerate(), |(job, spheres)| {
+            (job * 2 * CHUNK..)
+                .zip(spheres)
+                .for_each(|(place, sphere)| *sphere = self.unsorted[keys.index_at(place)]);
+        });
+        self.keys = keys;
     }
 
     fn cell(&self, point: Vec3) -> IVec3 {
@@ -52,10 +69,10 @@ impl Cells {
         (point * self.per_metre).as_ivec3()
     }
 
-    fn bucket(&self, cell: IVec3) -> usize {
+    fn key(&self, cell: IVec3) -> u64 {
         let [x, y, z] = cell.as_uvec3().to_array();
         let row = y.wrapping_mul(0x9e37_79b9).wrapping_add(z.wrapping_mul(0x85eb_ca6b));
-        x.wrapping_add(row ^ row >> 15) as usize & (self.starts.len() - 2)
+        (x.wrapping_add(row ^ row >> 15) as usize & (self.buckets - 1)) as u64 + 1
     }
 
     /// Visits each sphere that overlaps the given one and is no larger, until `visit` returns true. A hash collision
@@ -66,19 +83,17 @@ impl Cells {
             let reach = radius + sphere.radius;
             (sphere.middle.distance_squared(middle) < reach * reach) & (sphere.radius <= radius)
         };
-        let mut scan = |from: u32, to: u32| {
-            self.spheres[from as usize..to as usize].iter().filter(meets).any(&mut visit)
-        };
+        let mut scan = |from: usize, to: usize| self.spheres[from..to].iter().filter(meets).any(&mut visit);
         let (low, high) = (self.cell(middle - 2.0 * radius), self.cell(middle + 2.0 * radius));
-        let all = self.spheres.len() as u32;
+        let all = self.spheres.len();
         if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > all as f32 {
             scan(0, all);
             return;
         }
         for z in low.z..=high.z {
             for y in low.y..=high.y {
-                let [first, last] = [low.x, high.x].map(|x| self.bucket(IVec3::new(x, y, z)));
-                let (from, to) = (self.starts[first], self.starts[last + 1]);
+                let [first, last] = [low.x, high.x].map(|x| self.key(IVec3::new(x, y, z)));
+                let std::ops::Range { start: from, end: to } = self.keys.between(first, last);
                 // A row may run off the end of the table, and on at its start.
                 if if first <= last { scan(from, to) } else { scan(from, all) || scan(0, to) } {
                     return;
@@ -98,7 +113,8 @@ mod tests {
         let sphere =
             |index: u32| (Seed::new(1).at(index).cube() * 9.0, 0.3 + Seed::new(2).at(index).unit() * 0.6);
         let spheres: Vec<(Vec3, f32)> = (0..1500).map(sphere).chain([(Vec3::ZERO, 7.0)]).collect();
-        let cells = Cells::new(spheres.iter().copied());
+        let mut cells = Cells::default();
+        cells.build(&spheres, |&sphere| sphere, &Workers::new(2));
         for &(middle, radius) in &spheres {
             let mut found = std::collections::BTreeSet::new();
             cells.overlapping(middle, radius, |sphere| {

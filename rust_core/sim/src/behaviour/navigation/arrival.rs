@@ -34,56 +34,61 @@ pub fn advance(model: &Model, state: &mut State, lasting: &[bool], workers: &Wor
         if spatial::all_true(&lasting[job * CHUNK..][..journeys.len()]) {
             return waiting;
         }
-        for (index, journey) in
-            journeys.iter_mut().enumerate().filter(|(index, _)| !lasting[job * CHUNK + index])
-        {
-            let id = job * CHUNK + index;
-            let (body, params, position) = (&model.bodies[id], model.params_of(id), agents.position[id]);
-            let stays = params.in_ranks || params.kind == Kind::Spectator;
-            if stays || !present[index] || modes[index].is_prone() || *step < body.start {
-                continue;
-            }
-            if journey.stage == Stage::OnPath {
-                journey.follow_path(params, body, position, model.dt);
-            }
-            let goal = route::to_goal(model, routes, id, position).filter(|_| journey.stage != Stage::OnPath);
-            if let Some(offset) = goal {
-                let distance = offset.length();
-                if route::leaves(params, routes, id) {
-                    let turning = if params.kind.walks() { 0.0 } else { params.turning_radius(body.speed) };
-                    let reach =
-                        (2.0 * body.radius).max(body.speed * model.dt).max(turning).max(params.goal_radius);
-                    if params.exit_rate.is_none() {
-                        present[index] = distance > reach;
-                    } else if distance <= reach {
-                        waiting.push((distance, id));
-                    }
-                } else if journey.stage == Stage::Arrived {
-                    if distance > journey.nearest + DISLODGED + 0.05 * model.arrival_radii[body.goal as usize]
-                    {
-                        (journey.stage, journey.nearest) = (Stage::Returning, f32::MAX);
-                    }
-                } else if params.kind.walks()
-                    && journey.has_arrived(
-                        model,
-                        id,
-                        flat(offset),
-                        route::arrival_slot(model, routes, id),
-                        *step,
-                    )
-                {
-                    (journey.stage, journey.nearest) = (Stage::Arrived, distance);
+        let groups = model.groups_among(job * CHUNK..job * CHUNK + journeys.len());
+        for (params, ids) in groups.filter(|(params, _)| !params.in_ranks && params.kind != Kind::Spectator) {
+            for id in ids.filter(|&id| !lasting[id]) {
+                let (index, body, position) = (id - job * CHUNK, &model.bodies[id], agents.position[id]);
+                let journey = &mut journeys[index];
+                if !present[index] || modes[index].is_prone() || *step < body.start {
+                    continue;
                 }
-            }
-            if params.kind == Kind::Walker && matches!(modes[index], Mode::IDLE | Mode::WALK) {
-                let going = goal.is_some() && journey.stage != Stage::Arrived;
-                let mode = if going || agents.velocity[id].length_squared() > 0.3 * 0.3 {
-                    Mode::WALK
-                } else {
-                    Mode::IDLE
-                };
-                if mode != modes[index] {
-                    (modes[index], since[index]) = (mode, *step + 1);
+                if journey.stage == Stage::OnPath {
+                    journey.follow_path(params, body, position, model.dt);
+                }
+                let goal =
+                    route::to_goal(model, routes, id, position).filter(|_| journey.stage != Stage::OnPath);
+                if let Some(offset) = goal {
+                    let distance = offset.length();
+                    if route::leaves(params, routes, id) {
+                        let turning =
+                            if params.kind.walks() { 0.0 } else { params.turning_radius(body.speed) };
+                        let reach = (2.0 * body.radius)
+                            .max(body.speed * model.dt)
+                            .max(turning)
+                            .max(params.goal_radius);
+                        if params.exit_rate.is_none() {
+                            present[index] = distance > reach;
+                        } else if distance <= reach {
+                            waiting.push((distance, id));
+                        }
+                    } else if journey.stage == Stage::Arrived {
+                        if distance
+                            > journey.nearest + DISLODGED + 0.05 * model.arrival_radii[body.goal as usize]
+                        {
+                            (journey.stage, journey.nearest) = (Stage::Returning, f32::MAX);
+                        }
+                    } else if params.kind.walks()
+                        && journey.has_arrived(
+                            model,
+                            id,
+                            flat(offset),
+                            route::arrival_slot(model, routes, id),
+                            *step,
+                        )
+                    {
+                        (journey.stage, journey.nearest) = (Stage::Arrived, distance);
+                    }
+                }
+                if params.kind == Kind::Walker && matches!(modes[index], Mode::IDLE | Mode::WALK) {
+                    let going = goal.is_some() && journey.stage != Stage::Arrived;
+                    let mode = if going || agents.velocity[id].length_squared() > 0.3 * 0.3 {
+                        Mode::WALK
+                    } else {
+                        Mode::IDLE
+                    };
+                    if mode != modes[index] {
+                        (modes[index], since[index]) = (mode, *step + 1);
+                    }
                 }
             }
         }
@@ -114,6 +119,7 @@ impl Journey {
 
     /// Whether an agent is at its arrival slot, or as near as it will get. `offset` leads to the goal, and `slot`
     /// from there.
+    #[inline]
     fn has_arrived(&mut self, model: &Model, id: usize, offset: Vec2, slot: Vec2, step: u32) -> bool {
         let (body, to_slot) = (&model.bodies[id], (offset + slot).length());
         if to_slot < self.nearest - 0.05 {

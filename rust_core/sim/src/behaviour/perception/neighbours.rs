@@ -130,29 +130,36 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
         list.map_while(move |row| Some(*self.ids.get(row[slot % LANES] as usize)? as usize))
     }
 
-    /// Fills one record for each slot from its id and the agent's present position. That position is
-    /// jittered, and on the side of a wrapping edge where the search found it. The empty slot and absent agents get
-    /// `empty`.
+    /// Fills one record for each slot from the agent's item and its present position. That position is jittered, and on
+    /// the side of a wrapping edge where the search found it. The empty slot and absent agents get `empty`.
     #[inline]
-    pub fn fill_records<R: Copy + Send + Sync>(
+    pub fn fill_records<R: Copy + Send + Sync, I: Iterator>(
         &self,
         (model, state, workers): (&Model, &State, &Workers),
-        records: &mut Vec<R>,
-        empty: R,
-        record: impl Fn(usize, Vec3) -> R + Sync,
+        (records, empty): (&mut Vec<R>, R),
+        items: impl Fn(Range<usize>) -> I + Sync,
+        record: impl Fn(I::Item, Vec3) -> R + Sync,
     ) {
         let slots = self.empty_slot();
         records.resize(slots + 1, empty);
         records[slots] = empty;
-        let (positions, present) = (&state.agents.position[..], &state.agents.present[..]);
-        let (shifts, wraps) = (&self.shifts[..], model.world.wrap.is_some());
-        self.slots.scatter(&mut records[..slots], workers, move |id, slot, entry| {
-            let mut at = positions[id] + Vec3::from_slice(&shifts[id]);
-            if wraps {
-                let found = Vec3::from_slice(&self.places[slot]);
-                at = found + model.world.offset(found, at);
-            }
-            *entry = if present[id] { record(id, at) } else { empty };
+        let (AgentStates { position, present, .. }, records) = (&state.agents, &mut records[..slots]);
+        let agents = |ids: Range<usize>| {
+            let places = position[ids.clone()].iter().zip(&self.shifts[ids.clone()]);
+            places.map(|(at, shift)| at + Vec3::from_slice(shift)).zip(&present[ids.clone()]).zip(items(ids))
+        };
+        if model.world.wrap.is_none() {
+            return self.slots.scatter(records, workers, agents, |((at, &present), item), _, entry| {
+                *entry = record(item, at);
+                if !present {
+                    std::hint::cold_path();
+                    *entry = empty;
+                }
+            });
+        }
+        self.slots.scatter(records, workers, agents, |((at, &present), item), slot, entry| {
+            let found = Vec3::from_slice(&self.places[slot]);
+            *entry = if present { record(item, found + model.world.offset(found, at)) } else { empty };
         });
     }
 
@@ -171,8 +178,9 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
             dispatch!(workers.level(), simd => self.search_packets(simd, first, lists, search_radii));
         });
         workers.map(state.search_radius.chunks_mut(8 * CHUNK).enumerate(), |(job, kept)| {
-            for (id, kept) in (job * 8 * CHUNK..).zip(kept) {
-                *kept = search_radii.get(self.slots.slot(id)).copied().unwrap_or(*kept);
+            let ids = job * 8 * CHUNK..job * 8 * CHUNK + kept.len();
+            for ((slot, _), kept) in self.slots.slots_and_later(ids).zip(kept) {
+                *kept = search_radii.get(slot).copied().unwrap_or(*kept);
             }
         });
         (self.lists, self.search_radii) = (lists, search_radii);

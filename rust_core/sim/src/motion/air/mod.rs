@@ -2,12 +2,14 @@
 
 mod broad_phase;
 pub mod depenetration;
+pub mod flight;
 mod flock;
-pub mod kernel;
+mod flocking;
+mod settings;
 
 use std::ops::Range;
 
-use crowdsim_simd::prefetch::{AHEAD, prefetch};
+use crowdsim_simd::prefetch::prefetch;
 use crowdsim_simd::{CHUNK, Workers, *};
 use glam::Vec3;
 
@@ -17,105 +19,170 @@ use crate::model::Model;
 use crate::state::State;
 use crate::state::agents::AgentStates;
 use broad_phase::BroadPhase;
+use flight::Flight;
 use flock::Flock;
-use kernel::{Packet, Record};
+use flocking::{Flocking, Record};
+use settings::{PacketSettings, Settings};
 
 const EMPTY_RECORD: Record = [[0.0; 4]; 2];
+/// Packets that go through each stage of flight together.
+const BATCH: usize = 8;
+
+/// What decides the work that a packet needs in a step.
+#[derive(Clone, Default)]
+struct Status {
+    settings: PacketSettings,
+    /// Whether all eight intents last.
+    lasts: bool,
+    /// For how many steps flocking is reused.
+    hold: u8,
+    /// How many ranks of neighbours to keep clear of, once that has been looked at.
+    close: Option<u8>,
+    /// A bit for each lane that was too near a neighbour when they were last read.
+    too_near: u8,
+    /// A bit for each of those, and for each lane that was shoved in the last step.
+    at_risk: u8,
+}
 
 /// The agents that fly or swim.
+#[derive(Default)]
 pub struct AirAgents {
     pub neighbours: NeighbourLists<AIR_NEIGHBOURS, false>,
     /// By id.
     teams: Vec<f32>,
+    is_one_team: bool,
+    /// By group.
+    settings: Vec<Settings>,
     /// By slot.
     records: Vec<Record>,
-    packets: Vec<Packet>,
-    /// By slot: the velocity and the angles that the avoid phase found. Read by id, they are quicker than rows.
+    /// The velocity and the angles that the avoid phase found. Read by id, they are quicker than rows.
     motions: Vec<Record>,
+    /// By packet.
+    statuses: Vec<Status>,
+    flights: Vec<Flight>,
+    flockings: Vec<Flocking>,
 }
 
 impl AirAgents {
     pub fn new(model: &Model) -> Self {
-        let (neighbours, (records, packets, motions)) = (NeighbourLists::new(model), Default::default());
+        let neighbours = NeighbourLists::new(model);
         let teams = neighbours.all_ids().map(|id| model.params_of(id).team as f32).collect();
-        Self { neighbours, records, teams, packets, motions }
+        let flying = || model.groups.iter().filter(|params| !params.kind.walks()).map(|params| params.team);
+        Self { neighbours, teams, is_one_team: flying().min() == flying().max(), ..Self::default() }
     }
 
     /// Rebuilds the neighbour lists, and finds the centre and the course of each flock.
     pub fn search(&mut self, model: &Model, state: &mut State, workers: &Workers) {
+        if self.teams.is_empty() {
+            return;
+        }
         self.neighbours.search(model, state, workers);
-        let Self { neighbours, records, packets, motions, .. } = self;
+        let Self { neighbours, records, motions, statuses, flights, flockings, .. } = self;
         let flocks: Vec<Flock> =
             model.groups.iter().map(|params| Flock::new(model, state, params, workers)).collect();
+        self.settings =
+            model.groups.iter().zip(&flocks).map(|it| Settings::new([it; LANES], model.dt)).collect();
         let broad_phase = BroadPhase::new(model, state, neighbours.radii[1]);
-        packets.resize(neighbours.lists.len(), Packet::default());
+        statuses.resize(neighbours.lists.len(), Status::default());
+        flights.resize(statuses.len(), Flight::default());
+        flockings.resize(statuses.len(), Flocking::default());
         records.resize(neighbours.ids.len(), EMPTY_RECORD);
         motions.resize(neighbours.ids.len(), EMPTY_RECORD);
         // Until the avoid phase, the two lists are free to bring what the packets need into slot order.
         let AgentStates { position, velocity, angles, .. } = &state.agents;
-        neighbours.slots.scatter(records, workers, |id, _, record| {
-            let body = &model.bodies[id];
-            let risk_distance = broad_phase.distance(body.group, body.radius, position[id]);
-            *record =
-                [position[id].extend(risk_distance).to_array(), velocity[id].extend(body.speed).to_array()];
+        let items = |ids: Range<usize>| {
+            model.bodies[ids.clone()].iter().zip(&position[ids.clone()]).zip(&velocity[ids])
+        };
+        neighbours.slots.scatter(records, workers, items, |((body, &position), velocity), _, record| {
+            let risk_distance = broad_phase.distance(body.group, body.radius, position);
+            *record = [position.extend(risk_distance).to_array(), velocity.extend(body.speed).to_array()];
         });
-        neighbours.slots.scatter(motions, workers, |id, _, motion| {
-            motion[0] = angles[id].extend(model.bodies[id].group.into()).to_array();
+        let items = |ids: Range<usize>| model.bodies[ids.clone()].iter().zip(&angles[ids]);
+        neighbours.slots.scatter(motions, workers, items, |(body, angles), _, motion| {
+            motion[0] = angles.extend(body.group.into()).to_array();
         });
-        workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
-            dispatch!(workers.level(), simd => for (index, packet) in (job * CHUNK / LANES..).zip(packets) {
-                packet.fill(own_pairs(simd, records, index), own_pairs(simd, motions, index)[0], model, &flocks);
-                packet.orient(simd);
+        let jobs = flights.chunks_mut(CHUNK / LANES).zip(flockings.chunks_mut(CHUNK / LANES));
+        workers.map(jobs.zip(statuses.chunks_mut(CHUNK / LANES)).enumerate(), |(job, ((flights, flockings), statuses))| {
+            let packets = (job * CHUNK / LANES..).zip(flights.iter_mut().zip(flockings).zip(statuses));
+            dispatch!(workers.level(), simd => for (index, ((flight, flocking), status)) in packets {
+                let [[x, y, z, risk_distance], [vx, vy, vz, cruise]] = own_pairs(simd, records, index);
+                let [[pitch, yaw, roll, groups], _] = own_pairs(simd, motions, index);
+                (flight.cruise, flocking.risk_distance) = (cruise.row(), risk_distance.row());
+                flight.angles = [pitch.row(), yaw.row(), roll.row()];
+                flight.orient(simd);
+                let (row, mut left) = (groups.row(), u8::MAX);
+                *status = Status { settings: PacketSettings::OfGroup(row[0] as u16), ..Status::default() };
+                if !groups.bits().equals(row[0].to_bits()).lanes() != 0 {
+                    let lanes = row.map(|group| (&model.groups[group as usize], &flocks[group as usize]));
+                    status.settings = PacketSettings::Mixed(Box::new(Settings::new(lanes, model.dt)));
+                }
+                while left != 0 {
+                    let group = row[left.trailing_zeros() as usize];
+                    let members = groups.bits().equals(group.to_bits());
+                    flocking.join(&flocks[group as usize], members, V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
+                    left &= !members.lanes();
+                }
             });
         });
     }
 
     pub fn flock(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
-        let Self { neighbours, records, teams, packets, motions } = self;
-        let (teams, velocities) = (&teams[..], &state.agents.velocity[..]);
-        neighbours.fill_records((model, state, workers), records, EMPTY_RECORD, move |id, at| {
-            [at.extend(1.0).to_array(), velocities[id].extend(teams[id]).to_array()]
-        });
-        let jobs = packets.chunks_mut(CHUNK / LANES).zip(motions.chunks_mut(CHUNK));
-        workers.map(jobs.enumerate(), |(job, (packets, motions))| {
-            // Each stage is a long chain of sums. In a loop of its own, the CPU works on several packets at once.
+        let Self { neighbours, records, teams, settings, motions, statuses, flights, flockings, is_one_team } =
+            self;
+        let items = |ids: Range<usize>| state.agents.velocity[ids.clone()].iter().zip(&teams[ids]);
+        let record = |(velocity, &team): (&Vec3, _), at: Vec3| {
+            [at.extend(1.0).to_array(), velocity.extend(team).to_array()]
+        };
+        neighbours.fill_records((model, state, workers), (records, EMPTY_RECORD), items, record);
+        let jobs = flights.chunks_mut(CHUNK / LANES).zip(flockings.chunks_mut(CHUNK / LANES));
+        let jobs = jobs.zip(statuses.chunks_mut(CHUNK / LANES).zip(motions.chunks_mut(CHUNK)));
+        workers.map(jobs.enumerate(), |(job, ((flights, flockings), (statuses, motions)))| {
+            let (first, records) = (job * CHUNK / LANES, &records[..]);
             dispatch!(workers.level(), simd => {
-                for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
-                    if !packet.lasts {
-                        packet.load_intents(simd, intents, neighbours.packet(index), model.dt);
+                for (index, ((flight, flocking), status)) in (first..).zip(flights.iter_mut().zip(flockings).zip(&mut *statuses)) {
+                    let (settings, list) = (status.settings.get(settings), &neighbours.lists[index]);
+                    if !status.lasts {
+                        let ids = neighbours.packet(index);
+                        status.hold = flocking.load_intents(simd, (intents, ids), (flight, settings), model.dt);
+                        status.lasts = ids.iter().all(|&id| intents.lasting[id as usize]);
+                    }
+                    if state.step & u32::from(status.hold - 1) == 0 || status.close.is_none() {
+                        prefetch(std::slice::from_ref(flocking), 1);
+                        prefetch(&neighbours.lists, index + 1);
+                        let own = own_pairs(simd, records, index);
+                        let close = match status.close {
+                            Some(close) => close,
+                            None => flocking.pick_followed(own, (records, list), (flight, settings), *is_one_team),
+                        };
+                        status.close = Some(close);
+                        status.too_near = flocking.sum_neighbours(own, (records, &list[..close.into()]), (flight, settings));
                     }
                 }
-                for (index, packet) in (job * CHUNK / LANES..).zip(&mut *packets) {
-                    if state.step & (packet.hold - 1) == 0 || packet.close.is_none() {
-                        packet.sum_neighbours(simd, records, index, &neighbours.lists[index]);
-                    }
-                    packet.steer(simd, records, index, model.dt);
-                }
-                for packet in &mut *packets {
-                    packet.turn(simd);
-                }
-                for packet in &mut *packets {
-                    packet.orient(simd);
-                }
-                for (packet, motions) in packets.iter_mut().zip(motions.as_chunks_mut().0) {
-                    packet.fly(simd, model.dt);
-                    let (velocity, angles) = (V3::load(simd, &packet.velocity), V3::load(simd, &packet.angles));
-                    store_pairs([velocity, angles], motions);
+                let batches = flights.chunks_mut(BATCH).zip(statuses.chunks_mut(BATCH)).zip(motions.chunks_mut(BATCH * LANES));
+                for (first, ((flights, statuses), motions)) in (first..).step_by(BATCH).zip(batches) {
+                    fly(simd, &records[first * LANES..], (flights, statuses, settings), motions, model.dt);
                 }
             });
         });
     }
 
-    /// The flyers that might touch another in this step, each with its velocity in the last.
-    pub fn at_risk(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        let packets = self.packets.iter().enumerate().filter(|(_, packet)| packet.at_risk != 0);
-        let slots = packets.flat_map(|(index, packet)| {
-            (0..LANES).filter(|lane| packet.at_risk >> lane & 1 == 1).map(move |lane| index * LANES + lane)
-        });
-        slots.filter_map(|slot| {
-            let id = self.neighbours.ids[slot] as usize;
-            // Ghosts, and the copies that fill the last packet, are left out.
-            (self.neighbours.slots.slot(id) == slot).then(|| (id, self.last_velocity(id)))
+    /// In parts, in slot order: the flyers that might touch another in this step, each with its velocity in the last.
+    pub fn at_risk(&self, present: &[bool], workers: &Workers) -> Vec<Vec<(u32, Vec3)>> {
+        workers.map(self.statuses.chunks(CHUNK).enumerate(), |(job, statuses)| {
+            let mut found = Vec::new();
+            for (index, status) in (job * CHUNK..).zip(statuses) {
+                let mut left = status.at_risk;
+                while left != 0 {
+                    let slot = index * LANES + left.trailing_zeros() as usize;
+                    let id = self.neighbours.ids[slot];
+                    // Ghosts, and the copies that fill the last packet, are left out.
+                    if self.neighbours.slots.slot(id as usize) == slot && present[id as usize] {
+                        found.push((id, Vec3::from_slice(&self.records[slot][1])));
+                    }
+                    left &= left - 1;
+                }
+            }
+            found
         })
     }
 
@@ -133,16 +200,49 @@ impl AirAgents {
         angles: &mut [Vec3],
     ) {
         let (slots, motions) = (&self.neighbours.slots, &self.motions[..]);
-        for (id, (&present, (velocity, angles))) in
-            (ids.start..).zip(present.iter().zip(velocities.iter_mut().zip(angles)))
+        for ((slot, later), (&present, (velocity, angles))) in
+            slots.slots_and_later(ids).zip(present.iter().zip(velocities.iter_mut().zip(angles)))
         {
-            prefetch(motions, slots.slot(id + AHEAD));
-            match motions.get(slots.slot(id)) {
+            prefetch(motions, later);
+            match motions.get(slot) {
                 Some([moving, turned]) if present => {
                     (*velocity, *angles) = (Vec3::from_slice(moving), Vec3::from_slice(turned));
                 }
                 _ => *velocity = Vec3::ZERO,
             }
         }
+    }
+}
+
+/// Flies a batch of packets for a step. Each stage is a long chain of sums. In a loop of its own, the CPU works on
+/// several packets at once.
+#[inline(always)]
+fn fly<S: Simd>(
+    simd: S,
+    records: &[Record],
+    (flights, statuses, settings): (&mut [Flight], &mut [Status], &[Settings]),
+    motions: &mut [Record],
+    dt: f32,
+) {
+    let (mut free, mut turns) = ([V3::zero(simd); BATCH], [splat(simd, 0.0); BATCH]);
+    for (index, (flight, status)) in (0..BATCH).zip(flights.iter().zip(&mut *statuses)) {
+        let [_, [x, y, z, _]] = own_pairs(simd, records, index);
+        status.at_risk = status.too_near | flight.shoved(V3 { x, y, z });
+        free[index] = flight.steer(V3 { x, y, z }, status.settings.get(settings), dt);
+    }
+    for (index, (flight, status)) in (0..BATCH).zip(flights.iter_mut().zip(&*statuses)) {
+        prefetch(std::slice::from_ref(flight), BATCH);
+        turns[index] = flight.turn(free[index], status.settings.get(settings));
+    }
+    for (index, flight) in (0..BATCH).zip(&mut *flights) {
+        prefetch(records.as_chunks::<LANES>().0, index + BATCH);
+        prefetch(motions.as_chunks::<LANES>().0, index + BATCH);
+        flight.orient(simd);
+    }
+    for (index, ((flight, status), motions)) in
+        (0..BATCH).zip(flights.iter_mut().zip(&*statuses).zip(motions.as_chunks_mut().0))
+    {
+        let velocity = flight.fly(free[index], turns[index], status.settings.get(settings), dt);
+        store_pairs([velocity, V3::load(simd, &flight.angles)], motions);
     }
 }

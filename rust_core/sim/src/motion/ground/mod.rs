@@ -13,7 +13,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use crowdsim_scene::Kind;
-use crowdsim_simd::prefetch::{AHEAD, prefetch};
+use crowdsim_simd::prefetch::prefetch;
 use crowdsim_simd::{CHUNK, Workers, *};
 use glam::{Vec2, Vec3};
 
@@ -76,10 +76,11 @@ impl GroundAgents {
         constrained.clear();
         constrained.resize(packets.len(), false);
         motions.resize(neighbours.ids.len(), Motion::default());
-        let (angles, turned) = (&state.agents.angles[..], &state.agents.turned[..]);
-        neighbours
-            .slots
-            .scatter(motions, workers, move |id, _, motion| *motion = [0.0, 0.0, angles[id].y, turned[id]]);
+        let turns =
+            |ids: Range<usize>| state.agents.angles[ids.clone()].iter().zip(&state.agents.turned[ids]);
+        neighbours.slots.scatter(motions, workers, turns, |(angles, &turned), _, motion| {
+            *motion = [0.0, 0.0, angles.y, turned]
+        });
         workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
             let first = job * CHUNK / LANES;
             dispatch!(workers.level(), simd => for (index, packet) in (first..).zip(&mut *packets) {
@@ -97,14 +98,21 @@ impl GroundAgents {
     }
 
     pub fn avoid(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
-        let (velocities, packed) = (&state.agents.velocity[..], &intents.packed[0][..]);
+        let items =
+            |ids: Range<usize>| state.agents.velocity[ids.clone()].iter().zip(&intents.packed[0][ids]);
         let record =
-            move |id: usize, at: Vec3| [[at.x, at.z, velocities[id].x, velocities[id].z], packed[id]];
-        self.neighbours.fill_records((model, state, workers), &mut self.records, EMPTY_RECORD, record);
+            |(velocity, &intent): (&Vec3, _), at: Vec3| [[at.x, at.z, velocity.x, velocity.z], intent];
+        self.neighbours.fill_records(
+            (model, state, workers),
+            (&mut self.records, EMPTY_RECORD),
+            items,
+            record,
+        );
         if intents.has_looks {
-            let looks = &intents.packed[1][..];
-            let look = move |id: usize, _, motion: &mut Motion| motion[..2].copy_from_slice(&looks[id][..2]);
-            self.neighbours.slots.scatter(&mut self.motions, workers, look);
+            let looks = |ids: Range<usize>| intents.packed[1][ids].iter();
+            self.neighbours.slots.scatter(&mut self.motions, workers, looks, |look, _, motion| {
+                motion[..2].copy_from_slice(&look[..2])
+            });
         }
         let (mut motions, mut gaps) = (take(&mut self.motions), take(&mut self.gaps));
         let mut constrained = take(&mut self.constrained);
@@ -179,9 +187,10 @@ impl GroundAgents {
     ) {
         let (slots, motions) = (&self.neighbours.slots, &self.motions[..]);
         let agents = present.iter().zip(velocities.iter_mut().zip(angles.iter_mut().zip(turns)));
-        for (id, (&present, (velocity, (angles, turn)))) in (ids.start..).zip(agents) {
-            prefetch(motions, slots.slot(id + AHEAD));
-            *velocity = match motions.get(slots.slot(id)) {
+        for ((slot, later), (&present, (velocity, (angles, turn)))) in slots.slots_and_later(ids).zip(agents)
+        {
+            prefetch(motions, later);
+            *velocity = match motions.get(slot) {
                 Some(&[x, z, yaw, turned]) if present => {
                     (angles.y, *turn) = (yaw, turned);
                     Vec3::new(x, 0.0, z)
