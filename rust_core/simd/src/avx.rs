@@ -4,7 +4,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use crate::backend::{LANES, Row, Simd};
+use crate::backend::{Arithmetic, LANES, Row, Simd};
 
 /// Proof that the CPU has AVX2 and POPCNT. It has no size, since every vector holds one.
 #[derive(Clone, Copy)]
@@ -63,11 +63,33 @@ macro_rules! on_integers {
     };
 }
 
-impl Simd for Avx {
+impl Arithmetic for Avx {
     type Raw = __m256;
 
     operations! {
         fn splat(bits: u32) -> __m256 = _mm256_set1_ps(f32::from_bits(bits));
+        fn sqrt(a: __m256) -> __m256 = _mm256_sqrt_ps(a);
+        fn select(mask: __m256, yes: __m256, no: __m256) -> __m256 = _mm256_blendv_ps(no, yes, mask);
+        fn add(a: __m256, b: __m256) -> __m256 = _mm256_add_ps(a, b);
+        fn sub(a: __m256, b: __m256) -> __m256 = _mm256_sub_ps(a, b);
+        fn mul(a: __m256, b: __m256) -> __m256 = _mm256_mul_ps(a, b);
+        fn div(a: __m256, b: __m256) -> __m256 = _mm256_div_ps(a, b);
+        fn min(a: __m256, b: __m256) -> __m256 = _mm256_min_ps(a, b);
+        fn max(a: __m256, b: __m256) -> __m256 = _mm256_max_ps(a, b);
+        fn less(a: __m256, b: __m256) -> __m256 = _mm256_cmp_ps::<_CMP_LT_OQ>(a, b);
+        fn less_or_equal(a: __m256, b: __m256) -> __m256 = _mm256_cmp_ps::<_CMP_LE_OQ>(a, b);
+        fn and(a: __m256, b: __m256) -> __m256 = _mm256_and_ps(a, b);
+        fn or(a: __m256, b: __m256) -> __m256 = _mm256_or_ps(a, b);
+        fn xor(a: __m256, b: __m256) -> __m256 = _mm256_xor_ps(a, b);
+        fn int_min(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_min_epi32(a, b));
+        fn int_max(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_max_epi32(a, b));
+        fn int_greater(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_cmpgt_epi32(a, b));
+        fn int_equal(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_cmpeq_epi32(a, b));
+    }
+}
+
+impl Simd for Avx {
+    operations! {
         fn load(bits: [u32; LANES]) -> __m256 = transmute::<[u32; LANES], __m256>(bits);
         fn store(a: __m256) -> [u32; LANES] = transmute::<__m256, [u32; LANES]>(a);
         fn load_row(row: &Row) -> __m256 = transmute::<Row, __m256>(*row);
@@ -85,23 +107,17 @@ impl Simd for Avx {
                 _mm256_unpackhi_ps(high_ac, high_bd),
             ]
         };
-        fn sqrt(a: __m256) -> __m256 = _mm256_sqrt_ps(a);
-        fn select(mask: __m256, yes: __m256, no: __m256) -> __m256 = _mm256_blendv_ps(no, yes, mask);
         fn lanes(mask: __m256) -> u8 = _mm256_movemask_ps(mask) as u8;
-        fn add(a: __m256, b: __m256) -> __m256 = _mm256_add_ps(a, b);
-        fn sub(a: __m256, b: __m256) -> __m256 = _mm256_sub_ps(a, b);
-        fn mul(a: __m256, b: __m256) -> __m256 = _mm256_mul_ps(a, b);
-        fn div(a: __m256, b: __m256) -> __m256 = _mm256_div_ps(a, b);
-        fn min(a: __m256, b: __m256) -> __m256 = _mm256_min_ps(a, b);
-        fn max(a: __m256, b: __m256) -> __m256 = _mm256_max_ps(a, b);
-        fn less(a: __m256, b: __m256) -> __m256 = _mm256_cmp_ps::<_CMP_LT_OQ>(a, b);
-        fn less_or_equal(a: __m256, b: __m256) -> __m256 = _mm256_cmp_ps::<_CMP_LE_OQ>(a, b);
-        fn and(a: __m256, b: __m256) -> __m256 = _mm256_and_ps(a, b);
-        fn or(a: __m256, b: __m256) -> __m256 = _mm256_or_ps(a, b);
-        fn xor(a: __m256, b: __m256) -> __m256 = _mm256_xor_ps(a, b);
-        fn int_min(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_min_epi32(a, b));
-        fn int_max(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_max_epi32(a, b));
-        fn int_greater(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_cmpgt_epi32(a, b));
-        fn int_equal(a: __m256, b: __m256) -> __m256 = on_integers!(_mm256_cmpeq_epi32(a, b));
+        fn abreast(both: [__m256; 2]) -> [__m256; 2] = abreast(both);
     }
+}
+
+#[inline]
+#[target_feature(enable = "avx")]
+fn abreast([mut low, mut high]: [__m256; 2]) -> [__m256; 2] {
+    // SAFETY: it holds no instructions.
+    unsafe {
+        std::arch::asm!("/* {} {} */", inout(ymm_reg) low, inout(ymm_reg) high, options(pure, nomem, nostack, preserves_flags));
+    }
+    [low, high]
 }

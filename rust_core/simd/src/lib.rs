@@ -19,14 +19,16 @@ mod dispatch;
 mod maths;
 mod records;
 mod vectors;
+mod wide;
 
 mod workers;
 
-pub use backend::{LANES, Row, Simd};
+pub use backend::{Arithmetic, LANES, Row, Simd};
 pub use dispatch::Level;
 pub use maths::*;
 pub use records::*;
 pub use scalar::Scalar;
 pub use types::{F, Mask, Operand, U, load, splat};
 pub use vectors::{V2, V3};
+pub use wide::Wide;
 pub use workers::{CHUNK, Workers};

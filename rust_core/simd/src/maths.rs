@@ -1,25 +1,25 @@
-//! Clamps and angles in eight lanes.
+//! Clamps and angles in lanes.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use crate::backend::Simd;
+use crate::backend::Arithmetic;
 use crate::types::F;
 
 /// `value`, clamped between `-limit` and `limit`.
 #[inline(always)]
-pub fn clamp_abs<S: Simd>(value: F<S>, limit: F<S>) -> F<S> {
+pub fn clamp_abs<S: Arithmetic>(value: F<S>, limit: F<S>) -> F<S> {
     value.max(-limit).min(limit)
 }
 
 /// Zero in place of a tiny number. Denormal numbers are slow, and only some hosts flush them.
 #[inline(always)]
-pub fn flush_to_zero<S: Simd>(value: F<S>) -> F<S> {
+pub fn flush_to_zero<S: Arithmetic>(value: F<S>) -> F<S> {
     value.abs().gt(1e-6).keep(value)
 }
 
 /// The same angle, from -π to π.
 #[inline(always)]
-pub fn shortest_turn<S: Simd>(angle: F<S>) -> F<S> {
+pub fn shortest_turn<S: Arithmetic>(angle: F<S>) -> F<S> {
     // Adding and taking away 1.5 x 2^23 rounds to a whole number.
     let turns = (angle * (1.0 / TAU) + 12_582_912.0) - 12_582_912.0;
     angle - turns * TAU
@@ -27,7 +27,7 @@ pub fn shortest_turn<S: Simd>(angle: F<S>) -> F<S> {
 
 /// The angle whose sine and cosine are as `sin` to `cos`, to 1e-5 radians. Zero when both are.
 #[inline(always)]
-pub fn atan2<S: Simd>(sin: F<S>, cos: F<S>) -> F<S> {
+pub fn atan2<S: Arithmetic>(sin: F<S>, cos: F<S>) -> F<S> {
     let (up, across) = (sin.abs(), cos.abs());
     let t = up.min(across) / up.max(across).max(1e-20);
     let t2 = flush_to_zero(t) * t;
@@ -40,7 +40,7 @@ pub fn atan2<S: Simd>(sin: F<S>, cos: F<S>) -> F<S> {
 
 /// The sine and cosine of any angle, to 1e-5.
 #[inline(always)]
-pub fn sin_cos<S: Simd>(angle: F<S>) -> (F<S>, F<S>) {
+pub fn sin_cos<S: Arithmetic>(angle: F<S>) -> (F<S>, F<S>) {
     let half = flush_to_zero(shortest_turn(angle) * 0.5);
     let h2 = half * half;
     let sin =

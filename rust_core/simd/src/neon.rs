@@ -4,7 +4,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use crate::backend::{LANES, Row, Simd};
+use crate::backend::{Arithmetic, LANES, Row, Simd};
 
 /// The back end of 64-bit Arm.
 #[derive(Clone, Copy)]
@@ -37,27 +37,14 @@ macro_rules! arithmetic {
     };
 }
 
-impl Simd for Neon {
+impl Arithmetic for Neon {
     type Raw = Raw;
 
     operations! {
         fn splat(bits: u32) -> Raw = [vdupq_n_u32(bits); 2];
-        fn load(bits: [u32; LANES]) -> Raw = transmute::<[u32; LANES], Raw>(bits);
-        fn store(a: Raw) -> [u32; LANES] = transmute::<Raw, [u32; LANES]>(a);
-        fn load_row(row: &Row) -> Raw = transmute::<Row, Raw>(*row);
-        fn store_row(a: Raw) -> Row = transmute::<Raw, Row>(a);
-        fn transpose(records: [&[f32; 4]; LANES]) -> [Raw; 4] = {
-            let [a, b, c, d, e, f, g, h] = records;
-            let (low, high) = (transpose_four([a, b, c, d]), transpose_four([e, f, g, h]));
-            [[low[0], high[0]], [low[1], high[1]], [low[2], high[2]], [low[3], high[3]]]
-        };
         fn sqrt(a: Raw) -> Raw = arithmetic!(vsqrtq_f32(a));
         fn select(mask: Raw, yes: Raw, no: Raw) -> Raw =
             [vbslq_u32(mask[0], yes[0], no[0]), vbslq_u32(mask[1], yes[1], no[1])];
-        fn lanes(mask: Raw) -> u8 = {
-            let [low, high] = Neon.and(mask, Neon.load([1, 2, 4, 8, 16, 32, 64, 128]));
-            vaddvq_u32(vorrq_u32(low, high)) as u8
-        };
         fn add(a: Raw, b: Raw) -> Raw = arithmetic!(vaddq_f32(a, b));
         fn sub(a: Raw, b: Raw) -> Raw = arithmetic!(vsubq_f32(a, b));
         fn mul(a: Raw, b: Raw) -> Raw = arithmetic!(vmulq_f32(a, b));
@@ -84,6 +71,24 @@ impl Simd for Neon {
     #[inline(always)]
     fn max(self, a: Raw, b: Raw) -> Raw {
         self.select(self.less(b, a), a, b)
+    }
+}
+
+impl Simd for Neon {
+    operations! {
+        fn load(bits: [u32; LANES]) -> Raw = transmute::<[u32; LANES], Raw>(bits);
+        fn store(a: Raw) -> [u32; LANES] = transmute::<Raw, [u32; LANES]>(a);
+        fn load_row(row: &Row) -> Raw = transmute::<Row, Raw>(*row);
+        fn store_row(a: Raw) -> Row = transmute::<Raw, Row>(a);
+        fn transpose(records: [&[f32; 4]; LANES]) -> [Raw; 4] = {
+            let [a, b, c, d, e, f, g, h] = records;
+            let (low, high) = (transpose_four([a, b, c, d]), transpose_four([e, f, g, h]));
+            [[low[0], high[0]], [low[1], high[1]], [low[2], high[2]], [low[3], high[3]]]
+        };
+        fn lanes(mask: Raw) -> u8 = {
+            let [low, high] = Neon.and(mask, Neon.load([1, 2, 4, 8, 16, 32, 64, 128]));
+            vaddvq_u32(vorrq_u32(low, high)) as u8
+        };
     }
 }
 

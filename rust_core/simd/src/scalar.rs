@@ -1,6 +1,6 @@
 //! Lanes as plain arrays, for any CPU. The compiler vectorises most of it.
 
-use crate::backend::{LANES, Row, Simd};
+use crate::backend::{Arithmetic, LANES, Row, Simd};
 
 /// The back end that needs no special instructions.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ macro_rules! operations {
     )+};
 }
 
-impl Simd for Scalar {
+impl Arithmetic for Scalar {
     type Raw = Raw;
 
     operations! { f32::from_bits;
@@ -64,6 +64,18 @@ impl Simd for Scalar {
     }
 
     #[inline]
+    fn sqrt(self, a: Raw) -> Raw {
+        each(a, a, |a, _| f32::from_bits(a).sqrt().to_bits())
+    }
+
+    #[inline]
+    fn select(self, mask: Raw, yes: Raw, no: Raw) -> Raw {
+        self.xor(no, self.and(mask, self.xor(yes, no)))
+    }
+}
+
+impl Simd for Scalar {
+    #[inline]
     fn load(self, bits: Raw) -> Raw {
         bits
     }
@@ -86,16 +98,6 @@ impl Simd for Scalar {
     #[inline(never)]
     fn transpose(self, records: [&[f32; 4]; LANES]) -> [Raw; 4] {
         std::array::from_fn(|field| records.map(|record| record[field].to_bits()))
-    }
-
-    #[inline]
-    fn sqrt(self, a: Raw) -> Raw {
-        each(a, a, |a, _| f32::from_bits(a).sqrt().to_bits())
-    }
-
-    #[inline]
-    fn select(self, mask: Raw, yes: Raw, no: Raw) -> Raw {
-        self.xor(no, self.and(mask, self.xor(yes, no)))
     }
 
     #[inline]

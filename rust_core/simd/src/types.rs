@@ -1,14 +1,14 @@
-//! Numbers and masks in eight lanes, with the usual operators.
+//! Numbers and masks in lanes, with the usual operators.
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use crate::backend::{LANES, Row, Simd};
+use crate::backend::{Arithmetic, LANES, Row, Simd};
 
 macro_rules! lanes_of {
     ($($(#[$doc:meta])* $name:ident;)+) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy)]
-        pub struct $name<S: Simd> {
+        pub struct $name<S: Arithmetic> {
             /// The instruction set.
             pub simd: S,
             pub(super) raw: S::Raw,
@@ -26,14 +26,14 @@ lanes_of! {
 }
 
 /// Lanes, or one number that stands in every lane.
-pub trait Operand<S: Simd, Lanes> {
+pub trait Operand<S: Arithmetic, Lanes> {
     /// The operand in every lane.
     fn raw(self, simd: S) -> S::Raw;
 }
 
 macro_rules! operands {
     ($($lanes:ident from $source:ty: |$value:ident, $simd:pat_param| $raw:expr;)+) => {$(
-        impl<S: Simd> Operand<S, $lanes<S>> for $source {
+        impl<S: Arithmetic> Operand<S, $lanes<S>> for $source {
             #[inline(always)]
             fn raw(self, $simd: S) -> S::Raw {
                 let $value = self;
@@ -53,7 +53,7 @@ operands! {
 
 macro_rules! operators {
     ($($lanes:ident: $trait:ident $method:ident = $operation:ident;)+) => {$(
-        impl<S: Simd, B: Operand<S, $lanes<S>>> $trait<B> for $lanes<S> {
+        impl<S: Arithmetic, B: Operand<S, $lanes<S>>> $trait<B> for $lanes<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -77,7 +77,7 @@ operators! {
 
 macro_rules! methods {
     ($($lanes:ident: $method:ident |$a:ident, $b:ident| $operation:ident($x:ident, $y:ident) -> $result:ident;)+) => {$(
-        impl<S: Simd> $lanes<S> {
+        impl<S: Arithmetic> $lanes<S> {
             #[doc = concat!("`", stringify!($method), "` in each lane.")]
             #[inline(always)]
             pub fn $method(self, other: impl Operand<S, Self>) -> $result<S> {
@@ -101,7 +101,7 @@ methods! {
     U: equals |a, b| int_equal(a, b) -> Mask;
 }
 
-impl<S: Simd> Neg for F<S> {
+impl<S: Arithmetic> Neg for F<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -110,7 +110,7 @@ impl<S: Simd> Neg for F<S> {
     }
 }
 
-impl<S: Simd> Not for Mask<S> {
+impl<S: Arithmetic> Not for Mask<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -119,7 +119,7 @@ impl<S: Simd> Not for Mask<S> {
     }
 }
 
-impl<S: Simd> F<S> {
+impl<S: Arithmetic> F<S> {
     /// The absolute value.
     #[inline(always)]
     pub fn abs(self) -> Self {
@@ -143,7 +143,9 @@ impl<S: Simd> F<S> {
     pub fn bits(self) -> U<S> {
         U { simd: self.simd, raw: self.raw }
     }
+}
 
+impl<S: Simd> F<S> {
     /// The lanes as an array.
     #[inline(always)]
     pub fn row(self) -> Row {
@@ -163,7 +165,9 @@ impl<S: Simd> U<S> {
     pub fn row(self) -> [u32; LANES] {
         self.simd.store(self.raw)
     }
+}
 
+impl<S: Arithmetic> U<S> {
     /// The numbers that have these bits.
     #[inline(always)]
     pub fn as_float(self) -> F<S> {
@@ -183,7 +187,9 @@ impl<S: Simd> Mask<S> {
     pub fn lanes(self) -> u8 {
         self.simd.lanes(self.raw)
     }
+}
 
+impl<S: Arithmetic> Mask<S> {
     /// `yes` in the lanes that are set, and `no` in the others.
     #[inline(always)]
     pub fn select(self, yes: impl Operand<S, F<S>>, no: impl Operand<S, F<S>>) -> F<S> {
@@ -199,7 +205,7 @@ impl<S: Simd> Mask<S> {
 
 /// One number in every lane.
 #[inline(always)]
-pub fn splat<S: Simd>(simd: S, number: f32) -> F<S> {
+pub fn splat<S: Arithmetic>(simd: S, number: f32) -> F<S> {
     F { simd, raw: number.raw(simd) }
 }
 

@@ -1,15 +1,15 @@
-//! Vectors in eight lanes.
+//! Vectors in lanes.
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::backend::{Row, Simd};
+use crate::backend::{Arithmetic, Row, Simd};
 use crate::types::{F, Mask, load, splat};
 
 macro_rules! vector {
     ($(#[$doc:meta])* $name:ident[$count:literal] { $first:ident $(, $axis:ident)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
-        pub struct $name<S: Simd> {
+        pub struct $name<S: Arithmetic> {
             /// A coordinate.
             pub $first: F<S>,
             $(
@@ -18,7 +18,7 @@ macro_rules! vector {
             )+
         }
 
-        impl<S: Simd> $name<S> {
+        impl<S: Arithmetic> $name<S> {
             /// The zero vector.
             #[inline(always)]
             pub fn zero(simd: S) -> Self {
@@ -29,18 +29,6 @@ macro_rules! vector {
             #[inline(always)]
             pub fn dot(self, other: Self) -> F<S> {
                 self.$first * other.$first $(+ self.$axis * other.$axis)+
-            }
-
-            /// A vector from one row for each axis.
-            #[inline(always)]
-            pub fn load(simd: S, [$first, $($axis),+]: &[Row; $count]) -> Self {
-                Self { $first: load(simd, $first), $($axis: load(simd, $axis),)+ }
-            }
-
-            /// One row for each axis.
-            #[inline(always)]
-            pub fn rows(self) -> [Row; $count] {
-                [self.$first.row(), $(self.$axis.row()),+]
             }
 
             /// The length. It is never quite zero, so it is safe to divide by.
@@ -56,7 +44,21 @@ macro_rules! vector {
             }
         }
 
-        impl<S: Simd> Add for $name<S> {
+        impl<S: Simd> $name<S> {
+            /// A vector from one row for each axis.
+            #[inline(always)]
+            pub fn load(simd: S, [$first, $($axis),+]: &[Row; $count]) -> Self {
+                Self { $first: load(simd, $first), $($axis: load(simd, $axis),)+ }
+            }
+
+            /// One row for each axis.
+            #[inline(always)]
+            pub fn rows(self) -> [Row; $count] {
+                [self.$first.row(), $(self.$axis.row()),+]
+            }
+        }
+
+        impl<S: Arithmetic> Add for $name<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -65,7 +67,7 @@ macro_rules! vector {
             }
         }
 
-        impl<S: Simd> Sub for $name<S> {
+        impl<S: Arithmetic> Sub for $name<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -74,7 +76,7 @@ macro_rules! vector {
             }
         }
 
-        impl<S: Simd> Mul<F<S>> for $name<S> {
+        impl<S: Arithmetic> Mul<F<S>> for $name<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -95,7 +97,7 @@ vector! {
     V3[3] { x, y, z }
 }
 
-impl<S: Simd> V2<S> {
+impl<S: Arithmetic> V2<S> {
     /// One vector in every lane.
     #[inline(always)]
     pub fn splat(simd: S, vector: glam::Vec2) -> Self {
@@ -127,7 +129,7 @@ impl<S: Simd> V2<S> {
     }
 }
 
-impl<S: Simd> V3<S> {
+impl<S: Arithmetic> V3<S> {
     /// One vector in every lane.
     #[inline(always)]
     pub fn splat(simd: S, vector: glam::Vec3) -> Self {

@@ -33,8 +33,8 @@ impl<S: Simd> Boids<S> {
     }
 
     #[inline(always)]
-    pub fn keep_clear(&mut self, offset: V3<S>) {
-        let crowding = (self.spacing * self.spacing / offset.dot(offset).max(1e-12) - 1.0).max(0.0);
+    pub fn keep_clear(&mut self, offset: V3<S>, squared_distance: F<S>) {
+        let crowding = (self.spacing * self.spacing / squared_distance.max(1e-12) - 1.0).max(0.0);
         self.away = self.away - offset * crowding;
     }
 

@@ -30,25 +30,35 @@ static LANES_IN: [[u32; LANES]; 256] = {
 pub type NeighbourList<const K: usize> = [[u32; LANES]; K];
 
 /// The region within some reach of the box round a few places.
-pub struct Vicinity<S: Simd> {
+pub struct Vicinity<'a, S: Simd> {
     low: V3<S>,
     high: V3<S>,
     squared_reach: f32,
+    /// The x, the y and the z of every slot.
+    axes: [&'a [f32]; 3],
 }
 
-impl<S: Simd> Vicinity<S> {
+impl<'a, S: Simd> Vicinity<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, places: &[[f32; 4]], reaches: &Row) -> Self {
+    pub fn new(simd: S, places: &[[f32; 4]], reaches: &Row, [xs, ys, zs]: &'a [Vec<f32>; 3]) -> Self {
+        let axes = [&xs[..], &ys[..xs.len()], &zs[..xs.len()]];
         let [low, high] = bounds(places.iter().map(|&place| (place, 0.0)));
         let reach = reaches.iter().fold(0.0, |most, &reach| if reach > most { reach } else { most });
         // The slack covers the low bits that a key lacks.
-        Self { low: V3::splat(simd, low), high: V3::splat(simd, high), squared_reach: reach * reach * 1.001 }
+        Self {
+            low: V3::splat(simd, low),
+            high: V3::splat(simd, high),
+            squared_reach: reach * reach * 1.001,
+            axes,
+        }
     }
 
-    /// A bit for each of the first eight places, set if the place is inside.
+    /// A bit for each of the eight slots from `first`, set if its place is inside.
     #[inline(always)]
-    fn holds(&self, places: &[[f32; 4]]) -> u8 {
-        let [x, y, z, _] = first_rows(self.low.x.simd, places);
+    fn holds(&self, first: usize) -> u8 {
+        let (simd, row) =
+            (self.low.x.simd, |axis: usize| &self.axes[axis][first..first + LANES].as_chunks().0[0]);
+        let (x, y, z) = (load(simd, row(0)), load(simd, row(1)), load(simd, row(2)));
         let (a, b) = (self.low - V3 { x, y, z }, V3 { x, y, z } - self.high);
         let out = V3 { x: a.x.max(b.x).max(0.0), y: a.y.max(b.y).max(0.0), z: a.z.max(b.z).max(0.0) };
         out.dot(out).lt(self.squared_reach).lanes()
@@ -78,19 +88,14 @@ impl Candidates {
 
     /// Adds the slots of a stretch, or `only` those whose places are in a vicinity. `own` is a seeker's slot.
     #[inline(always)]
-    pub fn list<S: Simd>(
-        &mut self,
-        stretch: Range<usize>,
-        own: usize,
-        only: Option<(&Vicinity<S>, &[[f32; 4]])>,
-    ) {
+    pub fn list<S: Simd>(&mut self, stretch: Range<usize>, own: usize, only: Option<&Vicinity<S>>) {
         let (Range { start: mut first, end }, mut count) =
             (limited(stretch, own, ROOM - self.count), self.count);
         while first < end {
             let mut mask = u8::MAX >> (first + LANES).saturating_sub(end);
             let mut lanes = &LANES_IN[usize::from(u8::MAX)];
-            if let Some((vicinity, places)) = only {
-                mask &= vicinity.holds(&places[first..]);
+            if let Some(vicinity) = only {
+                mask &= vicinity.holds(first);
                 lanes = &LANES_IN[usize::from(mask)];
             }
             self.slots[count..][..LANES].copy_from_slice(&lanes.map(|lane| lane.wrapping_add(first as u32)));

@@ -7,16 +7,25 @@ pub const BATCH: usize = 8;
 /// The low bits of a key, which are replaced by its index.
 pub const NUMBER: u32 = (1 << 11) - 1;
 
+/// Every number. Loading one into all lanes takes none of the CPU's arithmetic, which the networks need.
+static NUMBERS: [u32; NUMBER as usize + 1] = {
+    let (mut numbers, mut next) = ([0; NUMBER as usize + 1], 0);
+    while next < numbers.len() {
+        numbers[next] = next as u32;
+        next += 1;
+    }
+    numbers
+};
+
 /// The `K` smallest keys below `bound`, numbered and in order, and then `bound` for any that are lacking. `K` is from 8 to 20.
 #[inline(always)]
 pub fn rank<S: Simd, const K: usize>(batches: &[[[u32; LANES]; BATCH]], bound: U<S>) -> [U<S>; K] {
     const { assert!(K >= BATCH && K <= 20) };
     let mut best = [bound; K];
-    for (first, batch) in (0..).step_by(BATCH).zip(batches) {
-        let first = U::load(bound.simd, [first; LANES]);
+    for (numbers, batch) in NUMBERS.as_chunks::<BATCH>().0.iter().zip(batches) {
         let mut keys = [bound; BATCH];
-        for (number, (key, row)) in (0u32..).zip(keys.iter_mut().zip(batch)) {
-            *key = U::load(bound.simd, *row) & !NUMBER | first | number;
+        for (&number, (key, row)) in numbers.iter().zip(keys.iter_mut().zip(batch)) {
+            *key = U::load(bound.simd, *row) & !NUMBER | number;
         }
         sort(&mut keys);
         // What is left rises and then falls, which Batcher's bitonic merge puts in order.

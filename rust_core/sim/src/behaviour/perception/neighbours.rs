@@ -38,7 +38,7 @@ pub struct NeighbourLists<const K: usize, const WALKS: bool> {
     search_radius: [f32; 2],
     /// The least and greatest radius.
     pub radii: [f32; 2],
-    /// The id in each slot. The last packet is filled up with copies of its last agent.
+    /// The id in each slot. Copies of the last agent fill up an even number of packets.
     pub ids: Vec<u32>,
     pub slots: SlotMap,
     /// By packet.
@@ -48,6 +48,8 @@ pub struct NeighbourLists<const K: usize, const WALKS: bool> {
     places: Vec<[f32; 4]>,
     /// By id: what is added to its position to make its place. Empty if the scene has no such agents.
     shifts: Vec<[f32; 4]>,
+    /// For flyers, the same x, y and z, each in a list of its own, so that eight in a row need no transposing.
+    axes: [Vec<f32>; 3],
     /// By slot. The search replaces each with the radius for the next.
     search_radii: Vec<f32>,
     /// How many slots hold an agent or a ghost.
@@ -236,7 +238,7 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
             (low, high) = (low.min(ghosts[0]), high.max(ghosts[1]));
         }
         self.used = self.unsorted.len();
-        let padded = self.used.next_multiple_of(LANES);
+        let padded = self.used.next_multiple_of(2 * LANES);
         self.ids.resize(padded, 0);
         self.search_radii.resize(padded, 0.0);
         // Places are read eight at a time, from any slot.
@@ -262,6 +264,17 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
                 }
             },
         );
+        if !WALKS {
+            self.axes.iter_mut().for_each(|axis| axis.resize(self.places.len(), 0.0));
+            let [xs, ys, zs] = self.axes.each_mut().map(|axis| axis.chunks_mut(8 * CHUNK));
+            workers.map(xs.zip(ys).zip(zs).zip(self.places.chunks(8 * CHUNK)), |(((xs, ys), zs), places)| {
+                xs.iter_mut()
+                    .zip(ys)
+                    .zip(zs)
+                    .zip(places)
+                    .for_each(|(((x, y), z), place)| [*x, *y, *z, _] = *place);
+            });
+        }
         let is_copy = |slot: usize| slot >= used || used > agents && strips.index_at(slot) >= agents;
         self.slots.assign(&self.ids, is_copy, workers);
     }
@@ -348,12 +361,12 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
         while from < end {
             let to = self.strips.end_of_run(from, end);
             let [low, high] = self.strips.cells_round(&places[from..to], &reach[from - base..]);
-            let vicinity = Vicinity::new(simd, &places[from..to], &reach);
+            let vicinity = Vicinity::new(simd, &places[from..to], &reach, &self.axes);
             for strip_y in low.y..high.y + 1 {
                 for strip_z in low.z..high.z + 1 {
                     let stretch = self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x);
                     // In 3-D, nearly half of the cells' volume is out of range, so candidates are filtered.
-                    found.list(stretch, from, (!WALKS).then_some((&vicinity, places)));
+                    found.list(stretch, from, (!WALKS).then_some(&vicinity));
                 }
             }
             let in_run = !own.lt(from as u32) & own.lt(to as u32);

@@ -3,7 +3,7 @@
 use crowdsim_simd::*;
 
 use super::broad_phase::RELATIVE_MOTION_SECONDS;
-use super::flight::Flight;
+use super::flight::{Flight, response};
 use super::flock::Flock;
 use super::settings::Settings;
 use crate::behaviour::intent::Intents;
@@ -62,7 +62,9 @@ impl Flocking {
             (V3 { x, y, z } + inward + V3::load(simd, &self.joining) * alignment.min(1.0)).rows();
         self.weights = [separation.row(), cohesion.row(), alignment.row()];
         (flight.top_speed, flight.cruising) = (top_speed.row(), ((-pull + 1.0).max(0.0) * 0.5).row());
-        let gain = flight.response(simd, settings, dt) * alignment.max(separation).max(cohesion) * dt;
+        let gain = response(load(simd, &settings.max_force), load(simd, &flight.cruise), dt)
+            * alignment.max(separation).max(cohesion)
+            * dt;
         1 << (u8::from(!gain.gt(MAX_HELD_GAIN / 2.0).any()) + u8::from(!gain.gt(MAX_HELD_GAIN / 4.0).any()))
     }
 
@@ -78,12 +80,13 @@ impl Flocking {
         let (simd, position, empty) = (team.simd, V3 { x, y, z }, f32::from_bits(records.len() as u32 - 1));
         let (forward, view) = (V3::load(simd, &flight.forward), load(simd, &settings.view));
         let (near, mut close) = (load(simd, &settings.spacing) * CLOSE, 0);
-        for (rank, (slots, followed)) in (0..).zip(list.iter().zip(&mut self.followed)) {
-            let [[x, y, z, there], _] = transpose_pairs(simd, records, slots);
+        let picks = Picks::new(simd, records, list);
+        for (rank, (slots, followed)) in (0u8..).zip(list.iter().zip(&mut self.followed)) {
+            let [[x, y, z, there], _] = picks.transpose(rank.into());
             let offset = V3 { x, y, z } - position;
             let mut follows = in_view(offset, forward, view);
             if !is_one_team {
-                follows = follows & transpose_pairs(simd, records, slots)[1][3].bits().equals(team.bits());
+                follows = follows & picks.transpose(rank.into())[1][3].bits().equals(team.bits());
             }
             *followed = follows.select(U::load(simd, *slots).as_float(), empty).bits().row();
             close = if (offset.dot(offset).lt(near * near) & there.gt(0.0)).any() { rank + 1 } else { close };
@@ -92,24 +95,26 @@ impl Flocking {
     }
 
     /// Sums separation, cohesion and alignment over each flyer's neighbours. Returns a bit for each flyer that is too
-    /// near one of the `close`.
+    /// near one of the `close` first ranks.
     #[inline(always)]
     pub fn sum_neighbours<S: Simd>(
         &self,
         [[x, y, z, _], [vx, vy, vz, _]]: [[F<S>; 4]; 2],
-        (records, close): (&[Record], &[[u32; LANES]]),
+        (records, list, close): (&[Record], &NeighbourList<AIR_NEIGHBOURS>, u8),
         (flight, settings): (&mut Flight, &Settings),
     ) -> u8 {
         let (simd, position, velocity) = (x.simd, V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
         let mut boids = Boids::new(load(simd, &settings.spacing));
         let mut nearest = splat(simd, f32::MAX);
-        for slots in close {
-            let [[x, y, z, there], _] = transpose_pairs(simd, records, slots);
-            let offset = (V3 { x, y, z } - position).only(there.gt(0.0));
-            boids.keep_clear(offset);
-            nearest = nearest.min(there.gt(0.0).select(offset.dot(offset), f32::MAX));
+        let picks = Picks::new(simd, records, list);
+        for rank in 0..usize::from(close) {
+            let [[x, y, z, there], _] = picks.transpose(rank);
+            let offset = V3 { x, y, z } - position;
+            let squared = there.gt(0.0).select(offset.dot(offset), f32::MAX);
+            boids.keep_clear(offset, squared);
+            nearest = nearest.min(squared);
         }
-        let [[x, y, z, count], [vx, vy, vz, _]] = sum_pairs(simd, records, &self.followed);
+        let [[x, y, z, count], [vx, vy, vz, _]] = Picks::new(simd, records, &self.followed).sum();
         let against = (V3 { x: vx, y: vy, z: vz } - velocity * count).length() / count.max(1.0);
         let risk_distance = load(simd, &self.risk_distance) + against * RELATIVE_MOTION_SECONDS;
         boids.follow(V3 { x, y, z } - position * count, V3 { x: vx, y: vy, z: vz }, count);

@@ -19,7 +19,7 @@ use crate::model::Model;
 use crate::state::State;
 use crate::state::agents::AgentStates;
 use broad_phase::BroadPhase;
-use flight::Flight;
+use flight::{Flight, FlightPair};
 use flock::Flock;
 use flocking::{Flocking, Record};
 use settings::{PacketSettings, Settings};
@@ -155,7 +155,7 @@ impl AirAgents {
                             None => flocking.pick_followed(own, (records, list), (flight, settings), *is_one_team),
                         };
                         status.close = Some(close);
-                        status.too_near = flocking.sum_neighbours(own, (records, &list[..close.into()]), (flight, settings));
+                        status.too_near = flocking.sum_neighbours(own, (records, list, close), (flight, settings));
                     }
                 }
                 let batches = flights.chunks_mut(BATCH).zip(statuses.chunks_mut(BATCH)).zip(motions.chunks_mut(BATCH * LANES));
@@ -224,25 +224,34 @@ fn fly<S: Simd>(
     motions: &mut [Record],
     dt: f32,
 ) {
-    let (mut free, mut turns) = ([V3::zero(simd); BATCH], [splat(simd, 0.0); BATCH]);
-    for (index, (flight, status)) in (0..BATCH).zip(flights.iter().zip(&mut *statuses)) {
-        let [_, [x, y, z, _]] = own_pairs(simd, records, index);
-        status.at_risk = status.too_near | flight.shoved(V3 { x, y, z });
-        free[index] = flight.steer(V3 { x, y, z }, status.settings.get(settings), dt);
+    let (wide, flights, statuses) = (Wide(simd), flights.as_chunks_mut().0, statuses.as_chunks_mut::<2>().0);
+    let (mut free, mut turns) = ([V3::zero(wide); BATCH / 2], [splat(wide, 0.0); BATCH / 2]);
+    let mut of_pair = [[&settings[0]; 2]; BATCH / 2];
+    for (index, (flights, [low, high])) in (0..BATCH / 2).zip(flights.iter_mut().zip(statuses)) {
+        let ([_, [x, y, z, _]], [_, [hx, hy, hz, _]]) =
+            (own_pairs(simd, records, 2 * index), own_pairs(simd, records, 2 * index + 1));
+        let velocity = V3 { x, y, z }.join(V3 { x: hx, y: hy, z: hz });
+        of_pair[index] = [low.settings.get(settings), high.settings.get(settings)];
+        let pair = FlightPair { simd: wide, flights, settings: of_pair[index] };
+        let shoved = pair.shoved(velocity);
+        (low.at_risk, high.at_risk) =
+            (low.too_near | shoved.half(0).lanes(), high.too_near | shoved.half(1).lanes());
+        free[index] = pair.steer(velocity, dt);
     }
-    for (index, (flight, status)) in (0..BATCH).zip(flights.iter_mut().zip(&*statuses)) {
-        prefetch(std::slice::from_ref(flight), BATCH);
-        turns[index] = flight.turn(free[index], status.settings.get(settings));
+    for (index, flights) in (0..BATCH / 2).zip(&mut *flights) {
+        prefetch(std::slice::from_ref(flights), BATCH / 2);
+        turns[index] = FlightPair { simd: wide, flights, settings: of_pair[index] }.turn(free[index]);
     }
-    for (index, flight) in (0..BATCH).zip(&mut *flights) {
+    for (index, flight) in (0..BATCH).zip(flights.as_flattened_mut()) {
         prefetch(records.as_chunks::<LANES>().0, index + BATCH);
         prefetch(motions.as_chunks::<LANES>().0, index + BATCH);
         flight.orient(simd);
     }
-    for (index, ((flight, status), motions)) in
-        (0..BATCH).zip(flights.iter_mut().zip(&*statuses).zip(motions.as_chunks_mut().0))
-    {
-        let velocity = flight.fly(free[index], turns[index], status.settings.get(settings), dt);
-        store_pairs([velocity, V3::load(simd, &flight.angles)], motions);
+    let motions = motions.as_chunks_mut().0.as_chunks_mut::<2>().0;
+    for (index, (flights, motions)) in (0..BATCH / 2).zip(flights.iter_mut().zip(motions)) {
+        let velocity =
+            FlightPair { simd: wide, flights, settings: of_pair[index] }.fly(free[index], turns[index], dt);
+        store_pairs([velocity.half(0), V3::load(simd, &flights[0].angles)], &mut motions[0]);
+        store_pairs([velocity.half(1), V3::load(simd, &flights[1].angles)], &mut motions[1]);
     }
 }

@@ -5,9 +5,8 @@
 use crowdsim_simd::prefetch::prefetch;
 use crowdsim_simd::*;
 
-use super::facing::Facing;
-use super::kernel::{Constraints, Obstacles, no_obstacles};
-use super::packet::Walkers;
+use super::kernel::{Constraints, Encounter};
+use super::packet::{WalkerPair, Walkers};
 use super::time_gap::TimeGap;
 use super::walls::NearWalls;
 use super::{GroundAgents, Motion};
@@ -30,11 +29,39 @@ pub struct Outputs<'a> {
 #[derive(Clone, Copy)]
 struct Progress<'a, S: Simd> {
     walkers: Walkers<'a, S>,
-    facing: Facing<S>,
+    look: V2<S>,
+    yaw: F<S>,
+    turned: F<S>,
+    stride: F<S>,
     near: Option<NearWalls<'a, S>>,
-    keeps_gap: bool,
+    gap: Option<&'a TimeGap>,
     velocity: V2<S>,
     constraints: Constraints<S>,
+}
+
+/// Turns the agents of two packets.
+#[inline(always)]
+fn turn<S: Simd>([low, high]: &mut [Progress<S>; 2]) {
+    let pair = WalkerPair::new(&low.walkers, &high.walkers);
+    let facing = pair.face(low.look.join(high.look), low.yaw.join(high.yaw), low.turned.join(high.turned));
+    let top_speed = pair.top_speed_in_slowing();
+    for (half, it) in [(0, low), (1, high)] {
+        (it.yaw, it.turned, it.stride) =
+            (facing.yaw.half(half), facing.turned.half(half), facing.stride.half(half));
+        it.walkers.top_speed = top_speed.half(half);
+    }
+}
+
+/// Finds the velocities for the agents of two packets to try.
+#[inline(always)]
+fn pace<S: Simd>([low, high]: &mut [Progress<S>; 2]) {
+    let blocked = low.constraints.blocked.join(high.constraints.blocked);
+    let velocity = WalkerPair::new(&low.walkers, &high.walkers).pace(
+        blocked,
+        [low.gap, high.gap],
+        low.stride.join(high.stride),
+    );
+    (low.velocity, high.velocity) = (velocity.half(0), velocity.half(1));
 }
 
 impl GroundAgents {
@@ -48,106 +75,100 @@ impl GroundAgents {
         Outputs { motions, gaps, constrained }: Outputs,
     ) {
         let zero = splat(simd, 0.0);
-        let mut obstacles: Obstacles<S> = no_obstacles(simd);
+        let mut encounters = [Encounter::none(simd); _];
         let mut batch = [Progress {
             walkers: Walkers::new(simd, &self.records, first, &self.packets[first], model.dt),
-            facing: Facing { yaw: zero, turned: zero, stride: zero },
+            look: V2::zero(simd),
+            yaw: zero,
+            turned: zero,
+            stride: zero,
             near: None,
-            keeps_gap: false,
+            gap: None,
             velocity: V2::zero(simd),
             constraints: Constraints::new(simd, TurnLimit::new(model)),
         }; BATCH];
         let parts = motions.chunks_mut(BATCH).zip(gaps.chunks_mut(BATCH).zip(constrained.chunks_mut(BATCH)));
         for (first, (motions, (gaps, constrained))) in (first..).step_by(BATCH).zip(parts) {
             let batch = &mut batch[..motions.len()];
-            for (index, (it, motions)) in (first..).zip(batch.iter_mut().zip(&*motions)) {
-                prefetch(&self.packets, index + BATCH);
-                self.turn(index, model, intents, first_rows(simd, motions), it);
-            }
-            for (index, (it, gap)) in (first..).zip(batch.iter_mut().zip(&mut *gaps)) {
-                prefetch(&self.neighbours.lists, index + BATCH);
-                self.look_round(index, model, state, gap, it);
-            }
-            for (it, (gap, constrained)) in batch.iter_mut().zip(gaps.iter().zip(&mut *constrained)) {
-                *constrained |= it.near.is_some() || it.walkers.packet.has_giants;
-                if !*constrained {
-                    it.velocity = it.walkers.pace(zero, it.keeps_gap.then_some(gap), it.facing.stride);
-                }
-            }
-            for (index, (it, (gap, constrained))) in
-                (first..).zip(batch.iter_mut().zip(gaps.iter().zip(&mut *constrained)))
+            for (index, (it, (motions, gap))) in (first..).zip(batch.iter_mut().zip(motions.iter().zip(gaps)))
             {
-                let (gap, list) = (it.keeps_gap.then_some(gap), &self.neighbours.lists[index]);
-                *constrained = *constrained || !it.walkers.have_room(it.velocity, gap, &self.records, list);
-                if *constrained {
-                    it.constraints.add_neighbours(&it.walkers, gap, &self.records, list, &mut obstacles);
-                    it.constraints.add_walls(it.walkers.desired, it.near.as_ref());
-                } else {
+                prefetch(&self.packets, index + BATCH);
+                prefetch(self.records.as_chunks::<LANES>().0, index + 8 * BATCH);
+                [it.look.x, it.look.z, it.yaw, it.turned] = first_rows(simd, motions);
+                self.look_round(index, (model, state, intents), gap, it);
+                constrained[index - first] |= it.near.is_some() || it.walkers.packet.has_giants;
+            }
+            for (index, pair) in batch.as_chunks_mut().0.iter_mut().enumerate() {
+                prefetch(self.neighbours.lists[first..].as_chunks::<2>().0, index + BATCH / 2);
+                turn(pair);
+            }
+            // A packet that is found to have no room after all sends its batch round again.
+            let mut is_new = [true; BATCH];
+            while is_new.contains(&true) {
+                for (index, it) in batch.iter_mut().enumerate().filter(|it| is_new[it.0]) {
                     it.constraints.clear();
+                    if constrained[index] {
+                        let neighbours =
+                            Picks::new(simd, &self.records, &self.neighbours.lists[first + index]);
+                        it.constraints.add_neighbours(&it.walkers, it.gap, neighbours, &mut encounters);
+                        it.constraints.add_walls(it.walkers.desired, it.near.as_ref());
+                    }
+                }
+                for (pair, is_new) in batch.as_chunks_mut().0.iter_mut().zip(is_new.as_chunks::<2>().0) {
+                    if is_new.contains(&true) {
+                        pace(pair);
+                    }
+                }
+                for (index, is_new) in is_new.iter_mut().enumerate() {
+                    *is_new = *is_new && constrained.get(index) == Some(&false) && {
+                        let (it, list) = (&batch[index], &self.neighbours.lists[first + index]);
+                        constrained[index] =
+                            !it.walkers.have_room(it.velocity, it.gap, Picks::new(simd, &self.records, list));
+                        constrained[index]
+                    };
                 }
             }
-            for (it, (gap, &constrained)) in batch.iter_mut().zip(gaps.iter().zip(&*constrained)) {
-                if constrained {
-                    let gap = it.keeps_gap.then_some(gap);
-                    it.velocity = it.walkers.pace(it.constraints.blocked, gap, it.facing.stride);
-                }
-            }
-            for (it, gap) in batch.iter_mut().zip(&*gaps) {
-                it.velocity =
-                    it.constraints.nearest_to(it.velocity, &it.walkers, it.keeps_gap.then_some(gap));
+            for it in &mut *batch {
+                it.velocity = it.constraints.nearest_to(it.velocity, &it.walkers, it.gap);
             }
             for (it, motions) in batch.iter().zip(motions) {
                 let V2 { x, z } = it.constraints.settle(it.velocity, &it.walkers, it.near.as_ref());
-                *motions = records([x, z, it.facing.yaw, it.facing.turned]);
+                *motions = records([x, z, it.yaw, it.turned]);
             }
         }
     }
 
-    /// Loads a packet's agents, and turns them.
-    #[inline(always)]
-    fn turn<'a, S: Simd>(
-        &'a self,
-        index: usize,
-        model: &Model,
-        intents: &Intents,
-        [x, z, yaw, turned]: [F<S>; 4],
-        it: &mut Progress<'a, S>,
-    ) {
-        let mut walkers = Walkers::new(yaw.simd, &self.records, index, &self.packets[index], model.dt);
-        if model.flocks_on_ground {
-            walkers.desired = (walkers.desired + self.flocking(index, model, intents, &walkers, yaw))
-                .at_most(walkers.top_speed);
-        }
-        let look = if intents.has_looks { V2 { x, z } } else { V2::zero(yaw.simd) };
-        (it.facing, it.walkers) = (walkers.face(look, yaw, turned), walkers);
-    }
-
-    /// Finds a packet's walls and time gaps.
+    /// Loads a packet's agents, and finds their walls, their time gaps and the pull of their herd.
     #[inline(always)]
     fn look_round<'a, S: Simd>(
         &'a self,
         index: usize,
-        model: &'a Model,
-        state: &State,
-        gap: &mut TimeGap,
+        (model, state, intents): (&'a Model, &State, &Intents),
+        gap: &'a mut TimeGap,
         it: &mut Progress<'a, S>,
     ) {
-        let (simd, packet) = (it.velocity.x.simd, it.walkers.packet);
-        it.near = None;
+        let (simd, packet) = (it.yaw.simd, &self.packets[index]);
+        it.walkers = Walkers::new(simd, &self.records, index, packet, model.dt);
+        (it.near, it.gap) = (None, None);
+        if !intents.has_looks {
+            it.look = V2::zero(simd);
+        }
         if !packet.walls.is_empty() {
             let ids = self.neighbours.packet(index);
             it.near = Some(NearWalls::new(simd, model, state, ids, &packet.walls, &packet.radius));
         }
-        it.keeps_gap = load(simd, &packet.time_gap).gt(0.0).any();
-        if it.keeps_gap {
+        if load(simd, &packet.time_gap).gt(0.0).any() {
             prefetch(std::slice::from_ref(gap), BATCH);
             // Time gaps are updated at most twelve times a second.
             if state.step.is_multiple_of(model.search_every.div_ceil(2)) {
-                // The gap is to those on the agent's own way, whatever its herd does.
-                let walkers = Walkers::new(simd, &self.records, index, packet, model.dt);
-                gap.update(&walkers, &self.records, &self.neighbours.lists[index], it.near.as_ref());
+                let neighbours = Picks::new(simd, &self.records, &self.neighbours.lists[index]);
+                gap.update(&it.walkers, neighbours, it.near.as_ref());
             }
+            it.gap = Some(gap);
         }
-        it.walkers.allow_for_slowing();
+        if model.flocks_on_ground {
+            let desired = it.walkers.desired + self.flocking(index, model, intents, &it.walkers, it.yaw);
+            it.walkers.desired = desired.at_most(it.walkers.top_speed);
+        }
     }
 }

@@ -1,8 +1,8 @@
-//! Which way eight ground agents face, and how much a turn slows them.
+//! Which way ground agents face, and how much a turn slows them.
 
 use crowdsim_simd::*;
 
-use super::packet::Walkers;
+use super::packet::WalkerPair;
 
 /// Metres a second. An agent that wants to go slower than this keeps its facing.
 const STANDING: f32 = 0.1;
@@ -16,7 +16,7 @@ const WIND_UP: f32 = 0.35;
 
 /// The outcome of a step's turn.
 #[derive(Clone, Copy)]
-pub struct Facing<S: Simd> {
+pub struct Facing<S: Arithmetic> {
     pub yaw: F<S>,
     /// Radians turned in the step.
     pub turned: F<S>,
@@ -24,16 +24,16 @@ pub struct Facing<S: Simd> {
     pub stride: F<S>,
 }
 
-impl<S: Simd> Walkers<'_, S> {
+impl<S: Simd> WalkerPair<'_, S> {
     /// Turns toward `look`, or with none, toward the way the agent goes. `last` is the turn of the step before.
     #[inline(always)]
-    pub fn face(&self, look: V2<S>, yaw: F<S>, last: F<S>) -> Facing<S> {
+    pub fn face(&self, look: V2<Wide<S>>, yaw: F<Wide<S>>, last: F<Wide<S>>) -> Facing<Wide<S>> {
         let (simd, desired) = (yaw.simd, self.desired);
         let (looks, goes) = (look.dot(look).gt(0.0), desired.dot(desired).gt(STANDING * STANDING));
         // The desired velocity outweighs the actual one, so no agent spins in a crush.
         let way = look.or(looks, self.velocity.at_most(desired.length()) + desired * splat(simd, 1.05));
         let wanted = (looks | goes).keep(shortest_turn(atan2(way.x, way.z) - yaw));
-        let (most, is_off) = (load(simd, &self.packet.turn), wanted.abs().gt(1e-3));
+        let (most, is_off) = (self.setting(|it| &it.turn), wanted.abs().gt(1e-3));
         let brisk = is_off.keep(clamp_abs(wanted * (SOLDIER_EASING * self.dt).min(1.0), most));
 
         // A walker winds up into a turn, and slows in time not to swing past the end of it.

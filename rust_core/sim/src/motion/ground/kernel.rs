@@ -4,12 +4,11 @@ use crowdsim_simd::*;
 
 use super::orca;
 use super::orca::{HalfPlane, VelocityObstacle};
-use super::packet::{Record, Walkers};
+use super::packet::{Neighbours, WalkerPair, Walkers};
 use super::time_gap::TimeGap;
 use super::walls::{NEAREST_WALLS, NearWalls};
 use crate::behaviour::perception::neighbours::GROUND_NEIGHBOURS;
 use crate::motion::turn_limit::TurnLimit;
-use crate::spatial::candidates::NeighbourList;
 
 /// Two bodies may overlap a little, but never come nearer than this share of their summed radii.
 const HARD_CORE: f32 = 0.95;
@@ -45,21 +44,16 @@ impl<'a, S: Simd> Walkers<'a, S> {
     /// Whether no neighbour constrains any lane's desired velocity or its `pace`. It is far less work than building
     /// the constraints.
     #[inline(always)]
-    pub fn have_room(
-        &self,
-        pace: V2<S>,
-        gap: Option<&TimeGap>,
-        records: &[Record],
-        list: &NeighbourList<GROUND_NEIGHBOURS>,
-    ) -> bool {
+    pub fn have_room(&self, pace: V2<S>, gap: Option<&TimeGap>, neighbours: Neighbours<S>) -> bool {
         let simd = self.top_speed.simd;
         let (wanted, paced) = (self.desired - self.velocity, pace - self.velocity);
         // Each agent has half of the room that a pair has to spare.
         let change = wanted.dot(wanted).max(paced.dot(paced)).sqrt() * 2.0 + 1e-3;
         let (horizon, stride) = (load(simd, &self.packet.urgency).recip(), self.top_speed * (2.0 * self.dt));
         let (following, own_change) = (horizon.min(1.0 / FOLLOWING_URGENCY), paced.length() + 1e-3);
-        for (rank, (slots, touching)) in list.iter().zip(&self.packet.touching).enumerate() {
-            let [[x, z, vx, vz], _] = transpose_pairs(simd, records, slots);
+        let mut is_near = change.lt(0.0);
+        for (rank, touching) in self.packet.touching.iter().enumerate() {
+            let [[x, z, vx, vz], _] = neighbours.transpose(rank);
             let (offset, closing) = (V2 { x, z } - self.position, self.velocity - V2 { x: vx, z: vz });
             let closing = closing.x.abs() + closing.z.abs();
             let mut foreseen = (closing + change) * horizon;
@@ -70,40 +64,53 @@ impl<'a, S: Simd> Walkers<'a, S> {
                     role.gt(0.0).select((closing + own_change) * following, role.ge(0.0).keep(foreseen));
             }
             let reach = foreseen.max(stride) + load(simd, touching);
-            if offset.dot(offset).lt(reach * reach).any() {
-                return false;
-            }
+            is_near = is_near | offset.dot(offset).lt(reach * reach);
         }
-        true
+        !is_near.any()
     }
+}
 
+impl<S: Simd> WalkerPair<'_, S> {
     /// The velocity to try in this step: a little to the right if `blocked`, and within the agent's acceleration.
     #[inline(always)]
-    pub fn pace(&self, blocked: F<S>, gap: Option<&TimeGap>, stride: F<S>) -> V2<S> {
-        let speed = self.desired.length();
+    pub fn pace(&self, blocked: F<Wide<S>>, gaps: [Option<&TimeGap>; 2], stride: F<Wide<S>>) -> V2<Wide<S>> {
+        let (simd, speed) = (stride.simd, self.desired.length());
         let max_change = self.max_change(speed.max(self.velocity.length()));
         let aside = (blocked * 8.0 / speed).min(1.0) * self.avoidance.max(0.0) * SIDESTEP;
-        let mut desired = (self.desired + self.desired.right() * aside).at_most(speed * stride);
-        if let Some(gap) = gap {
+        let free = self.desired + self.desired.right() * aside;
+        let desired = if let Some(either) = gaps[0].or(gaps[1]) {
+            let has_gap =
+                splat(simd.0, gaps[0].is_some().into()).join(splat(simd.0, gaps[1].is_some().into())).gt(0.0);
+            let gaps = [gaps[0].unwrap_or(either), gaps[1].unwrap_or(either)];
             // The time gap slows forward motion, but not a sidestep.
-            let share = (load(stride.simd, &gap.pace) / speed).min(1.0);
-            let aside =
-                load(stride.simd, &self.packet.time_gap).gt(0.0).select(aside * QUEUE_SIDESTEP, aside);
-            let aside = aside + load(stride.simd, &gap.swerve) * share + load(stride.simd, &gap.drift);
-            desired = (self.desired * share + self.desired.right() * aside).at_most(speed * stride)
-                + V2::load(stride.simd, &gap.retreat);
-        }
+            let share = (simd.load(gaps, |it| &it.pace) / speed).min(1.0);
+            let aside = self.setting(|it| &it.time_gap).gt(0.0).select(aside * QUEUE_SIDESTEP, aside);
+            let aside = aside + simd.load(gaps, |it| &it.swerve) * share + simd.load(gaps, |it| &it.drift);
+            let held = (self.desired * share + self.desired.right() * aside)
+                .or(has_gap, free)
+                .at_most(speed * stride);
+            (held + simd.load_v2(gaps, |it| &it.retreat)).or(has_gap, held)
+        } else {
+            free.at_most(speed * stride)
+        };
         (self.velocity + (desired - self.velocity).at_most(max_change)).at_most(self.top_speed)
     }
 }
 
-/// Room for the velocity obstacles of a packet's neighbours.
-pub type Obstacles<S> = [VelocityObstacle<S>; GROUND_NEIGHBOURS];
+/// Room for what a packet knows of its neighbour of one rank.
+#[derive(Clone, Copy)]
+pub struct Encounter<S: Simd> {
+    offset: V2<S>,
+    closing: V2<S>,
+    /// The radius to avoid it by.
+    radius: F<S>,
+}
 
-#[inline(always)]
-pub fn no_obstacles<S: Simd>(simd: S) -> Obstacles<S> {
-    let zero = V2::zero(simd);
-    [VelocityObstacle::new(zero, zero, zero.x, zero.x); _]
+impl<S: Simd> Encounter<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        Self { offset: V2::zero(simd), closing: V2::zero(simd), radius: splat(simd, 0.0) }
+    }
 }
 
 /// The constraints that neighbours and walls put on a packet's velocities. It is reused for many packets.
@@ -141,62 +148,76 @@ impl<S: Simd> Constraints<S> {
     /// Resets for a packet that nothing constrains.
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.first, self.touches) = (self.planes.len(), 0);
+        (self.first, self.touches, self.blocked) = (self.planes.len(), 0, splat(self.blocked.simd, 0.0));
     }
 
-    /// Resets, and adds the constraints of a packet's neighbours.
+    /// Adds the constraints of a packet's neighbours, after [`Self::clear`].
     #[inline(always)]
     pub fn add_neighbours(
         &mut self,
         walkers: &Walkers<S>,
         gap: Option<&TimeGap>,
-        records: &[Record],
-        list: &NeighbourList<GROUND_NEIGHBOURS>,
-        obstacles: &mut Obstacles<S>,
+        neighbours: Neighbours<S>,
+        encounters: &mut [Encounter<S>; GROUND_NEIGHBOURS],
     ) {
         let (simd, packet) = (walkers.top_speed.simd, walkers.packet);
-        let (urgency, stride) = (load(simd, &packet.urgency), walkers.top_speed * (2.0 * walkers.dt));
-        (self.touches, self.push) = (0, V2::zero(simd));
-        // Two short loops run faster than one long one: the CPU overlaps more of their iterations.
-        for (rank, slots) in list.iter().enumerate() {
-            let [[x, z, vx, vz], _] = transpose_pairs(simd, records, slots);
+        let (stride, mut in_reach) = (walkers.top_speed * (2.0 * walkers.dt), 0u32);
+        // Short loops with no branches run faster than one long one: the CPU overlaps more of their iterations.
+        for (rank, encounter) in encounters.iter_mut().enumerate() {
+            let [[x, z, vx, vz], _] = neighbours.transpose(rank);
             let (offset, closing) = (V2 { x, z } - walkers.position, walkers.velocity - V2 { x: vx, z: vz });
-            let mut radius = load(simd, &packet.touching[rank]);
+            let radius = load(simd, &packet.touching[rank]);
             let reach = radius + stride;
-            if offset.dot(offset).lt(reach * reach).any() {
-                radius = self.add_contact(offset, radius, walkers.dt);
-            }
-            let mut urgency = urgency;
-            if let Some(gap) = gap {
-                urgency = load(simd, &gap.roles[rank])
-                    .abs()
-                    .gt(0.0)
-                    .select(urgency.max(FOLLOWING_URGENCY), urgency);
-            }
-            obstacles[rank] = VelocityObstacle::new(offset, closing, radius, urgency);
+            in_reach |= u32::from(offset.dot(offset).lt(reach * reach).any()) << rank;
+            *encounter = Encounter { offset, closing, radius };
         }
-        self.share_avoidance(walkers, gap, obstacles);
+        self.push = V2::zero(simd);
+        while in_reach != 0 {
+            let encounter = &mut encounters[in_reach.trailing_zeros() as usize];
+            encounter.radius = self.add_contact(encounter.offset, encounter.radius, walkers.dt);
+            in_reach &= in_reach - 1;
+        }
+        let urgency = load(simd, &packet.urgency);
+        for (rank, [a, b]) in (0..).step_by(2).zip(encounters.as_chunks().0) {
+            let mut urgency = urgency.join(urgency);
+            if let Some(gap) = gap {
+                let roles = load(simd, &gap.roles[rank]).join(load(simd, &gap.roles[rank + 1]));
+                urgency = roles.abs().gt(0.0).select(urgency.max(FOLLOWING_URGENCY), urgency);
+            }
+            let obstacle = VelocityObstacle::new(
+                a.offset.join(b.offset),
+                a.closing.join(b.closing),
+                a.radius.join(b.radius),
+                urgency,
+            );
+            let (normal, change) = obstacle.change();
+            self.share_avoidance(walkers, gap, rank, normal.half(0), change.half(0));
+            self.share_avoidance(walkers, gap, rank + 1, normal.half(1), change.half(1));
+        }
     }
 
-    /// Turns each velocity obstacle into the half-plane that does this agent's share of the avoidance.
+    /// Adds the half-plane that does this agent's share of the way out of a neighbour's velocity obstacle.
     #[inline(always)]
-    fn share_avoidance(&mut self, walkers: &Walkers<S>, gap: Option<&TimeGap>, obstacles: &Obstacles<S>) {
-        self.blocked = splat(walkers.top_speed.simd, 0.0);
-        for (rank, obstacle) in obstacles.iter().enumerate() {
-            let (normal, change) = obstacle.change();
-            let mut plane = HalfPlane { normal, least: normal.dot(walkers.velocity) + change * 0.5 };
-            if walkers.packet.has_giants {
-                plane.least = plane.least + change.abs() * walkers.extra_share(rank);
-            }
-            let mut blocked = plane.shortfall(walkers.desired);
-            if let Some(gap) = gap {
-                // A follower does all the avoiding, and its leader none. Neither sidesteps.
-                let role = load(change.simd, &gap.roles[rank]);
-                plane.least = plane.least + role.gt(0.0).keep(change * 0.5) - role.lt(0.0).keep(1e6);
-                blocked = role.abs().le(0.0).keep(blocked);
-            }
-            (self.planes[NEAREST_WALLS + rank], self.blocked) = (plane, self.blocked.max(blocked));
+    fn share_avoidance(
+        &mut self,
+        walkers: &Walkers<S>,
+        gap: Option<&TimeGap>,
+        rank: usize,
+        normal: V2<S>,
+        change: F<S>,
+    ) {
+        let mut plane = HalfPlane { normal, least: normal.dot(walkers.velocity) + change * 0.5 };
+        if walkers.packet.has_giants {
+            plane.least = plane.least + change.abs() * walkers.extra_share(rank);
         }
+        let mut blocked = plane.shortfall(walkers.desired);
+        if let Some(gap) = gap {
+            // A follower does all the avoiding, and its leader none. Neither sidesteps.
+            let role = load(change.simd, &gap.roles[rank]);
+            plane.least = plane.least + role.gt(0.0).keep(change * 0.5) - role.lt(0.0).keep(1e6);
+            blocked = role.abs().le(0.0).keep(blocked);
+        }
+        (self.planes[NEAREST_WALLS + rank], self.blocked) = (plane, self.blocked.max(blocked));
     }
 
     /// Adds a contact with a neighbour that may be reached in this step. Returns the radius to avoid it by.

@@ -149,7 +149,7 @@ impl GroundAgents {
             let is_teammate = teams.bits().equals(team.bits()) & x.lt(FAR);
             let offset = (V2 { x, z } - walkers.position).level();
             let followed = is_teammate & in_view(offset, V2 { x: sin, z: cos }.level(), view);
-            boids.keep_clear(offset);
+            boids.keep_clear(offset, offset.dot(offset));
             boids.follow(
                 offset.only(followed),
                 V2 { x: vx, z: vz }.level().only(followed),

@@ -38,7 +38,7 @@ impl<S: Simd> HalfPlane<S> {
 
 /// The relative velocities that collide with another agent: a cone, cut off by a circle.
 #[derive(Clone, Copy)]
-pub struct VelocityObstacle<S: Simd> {
+pub struct VelocityObstacle<S: Arithmetic> {
     offset: V2<S>,
     closing: V2<S>,
     radius: F<S>,
@@ -49,7 +49,7 @@ pub struct VelocityObstacle<S: Simd> {
     squared: F<S>,
 }
 
-impl<S: Simd> VelocityObstacle<S> {
+impl<S: Arithmetic> VelocityObstacle<S> {
     /// Avoids for `1 / urgency` seconds another agent at `offset`, to whose velocity `closing` is relative.
     ///
     /// `radius` is the sum of both radii, or for two that overlap, their distance: they may not close further.

@@ -15,6 +15,9 @@ pub const EMPTY_RECORD: Record = [[FAR, FAR, 0.0, 0.0], [0.0; 4]];
 /// X, z and their velocities; then the desired velocity, the top speed and the avoidance policy.
 pub type Record = [[f32; 4]; 2];
 
+/// The records of a packet's neighbours, by rank.
+pub type Neighbours<'a, S> = Picks<'a, S, GROUND_NEIGHBOURS>;
+
 /// The constants of a packet from one neighbour search to the next.
 #[derive(Clone, Default)]
 #[repr(align(32))]
@@ -127,25 +130,54 @@ impl<'a, S: Simd> Walkers<'a, S> {
             (V2 { x, z }, V2 { x: vx, z: vz }, V2 { x: desired_x, z: desired_z });
         Self { packet, position, velocity, desired, top_speed, avoidance, dt }
     }
+}
+
+/// The agents of two packets, for the stages that treat every lane alike.
+#[derive(Clone, Copy)]
+pub struct WalkerPair<'a, S: Simd> {
+    pub packets: [&'a Packet; 2],
+    pub velocity: V2<Wide<S>>,
+    pub desired: V2<Wide<S>>,
+    pub top_speed: F<Wide<S>>,
+    pub avoidance: F<Wide<S>>,
+    pub dt: f32,
+}
+
+impl<'a, S: Simd> WalkerPair<'a, S> {
+    #[inline(always)]
+    pub fn new(low: &Walkers<'a, S>, high: &Walkers<'a, S>) -> Self {
+        Self {
+            packets: [low.packet, high.packet],
+            velocity: low.velocity.join(high.velocity),
+            desired: low.desired.join(high.desired),
+            top_speed: low.top_speed.join(high.top_speed),
+            avoidance: low.avoidance.join(high.avoidance),
+            dt: low.dt,
+        }
+    }
+
+    #[inline(always)]
+    pub fn setting(&self, row: impl Fn(&Packet) -> &Row) -> F<Wide<S>> {
+        self.avoidance.simd.load(self.packets, row)
+    }
 
     /// The walkers that steer freely: they are not keyed, falling or dodging a vehicle.
     #[inline(always)]
-    pub fn is_at_ease(&self) -> Mask<S> {
-        load(self.avoidance.simd, &self.packet.is_walker).gt(0.0) & self.avoidance.gt(0.0)
+    pub fn is_at_ease(&self) -> Mask<Wide<S>> {
+        self.setting(|it| &it.is_walker).gt(0.0) & self.avoidance.gt(0.0)
     }
 
     /// The most that steering changes each velocity in this step, for agents that go or want to go at `speed`.
     #[inline(always)]
-    pub fn max_change(&self, speed: F<S>) -> F<S> {
-        let (easy, utmost) =
-            (load(speed.simd, &self.packet.easy_change), load(speed.simd, &self.packet.max_change));
+    pub fn max_change(&self, speed: F<Wide<S>>) -> F<Wide<S>> {
+        let (easy, utmost) = (self.setting(|it| &it.easy_change), self.setting(|it| &it.max_change));
         self.is_at_ease().select((easy * (speed * (1.0 / WALKING_SPEED)).max(1.0)).min(utmost), utmost)
     }
 
-    /// Raises the top speed of a walker that is going faster than it, so that the walker slows at its own rate.
+    /// The top speed, raised for a walker that is going faster than it, so that the walker slows at its own rate.
     #[inline(always)]
-    pub fn allow_for_slowing(&mut self) {
+    pub fn top_speed_in_slowing(&self) -> F<Wide<S>> {
         let speed = self.velocity.length();
-        self.top_speed = self.top_speed.max(self.is_at_ease().keep(speed - self.max_change(speed)));
+        self.top_speed.max(self.is_at_ease().keep(speed - self.max_change(speed)))
     }
 }

@@ -5,11 +5,10 @@
 
 use crowdsim_simd::*;
 
-use super::packet::{Record, Walkers};
+use super::packet::{Neighbours, Walkers};
 use super::stream::Stream;
 use super::walls::NearWalls;
 use crate::behaviour::perception::neighbours::GROUND_NEIGHBOURS;
-use crate::spatial::candidates::NeighbourList;
 
 /// How many of the nearest neighbours a walker keeps its distance from.
 const NEIGHBOURS_FOLLOWED: usize = 6;
@@ -77,8 +76,7 @@ impl TimeGap {
     pub fn update<S: Simd>(
         &mut self,
         walkers: &Walkers<S>,
-        records: &[Record],
-        list: &NeighbourList<GROUND_NEIGHBOURS>,
+        neighbours: Neighbours<S>,
         walls: Option<&NearWalls<S>>,
     ) {
         let (simd, desired) = (walkers.top_speed.simd, walkers.desired);
@@ -88,11 +86,11 @@ impl TimeGap {
         let per_speed = speed.recip();
         let (ahead, mut room) = (desired * per_speed, splat(simd, 1e6));
         let (mut swerve, mut drifts, mut retreat) = (zero, [zero; 2], V2::zero(simd));
-        let [[x, z, _, _], _] = transpose_pairs(simd, records, &list[GROUND_NEIGHBOURS - 1]);
+        let [[x, z, _, _], _] = neighbours.transpose(GROUND_NEIGHBOURS - 1);
         let (width, furthest) = (load(simd, &walkers.packet.radius) * 2.0, V2 { x, z } - walkers.position);
         let mut stream = Stream::new(ahead, standstill(width), furthest.length());
-        for (rank, slots) in list.iter().enumerate() {
-            let [[x, z, vx, vz], [desired_x, desired_z, _, _]] = transpose_pairs(simd, records, slots);
+        for rank in 0..GROUND_NEIGHBOURS {
+            let [[x, z, vx, vz], [desired_x, desired_z, _, _]] = neighbours.transpose(rank);
             // Companions neither queue behind each other nor give way.
             let keeps = walkers.packet.strangers(simd, rank, keeps);
             let (offset, theirs) = (V2 { x, z } - walkers.position, V2 { x: desired_x, z: desired_z });
