@@ -17,6 +17,7 @@ mod types;
 
 mod dispatch;
 mod maths;
+mod picks;
 mod records;
 mod vectors;
 mod wide;
@@ -26,6 +27,7 @@ mod workers;
 pub use backend::{Arithmetic, LANES, Row, Simd};
 pub use dispatch::Level;
 pub use maths::*;
+pub use picks::{PICK_SCALE, Picks};
 pub use records::*;
 pub use scalar::Scalar;
 pub use types::{F, Mask, Operand, U, load, splat};

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crowdsim_simd::*;
 
+use super::bounds::box_round;
 use super::ranking::{BATCH, NUMBER, rank};
-use super::strips::bounds;
 
 /// The most candidates of one packet. The last number stands for no agent.
 const ROOM: usize = NUMBER as usize;
@@ -26,8 +26,14 @@ static LANES_IN: [[u32; LANES]; 256] = {
     table
 };
 
-/// The slots of each lane's neighbours, nearest first. A short list ends in the empty slot.
+/// Each lane's neighbours as [`Picks`], nearest first. A short list ends in the empty slot.
 pub type NeighbourList<const K: usize> = [[u32; LANES]; K];
+
+/// The slot of a neighbour in a list.
+#[inline(always)]
+pub fn slot_of(pick: u32) -> usize {
+    (pick / PICK_SCALE) as usize
+}
 
 /// The region within some reach of the box round a few places.
 pub struct Vicinity<'a, S: Simd> {
@@ -40,10 +46,10 @@ pub struct Vicinity<'a, S: Simd> {
 
 impl<'a, S: Simd> Vicinity<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, places: &[[f32; 4]], reaches: &Row, [xs, ys, zs]: &'a [Vec<f32>; 3]) -> Self {
-        let axes = [&xs[..], &ys[..xs.len()], &zs[..xs.len()]];
-        let [low, high] = bounds(places.iter().map(|&place| (place, 0.0)));
-        let reach = reaches.iter().fold(0.0, |most, &reach| if reach > most { reach } else { most });
+    pub fn new(place: V3<S>, reach: F<S>, lanes: Mask<S>, [xs, ys, zs]: &'a [Vec<f32>; 3]) -> Self {
+        let (simd, axes) = (reach.simd, [&xs[..], &ys[..xs.len()], &zs[..xs.len()]]);
+        let [low, high] = box_round(place, splat(simd, 0.0), lanes);
+        let reach = reach.row().into_iter().fold(0.0, |most, reach| if reach > most { reach } else { most });
         // The slack covers the low bits that a key lacks.
         Self {
             low: V3::splat(simd, low),
@@ -72,13 +78,11 @@ pub struct Candidates {
     slots: [u32; ROOM + LANES],
     count: usize,
     measured: usize,
-    empty_slot: u32,
 }
 
 impl Candidates {
-    #[inline(always)]
-    pub fn new(empty_slot: usize) -> Self {
-        Self { keys: [[0; LANES]; _], slots: [0; _], count: 0, measured: 0, empty_slot: empty_slot as u32 }
+    pub fn new() -> Box<Self> {
+        Box::new(Self { keys: [[0; LANES]; _], slots: [0; _], count: 0, measured: 0 })
     }
 
     #[inline(always)]
@@ -134,17 +138,18 @@ impl Candidates {
     pub fn nearest<S: Simd, const K: usize>(
         &mut self,
         search_radius: F<S>,
+        empty_slot: usize,
         list: &mut NeighbourList<K>,
     ) -> (Mask<S>, F<S>) {
         let bound: U<S> = (search_radius * search_radius).bits() | NUMBER;
         self.keys[self.count..][..BATCH].fill([f32::MAX.to_bits(); LANES]);
-        self.slots[ROOM] = self.empty_slot;
+        self.slots[ROOM] = empty_slot as u32;
         let best: [U<S>; K] = rank(self.keys[..self.count + BATCH - 1].as_chunks().0, bound);
         for (row, kept) in list.iter_mut().zip(best) {
             *row = kept.row();
         }
         for entry in list.as_flattened_mut() {
-            *entry = self.slots[(*entry & NUMBER) as usize];
+            *entry = self.slots[(*entry & NUMBER) as usize] * PICK_SCALE;
         }
         (best[K - 1].lt(bound), best[K - 1].as_float().sqrt())
     }

@@ -1,5 +1,6 @@
 //! Spatial indexes and searches, on plain positions and ids.
 
+pub mod bounds;
 pub mod candidates;
 pub mod cells;
 pub mod key_sort;

@@ -59,18 +59,11 @@ impl Strips {
 
     /// The nearest cell to a point. Y and Z name the strip.
     #[inline(always)]
-    fn cell(&self, point: Vec3) -> UVec3 {
+    pub fn cell(&self, point: Vec3) -> UVec3 {
         // Adding 2^23 leaves the nearest whole number in the low bits, which is quicker than a cast.
         let whole = |cell: f32| (cell + 8_388_608.0).to_bits() & 0x7f_ffff;
         let cell = ((point - self.low) * self.scale - 0.5).max(Vec3::ZERO).min(self.last_cell);
         UVec3::new(whole(cell.x), whole(cell.y), whole(cell.z))
-    }
-
-    /// The lowest and highest cell within reach of some points.
-    #[inline(always)]
-    pub fn cells_round(&self, points: &[[f32; 4]], reaches: &[f32]) -> [UVec3; 2] {
-        let [low, high] = bounds(points.iter().copied().zip(reaches.iter().copied()));
-        [self.cell(low), self.cell(high)]
     }
 
     /// Keys start at 1, so that each has one before it.
@@ -95,18 +88,4 @@ impl Strips {
         let first = self.key(from);
         self.keys.between(first, first + u64::from(last_x - from.x))
     }
-}
-
-/// The corners of the box round some points, each with a margin.
-#[inline(always)]
-pub fn bounds(points: impl Iterator<Item = ([f32; 4], f32)>) -> [Vec3; 2] {
-    let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
-    for (point, margin) in points {
-        for axis in 0..4 {
-            let (below, above) = (point[axis] - margin, point[axis] + margin);
-            low[axis] = if below < low[axis] { below } else { low[axis] };
-            high[axis] = if above > high[axis] { above } else { high[axis] };
-        }
-    }
-    [Vec3::from_slice(&low), Vec3::from_slice(&high)]
 }

@@ -4,6 +4,7 @@
 //! for a few steps. On an endless plane, agents near an edge also fill *ghost* slots beyond the opposite one.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use crowdsim_scene::Mode;
 use crowdsim_scene::math::{flat, level};
@@ -14,9 +15,10 @@ use glam::{UVec3, Vec2, Vec3};
 use super::occlusion::Occluders;
 use crate::model::Model;
 use crate::model::group::GroupParams;
-use crate::spatial::candidates::{Candidates, NeighbourList, Vicinity};
+use crate::spatial::bounds::{bounds, box_round};
+use crate::spatial::candidates::{Candidates, NeighbourList, Vicinity, slot_of};
 use crate::spatial::slot_map::SlotMap;
-use crate::spatial::strips::{Strips, bounds};
+use crate::spatial::strips::Strips;
 use crate::state::State;
 use crate::state::agents::AgentStates;
 
@@ -60,6 +62,9 @@ pub struct NeighbourLists<const K: usize, const WALKS: bool> {
     /// Whether all agents are on one floor, so that heights need not be compared.
     is_one_floor: bool,
     unsorted: Vec<Listed>,
+    /// One for each thread that has searched. They are too large to make for every job.
+    #[allow(clippy::vec_box, reason = "each is taken out and put back whole")]
+    spare_candidates: Mutex<Vec<Box<Candidates>>>,
 }
 
 /// An agent or a ghost that is to take a slot.
@@ -129,7 +134,7 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
     pub fn of(&self, id: usize) -> impl Iterator<Item = usize> {
         let slot = self.slots.slot(id);
         let list = self.lists.get(slot / LANES).into_iter().flatten();
-        list.map_while(move |row| Some(*self.ids.get(row[slot % LANES] as usize)? as usize))
+        list.map_while(move |row| Some(*self.ids.get(slot_of(row[slot % LANES]))? as usize))
     }
 
     /// Fills one record for each slot from the agent's item and its present position. That position is jittered, and on
@@ -177,7 +182,10 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
         let jobs = lists.chunks_mut(CHUNK / LANES).zip(search_radii.chunks_mut(CHUNK)).enumerate();
         workers.map(jobs, |(job, (lists, search_radii))| {
             let (first, search_radii) = (job * CHUNK / LANES, search_radii.as_chunks_mut().0);
-            dispatch!(workers.level(), simd => self.search_packets(simd, first, lists, search_radii));
+            let spare = || self.spare_candidates.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut found = spare().pop().unwrap_or_else(Candidates::new);
+            dispatch!(workers.level(), simd => self.search_packets(simd, first, lists, search_radii, &mut found));
+            spare().push(found);
         });
         workers.map(state.search_radius.chunks_mut(8 * CHUNK).enumerate(), |(job, kept)| {
             let ids = job * 8 * CHUNK..job * 8 * CHUNK + kept.len();
@@ -221,7 +229,7 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
                     (count, sum) = (count + 1, sum + f64::from(search_radius));
                 }
             }
-            (sum, bounds(listed.iter().map(|it| (it.place, 0.0))))
+            (sum, dispatch!(workers.level(), simd => bounds(simd, listed, |it| &it.place)))
         });
         parts.into_iter().fold((0.0, [Vec3::MAX, Vec3::MIN]), |(total, all), (sum, [low, high])| {
             (total + sum, [all[0].min(low), all[1].max(high)])
@@ -234,7 +242,7 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
         let agents = self.unsorted.len();
         if let Some(size) = model.world.wrap {
             self.add_ghosts(size);
-            let ghosts = bounds(self.unsorted[agents..].iter().map(|it| (it.place, 0.0)));
+            let ghosts = bounds(Scalar, &self.unsorted[agents..], |it| &it.place);
             (low, high) = (low.min(ghosts[0]), high.max(ghosts[1]));
         }
         self.used = self.unsorted.len();
@@ -288,9 +296,6 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
     /// The radii of the ground agents in these slots.
     #[inline(always)]
     pub fn radii_in<S: Simd>(&self, simd: S, slots: &[u32; LANES]) -> F<S> {
-        if self.radii[0] == self.radii[1] {
-            return splat(simd, self.radii[0]);
-        }
         transpose(simd, &self.places, slots)[3] + self.radii[0]
     }
 
@@ -327,20 +332,20 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
         first: usize,
         lists: &mut [NeighbourList<K>],
         search_radii: &mut [Row],
+        found: &mut Candidates,
     ) {
-        let mut found = Candidates::new(self.empty_slot());
         for (index, (list, search_radii)) in lists.iter_mut().zip(search_radii).enumerate() {
             let search_radius = load(simd, search_radii);
-            self.gather_candidates(first + index, search_radius, &mut found);
+            self.gather_candidates(first + index, search_radius, found);
             if let Some(occluders) = self.occluders.as_ref().filter(|_| WALKS) {
                 occluders.hide(
                     &self.places,
                     first + index,
                     search_radius + (self.radii[1] - self.radii[0]),
-                    &mut found,
+                    found,
                 );
             }
-            let (full, furthest) = found.nearest(search_radius, list);
+            let (full, furthest) = found.nearest(search_radius, self.empty_slot(), list);
             let next = full.select(furthest * if WALKS { 1.12 } else { 1.08 }, search_radius * 1.3);
             *search_radii = next.max(self.search_radius[0]).min(self.search_radius[1]).row();
         }
@@ -351,25 +356,25 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
     fn gather_candidates<S: Simd>(&self, packet: usize, search_radius: F<S>, found: &mut Candidates) {
         let (simd, places) = (search_radius.simd, &self.places[..]);
         let (base, own) = (packet * LANES, slots_of(simd, packet));
-        let [x, y, z, _] = transpose(simd, places, &own.row());
-        let reach =
-            (search_radius + if self.ranks_by_edge() { self.radii[1] - self.radii[0] } else { 0.0 }).row();
+        let [x, y, z, _] = first_rows(simd, &places[base..]);
+        let reach = search_radius + if self.ranks_by_edge() { self.radii[1] - self.radii[0] } else { 0.0 };
         let end = (base + LANES).min(self.used);
         found.clear();
         // A packet may span the end of a strip or a gap in it. Each unbroken run is searched separately.
         let mut from = base;
         while from < end {
             let to = self.strips.end_of_run(from, end);
-            let [low, high] = self.strips.cells_round(&places[from..to], &reach[from - base..]);
-            let vicinity = Vicinity::new(simd, &places[from..to], &reach, &self.axes);
+            let (in_run, place) = (!own.lt(from as u32) & own.lt(to as u32), V3 { x, y, z });
+            let [low, high] = box_round(place, reach, in_run);
+            let (low, high) = (self.strips.cell(low), self.strips.cell(high));
+            let vicinity = if WALKS { None } else { Some(Vicinity::new(place, reach, in_run, &self.axes)) };
             for strip_y in low.y..high.y + 1 {
                 for strip_z in low.z..high.z + 1 {
                     let stretch = self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x);
                     // In 3-D, nearly half of the cells' volume is out of range, so candidates are filtered.
-                    found.list(stretch, from, (!WALKS).then_some(&vicinity));
+                    found.list(stretch, from, vicinity.as_ref());
                 }
             }
-            let in_run = !own.lt(from as u32) & own.lt(to as u32);
             let seekers = V3 { x: in_run.select(x, FAR), y, z };
             // The usual case gets a loop of its own, with no tests in it.
             if WALKS && self.is_one_floor && !self.ranks_by_edge() {

@@ -77,7 +77,8 @@ impl Flocking {
         (flight, settings): (&Flight, &Settings),
         is_one_team: bool,
     ) -> u8 {
-        let (simd, position, empty) = (team.simd, V3 { x, y, z }, f32::from_bits(records.len() as u32 - 1));
+        let (simd, position, empty) =
+            (team.simd, V3 { x, y, z }, f32::from_bits((records.len() as u32 - 1) * PICK_SCALE));
         let (forward, view) = (V3::load(simd, &flight.forward), load(simd, &settings.view));
         let (near, mut close) = (load(simd, &settings.spacing) * CLOSE, 0);
         let picks = Picks::new(simd, records, list);

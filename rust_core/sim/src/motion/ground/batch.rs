@@ -5,7 +5,7 @@
 use crowdsim_simd::prefetch::prefetch;
 use crowdsim_simd::*;
 
-use super::kernel::{Constraints, Encounter};
+use super::kernel::{Constraints, Encounters};
 use super::packet::{WalkerPair, Walkers};
 use super::time_gap::TimeGap;
 use super::walls::NearWalls;
@@ -75,9 +75,9 @@ impl GroundAgents {
         Outputs { motions, gaps, constrained }: Outputs,
     ) {
         let zero = splat(simd, 0.0);
-        let mut encounters = [Encounter::none(simd); _];
+        let mut encounters = Encounters::new(simd);
         let mut batch = [Progress {
-            walkers: Walkers::new(simd, &self.records, first, &self.packets[first], model.dt),
+            walkers: Walkers::new(simd, &self.records, first, self.packet(first), model.dt),
             look: V2::zero(simd),
             yaw: zero,
             turned: zero,
@@ -92,7 +92,9 @@ impl GroundAgents {
             let batch = &mut batch[..motions.len()];
             for (index, (it, (motions, gap))) in (first..).zip(batch.iter_mut().zip(motions.iter().zip(gaps)))
             {
-                prefetch(&self.packets, index + BATCH);
+                if self.usual_group.get(index + BATCH) == Some(&None) {
+                    prefetch(&self.packets, index + BATCH);
+                }
                 prefetch(self.records.as_chunks::<LANES>().0, index + 8 * BATCH);
                 [it.look.x, it.look.z, it.yaw, it.turned] = first_rows(simd, motions);
                 self.look_round(index, (model, state, intents), gap, it);
@@ -147,7 +149,7 @@ impl GroundAgents {
         gap: &'a mut TimeGap,
         it: &mut Progress<'a, S>,
     ) {
-        let (simd, packet) = (it.yaw.simd, &self.packets[index]);
+        let (simd, packet) = (it.yaw.simd, self.packet(index));
         it.walkers = Walkers::new(simd, &self.records, index, packet, model.dt);
         (it.near, it.gap) = (None, None);
         if !intents.has_looks {

@@ -34,6 +34,11 @@ impl<S: Simd> WalkerPair<'_, S> {
         let way = look.or(looks, self.velocity.at_most(desired.length()) + desired * splat(simd, 1.05));
         let wanted = (looks | goes).keep(shortest_turn(atan2(way.x, way.z) - yaw));
         let (most, is_off) = (self.setting(|it| &it.turn), wanted.abs().gt(1e-3));
+        let turns = is_off | last.abs().gt(0.0);
+        if !(turns.half(0) | turns.half(1)).any() {
+            let turned = splat(simd, 0.0);
+            return Facing { yaw: yaw + turned, turned, stride: splat(simd, 1.0) };
+        }
         let brisk = is_off.keep(clamp_abs(wanted * (SOLDIER_EASING * self.dt).min(1.0), most));
 
         // A walker winds up into a turn, and slows in time not to swing past the end of it.

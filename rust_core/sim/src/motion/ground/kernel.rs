@@ -65,6 +65,9 @@ impl<'a, S: Simd> Walkers<'a, S> {
             }
             let reach = foreseen.max(stride) + load(simd, touching);
             is_near = is_near | offset.dot(offset).lt(reach * reach);
+            if rank == 0 && is_near.any() {
+                return false;
+            }
         }
         !is_near.any()
     }
@@ -97,19 +100,21 @@ impl<S: Simd> WalkerPair<'_, S> {
     }
 }
 
-/// Room for what a packet knows of its neighbour of one rank.
-#[derive(Clone, Copy)]
-pub struct Encounter<S: Simd> {
-    offset: V2<S>,
-    closing: V2<S>,
-    /// The radius to avoid it by.
-    radius: F<S>,
+/// Room for what a packet works out about its neighbours, by rank.
+pub struct Encounters<S: Simd> {
+    /// The offset, the relative velocity and the radius to avoid the neighbour by.
+    approaches: [(V2<S>, V2<S>, F<S>); GROUND_NEIGHBOURS],
+    obstacles: [VelocityObstacle<S>; GROUND_NEIGHBOURS],
 }
 
-impl<S: Simd> Encounter<S> {
+impl<S: Simd> Encounters<S> {
     #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        Self { offset: V2::zero(simd), closing: V2::zero(simd), radius: splat(simd, 0.0) }
+    pub fn new(simd: S) -> Self {
+        let zero = V2::zero(simd);
+        Self {
+            approaches: [(zero, zero, zero.x); _],
+            obstacles: [VelocityObstacle::new(zero, zero, zero.x, zero.x); _],
+        }
     }
 }
 
@@ -158,54 +163,56 @@ impl<S: Simd> Constraints<S> {
         walkers: &Walkers<S>,
         gap: Option<&TimeGap>,
         neighbours: Neighbours<S>,
-        encounters: &mut [Encounter<S>; GROUND_NEIGHBOURS],
+        Encounters { approaches, obstacles }: &mut Encounters<S>,
     ) {
         let (simd, packet) = (walkers.top_speed.simd, walkers.packet);
         let (stride, mut in_reach) = (walkers.top_speed * (2.0 * walkers.dt), 0u32);
         // Short loops with no branches run faster than one long one: the CPU overlaps more of their iterations.
-        for (rank, encounter) in encounters.iter_mut().enumerate() {
+        for (rank, approach) in approaches.iter_mut().enumerate() {
             let [[x, z, vx, vz], _] = neighbours.transpose(rank);
             let (offset, closing) = (V2 { x, z } - walkers.position, walkers.velocity - V2 { x: vx, z: vz });
             let radius = load(simd, &packet.touching[rank]);
             let reach = radius + stride;
             in_reach |= u32::from(offset.dot(offset).lt(reach * reach).any()) << rank;
-            *encounter = Encounter { offset, closing, radius };
+            *approach = (offset, closing, radius);
         }
         self.push = V2::zero(simd);
         while in_reach != 0 {
-            let encounter = &mut encounters[in_reach.trailing_zeros() as usize];
-            encounter.radius = self.add_contact(encounter.offset, encounter.radius, walkers.dt);
+            let (offset, _, radius) = &mut approaches[in_reach.trailing_zeros() as usize];
+            *radius = self.add_contact(*offset, *radius, walkers.dt);
             in_reach &= in_reach - 1;
         }
-        let urgency = load(simd, &packet.urgency);
-        for (rank, [a, b]) in (0..).step_by(2).zip(encounters.as_chunks().0) {
-            let mut urgency = urgency.join(urgency);
+        for (rank, (&(offset, closing, radius), obstacle)) in
+            approaches.iter().zip(&mut *obstacles).enumerate()
+        {
+            let mut urgency = load(simd, &packet.urgency);
             if let Some(gap) = gap {
-                let roles = load(simd, &gap.roles[rank]).join(load(simd, &gap.roles[rank + 1]));
-                urgency = roles.abs().gt(0.0).select(urgency.max(FOLLOWING_URGENCY), urgency);
+                urgency = load(simd, &gap.roles[rank])
+                    .abs()
+                    .gt(0.0)
+                    .select(urgency.max(FOLLOWING_URGENCY), urgency);
             }
-            let obstacle = VelocityObstacle::new(
-                a.offset.join(b.offset),
-                a.closing.join(b.closing),
-                a.radius.join(b.radius),
-                urgency,
-            );
-            let (normal, change) = obstacle.change();
-            self.share_avoidance(walkers, gap, rank, normal.half(0), change.half(0));
-            self.share_avoidance(walkers, gap, rank + 1, normal.half(1), change.half(1));
+            *obstacle = VelocityObstacle::new(offset, closing, radius, urgency);
         }
+        let mut blocked = splat(simd, 0.0);
+        for (rank, (&(offset, closing, radius), obstacle)) in approaches.iter().zip(&*obstacles).enumerate() {
+            let (normal, change) = obstacle.change(offset, closing, radius);
+            let (plane, by) = Self::share_avoidance(walkers, gap, rank, normal, change);
+            (self.planes[NEAREST_WALLS + rank], blocked) = (plane, blocked.max(by));
+        }
+        self.blocked = blocked;
     }
 
-    /// Adds the half-plane that does this agent's share of the way out of a neighbour's velocity obstacle.
+    /// The half-plane that does this agent's share of the way out of a neighbour's velocity obstacle, and by how much it
+    /// blocks the agent.
     #[inline(always)]
     fn share_avoidance(
-        &mut self,
         walkers: &Walkers<S>,
         gap: Option<&TimeGap>,
         rank: usize,
         normal: V2<S>,
         change: F<S>,
-    ) {
+    ) -> (HalfPlane<S>, F<S>) {
         let mut plane = HalfPlane { normal, least: normal.dot(walkers.velocity) + change * 0.5 };
         if walkers.packet.has_giants {
             plane.least = plane.least + change.abs() * walkers.extra_share(rank);
@@ -217,7 +224,7 @@ impl<S: Simd> Constraints<S> {
             plane.least = plane.least + role.gt(0.0).keep(change * 0.5) - role.lt(0.0).keep(1e6);
             blocked = role.abs().le(0.0).keep(blocked);
         }
-        (self.planes[NEAREST_WALLS + rank], self.blocked) = (plane, self.blocked.max(blocked));
+        (plane, blocked)
     }
 
     /// Adds a contact with a neighbour that may be reached in this step. Returns the radius to avoid it by.

@@ -22,6 +22,7 @@ use crate::behaviour::intent::Intents;
 use crate::behaviour::perception::neighbours::{FAR, GROUND_NEIGHBOURS, NeighbourLists};
 use crate::model::Model;
 use crate::model::group::GroupParams;
+use crate::spatial::candidates::slot_of;
 use crate::state::State;
 use batch::Outputs;
 use packet::{EMPTY_RECORD, Packet, Record, Walkers};
@@ -32,15 +33,20 @@ use time_gap::TimeGap;
 type Motion = [f32; 4];
 
 /// The agents that walk.
+#[derive(Default)]
 pub struct GroundAgents {
     pub neighbours: NeighbourLists<GROUND_NEIGHBOURS, true>,
-    packets: Vec<Packet>,
+    /// By group: the constants of any packet that is all of that group, where bodies are of one size and no wall or
+    /// companion is near. Reading fewer bytes speeds a large crowd.
+    usual: Vec<Packet>,
     /// By slot.
     records: Vec<Record>,
     motions: Vec<Motion>,
     /// By id. Bodies hold it too, but this list is short enough to stay near the CPU.
     groups: Vec<u16>,
-    /// By packet.
+    /// By packet: the group whose usual constants it has, or else its own.
+    usual_group: Vec<Option<u16>>,
+    packets: Vec<Packet>,
     gaps: Vec<TimeGap>,
     /// Whether the packet has had something to avoid since the search. It then skips the test for room.
     constrained: Vec<bool>,
@@ -50,21 +56,16 @@ impl GroundAgents {
     pub fn new(model: &Model) -> Self {
         let neighbours = NeighbourLists::new(model);
         let groups = model.bodies[neighbours.all_ids()].iter().map(|body| body.group).collect();
-        Self {
-            neighbours,
-            packets: Vec::new(),
-            records: Vec::new(),
-            groups,
-            motions: Vec::new(),
-            gaps: Vec::new(),
-            constrained: Vec::new(),
-        }
+        Self { neighbours, groups, ..Self::default() }
     }
 
     /// Rebuilds every agent's lists of neighbours and nearby walls.
     pub fn search(&mut self, model: &Model, state: &mut State, workers: &Workers) {
+        if self.groups.is_empty() {
+            return;
+        }
         self.neighbours.search(model, state, workers);
-        let Self { neighbours, packets, groups, motions, constrained, .. } = self;
+        let Self { neighbours, packets, groups, motions, constrained, usual, usual_group, .. } = self;
         let settings = |it: &GroupParams| {
             [
                 [it.time_gap, 1.0 / it.look_ahead, it.agility.utmost * model.dt, it.turn_rate * model.dt],
@@ -81,20 +82,34 @@ impl GroundAgents {
         neighbours.slots.scatter(motions, workers, turns, |(angles, &turned), _, motion| {
             *motion = [0.0, 0.0, angles.y, turned]
         });
-        workers.map(packets.chunks_mut(CHUNK / LANES).enumerate(), |(job, packets)| {
-            let first = job * CHUNK / LANES;
-            dispatch!(workers.level(), simd => for (index, packet) in (first..).zip(&mut *packets) {
-                prefetch(std::slice::from_ref(packet), 2);
-                let mut own_groups = [0; LANES];
-                for (group, &id) in own_groups.iter_mut().zip(neighbours.packet(index)) {
-                    *group = groups[id as usize].into();
+        usual.resize(settings.len(), Packet::default());
+        for (group, packet) in (0..).zip(usual) {
+            packet.fill(neighbours, None, transpose_pairs(Scalar, &settings, &[group; LANES]));
+        }
+        usual_group.resize(packets.len(), None);
+        let is_one_size = neighbours.radii[0] == neighbours.radii[1];
+        let jobs = packets.chunks_mut(CHUNK / LANES).zip(usual_group.chunks_mut(CHUNK / LANES));
+        workers.map(jobs.enumerate(), |(job, (packets, usual_group))| {
+            let packets = (job * CHUNK / LANES..).zip(packets.iter_mut().zip(usual_group));
+            dispatch!(workers.level(), simd => for (index, (packet, usual_group)) in packets {
+                let own_groups = neighbours.packet(index).map(|id| groups[id as usize]);
+                let is_unusual = packet.find_companions_and_walls(neighbours, index, model, state);
+                *usual_group = Some(own_groups[0]).filter(|&first| is_one_size && !is_unusual && own_groups == [first; LANES]);
+                if usual_group.is_none() {
+                    let settings = transpose_pairs(simd, &settings, &own_groups.map(u32::from));
+                    packet.fill(neighbours, Some(index).filter(|_| !is_one_size), settings);
                 }
-                packet.fill(neighbours, index, transpose_pairs(simd, &settings, &own_groups));
             });
-            for (index, packet) in (first..).zip(packets) {
-                packet.find_companions_and_walls(neighbours, index, model, state);
-            }
         });
+    }
+
+    /// The constants of a packet.
+    #[inline(always)]
+    fn packet(&self, index: usize) -> &Packet {
+        match self.usual_group[index] {
+            Some(group) => &self.usual[usize::from(group)],
+            None => &self.packets[index],
+        }
     }
 
     pub fn avoid(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
@@ -142,9 +157,10 @@ impl GroundAgents {
         let mut boids = Boids::new(spacing);
         let team = load(simd, &groups.map(|params| params.team as f32));
         let team_in =
-            |slot: u32| Some(model.params_of(*self.neighbours.ids.get(slot as usize)? as usize).team as f32);
-        for slots in &self.neighbours.lists[index] {
-            let [[x, z, vx, vz], _] = transpose_pairs(simd, &self.records, slots);
+            |slot: u32| Some(model.params_of(*self.neighbours.ids.get(slot_of(slot))? as usize).team as f32);
+        let picks = Picks::new(simd, &self.records, &self.neighbours.lists[index]);
+        for (rank, slots) in self.neighbours.lists[index].iter().enumerate() {
+            let [[x, z, vx, vz], _] = picks.transpose(rank);
             let teams = load(simd, &slots.map(|slot| team_in(slot).unwrap_or(-1.0)));
             let is_teammate = teams.bits().equals(team.bits()) & x.lt(FAR);
             let offset = (V2 { x, z } - walkers.position).level();

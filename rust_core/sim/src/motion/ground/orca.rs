@@ -38,18 +38,17 @@ impl<S: Simd> HalfPlane<S> {
 
 /// The relative velocities that collide with another agent: a cone, cut off by a circle.
 #[derive(Clone, Copy)]
-pub struct VelocityObstacle<S: Arithmetic> {
-    offset: V2<S>,
-    closing: V2<S>,
-    radius: F<S>,
+pub struct VelocityObstacle<S: Simd> {
     cut_off: F<S>,
     from_circle: V2<S>,
     by_circle: Mask<S>,
-    /// The square of the distance from the circle's centre, or else of the length of the cone's leg.
-    squared: F<S>,
+    /// The distance from the circle's centre, or else the length of the cone's leg.
+    root: F<S>,
+    /// One over the square of that distance, or else of the offset.
+    scale: F<S>,
 }
 
-impl<S: Arithmetic> VelocityObstacle<S> {
+impl<S: Simd> VelocityObstacle<S> {
     /// Avoids for `1 / urgency` seconds another agent at `offset`, to whose velocity `closing` is relative.
     ///
     /// `radius` is the sum of both radii, or for two that overlap, their distance: they may not close further.
@@ -59,20 +58,19 @@ impl<S: Arithmetic> VelocityObstacle<S> {
         let (along, squared) = (from_circle.dot(offset), from_circle.dot(from_circle));
         let by_circle = along.lt(0.0) & (along * along).gt(touching * squared);
         let squared = by_circle.select(squared, (offset.dot(offset) - touching).max(0.0));
-        Self { offset, closing, radius, cut_off: radius * urgency, from_circle, by_circle, squared }
+        // Dividing by a square lets the root and the division run side by side.
+        let scale = by_circle.select(squared, offset.dot(offset)).max(1e-18).recip();
+        Self { cut_off: radius * urgency, from_circle, by_circle, root: squared.sqrt(), scale }
     }
 
     /// The shortest way out of the obstacle: its direction, and its size, which is negative where there is room to
-    /// spare.
+    /// spare. The arguments are those that it was made from.
     #[inline(always)]
-    pub fn change(&self) -> (V2<S>, F<S>) {
-        let Self { offset, from_circle, by_circle, .. } = *self;
-        let root = self.squared.sqrt();
-        // Dividing by a square lets the root and the division run side by side.
-        let scale = by_circle.select(self.squared, offset.dot(offset)).max(1e-18).recip();
+    pub fn change(&self, offset: V2<S>, closing: V2<S>, radius: F<S>) -> (V2<S>, F<S>) {
+        let Self { cut_off, from_circle, by_circle, root, scale } = *self;
         let leg = offset.cross(from_circle).gt(0.0).select(root, -root);
-        let normal = (from_circle * root).or(by_circle, offset.right() * leg - offset * self.radius) * scale;
-        (normal, by_circle.select(self.cut_off - root, -normal.dot(self.closing)))
+        let normal = (from_circle * root).or(by_circle, offset.right() * leg - offset * radius) * scale;
+        (normal, by_circle.select(cut_off - root, -normal.dot(closing)))
     }
 }
 

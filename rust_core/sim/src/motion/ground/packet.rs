@@ -8,6 +8,7 @@ use super::walls;
 use crate::behaviour::perception::neighbours::{FAR, GROUND_NEIGHBOURS, NeighbourLists};
 use crate::model::Model;
 use crate::model::agility::WALKING_SPEED;
+use crate::spatial::candidates::slot_of;
 use crate::state::State;
 
 pub const EMPTY_RECORD: Record = [[FAR, FAR, 0.0, 0.0], [0.0; 4]];
@@ -44,24 +45,30 @@ pub struct Packet {
 }
 
 impl Packet {
+    /// Takes each lane's settings, and the radii of the lanes and their neighbours. With no `index`, all bodies are alike.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,
         neighbours: &NeighbourLists<GROUND_NEIGHBOURS, true>,
-        index: usize,
+        index: Option<usize>,
         [[time_gap, urgency, max_change, turn], [easy_change, is_walker, _, _]]: [[F<S>; 4]; 2],
     ) {
-        let simd = turn.simd;
-        let radius = neighbours.radii_in(simd, &slots_of(simd, index).row());
+        let (simd, mut radius) = (turn.simd, splat(turn.simd, neighbours.radii[0]));
+        self.touching = [(radius + radius).row(); _];
+        if let Some(index) = index {
+            radius = neighbours.radii_in(simd, &slots_of(simd, index).row());
+            for (touching, picks) in self.touching.iter_mut().zip(&neighbours.lists[index]) {
+                *touching =
+                    (radius + neighbours.radii_in(simd, &picks.map(|pick| slot_of(pick) as u32))).row();
+            }
+        }
         (self.radius, self.time_gap, self.urgency) = (radius.row(), time_gap.row(), urgency.row());
         (self.max_change, self.turn) = (max_change.row(), turn.row());
         (self.easy_change, self.is_walker) = (easy_change.row(), is_walker.row());
         self.has_giants = neighbours.radii[1] > 2.0 * neighbours.radii[0];
-        for (touching, slots) in self.touching.iter_mut().zip(&neighbours.lists[index]) {
-            *touching = (radius + neighbours.radii_in(simd, slots)).row();
-        }
     }
 
+    /// Returns whether there are any.
     #[inline]
     pub fn find_companions_and_walls(
         &mut self,
@@ -69,11 +76,11 @@ impl Packet {
         index: usize,
         model: &Model,
         state: &State,
-    ) {
-        let ids = neighbours.packet(index);
+    ) -> bool {
+        let (ids, mut has_any) = (neighbours.packet(index), model.has_walking_groups);
         if model.has_walking_groups {
             let is_companion = |lane: usize, slot: u32| {
-                let other = neighbours.ids.get(slot as usize);
+                let other = neighbours.ids.get(slot_of(slot));
                 other
                     .is_some_and(|&other| model.walking_group(ids[lane] as usize).contains(&(other as usize)))
             };
@@ -88,7 +95,9 @@ impl Packet {
                 *place = flat(state.agents.position[id as usize]);
             }
             walls::find_near(&model.world.walls, &places, &mut self.walls);
+            has_any |= !self.walls.is_empty();
         }
+        has_any
     }
 
     /// The lanes of `among` that have no companion among their neighbours.
