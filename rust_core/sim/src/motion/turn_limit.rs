@@ -46,13 +46,18 @@ impl TurnLimit {
         if turned.distance_squared(new) < braked.distance_squared(new) { turned } else { braked }
     }
 
-    /// The lanes on the ground in which `new` cannot follow `last`. A change of no more than `max_change` always can.
+    /// The lanes on the ground in which `new` cannot follow `last`, if there are any. A change of no more than `max_change` always can.
     #[inline(always)]
-    pub fn is_too_sharp<S: Simd>(self, last: V2<S>, new: V2<S>, max_change: F<S>) -> Mask<S> {
-        let (squares, along, change) = ([last.dot(last), new.dot(new)], last.dot(new), new - last);
-        (along * along.abs()).lt(squares[0] * squares[1] * (self.cos * self.cos * 0.999))
+    pub fn too_sharp<S: Simd>(self, last: V2<S>, new: V2<S>, max_change: F<S>) -> Option<Mask<S>> {
+        let is_abrupt = (new - last).dot(new - last).gt(max_change * max_change);
+        if !is_abrupt.any() {
+            return None;
+        }
+        let (squares, along) = ([last.dot(last), new.dot(new)], last.dot(new));
+        let is_sharp = (along * along.abs()).lt(squares[0] * squares[1] * (self.cos * self.cos * 0.999))
             & squares[0].min(squares[1]).gt(SLOW * SLOW)
-            & change.dot(change).gt(max_change * max_change)
+            & is_abrupt;
+        is_sharp.any().then_some(is_sharp)
     }
 
     /// The velocity nearest to `new` on the sharpest course that can follow `last`.

@@ -12,13 +12,13 @@ const ROOM: usize = NUMBER as usize;
 /// The most candidates taken from one strip, so that a heap on one point costs no more than a crowd.
 const STRIP_LIMIT: usize = 128;
 
-/// By mask: the indices of its set bits, and then zeros.
+/// By mask: the indices of its set bits as picks, and then zeros.
 static LANES_IN: [[u32; LANES]; 256] = {
     let (mut table, mut mask) = ([[0; LANES]; 256], 0);
     while mask < table.len() {
         let (mut left, mut count) = (mask, 0);
         while left != 0 {
-            table[mask][count] = left.trailing_zeros();
+            table[mask][count] = left.trailing_zeros() * PICK_SCALE;
             (left, count) = (left & (left - 1), count + 1);
         }
         mask += 1;
@@ -71,18 +71,55 @@ impl<'a, S: Simd> Vicinity<'a, S> {
     }
 }
 
+/// How the distance from eight seekers to a place is measured.
+#[derive(Clone, Copy)]
+pub struct Measure<S: Simd> {
+    pub seekers: V3<S>,
+    pub height: Height,
+    /// Whether it is to the other's edge, which is nearer than its place by the place's fourth number.
+    pub by_edge: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Height {
+    Counts,
+    Ignored,
+    /// It is ignored below this difference, and beyond it, the place is out of range.
+    PartsFloors(f32),
+}
+
+impl<S: Simd> Measure<S> {
+    #[inline(always)]
+    fn key(self, other: &[f32; 4]) -> [u32; LANES] {
+        let (dx, dy, dz) = (self.seekers.x - other[0], self.seekers.y - other[1], self.seekers.z - other[2]);
+        let level = dx * dx + dz * dz;
+        let squared = match self.height {
+            Height::Counts => level + dy * dy,
+            Height::Ignored => level,
+            Height::PartsFloors(storey) => dy.abs().lt(storey).keep(level),
+        };
+        let mut rank = squared;
+        if self.by_edge {
+            let to_edge = (squared.sqrt() - other[3]).max(0.0);
+            rank = to_edge * to_edge;
+        }
+        // Zero is the seeker itself, or an agent on another floor.
+        squared.gt(0.0).select(rank, f32::MAX).bits().row()
+    }
+}
+
 #[repr(C, align(32))]
 pub struct Candidates {
     /// The bits of each candidate's squared distance from each lane.
     keys: [[u32; LANES]; ROOM + BATCH],
-    slots: [u32; ROOM + LANES],
+    picks: [u32; ROOM + LANES],
     count: usize,
     measured: usize,
 }
 
 impl Candidates {
     pub fn new() -> Box<Self> {
-        Box::new(Self { keys: [[0; LANES]; _], slots: [0; _], count: 0, measured: 0 })
+        Box::new(Self { keys: [[0; LANES]; _], picks: [0; _], count: 0, measured: 0 })
     }
 
     #[inline(always)]
@@ -90,29 +127,53 @@ impl Candidates {
         (self.count, self.measured) = (0, 0);
     }
 
-    /// Adds the slots of a stretch, or `only` those whose places are in a vicinity. `own` is a seeker's slot.
+    /// Adds the slots of a stretch whose places are in a vicinity. `own` is a seeker's slot.
     #[inline(always)]
-    pub fn list<S: Simd>(&mut self, stretch: Range<usize>, own: usize, only: Option<&Vicinity<S>>) {
+    pub fn list<S: Simd>(&mut self, stretch: Range<usize>, own: usize, vicinity: &Vicinity<S>) {
         let (Range { start: mut first, end }, mut count) =
             (limited(stretch, own, ROOM - self.count), self.count);
         while first < end {
-            let mut mask = u8::MAX >> (first + LANES).saturating_sub(end);
-            let mut lanes = &LANES_IN[usize::from(u8::MAX)];
-            if let Some(vicinity) = only {
-                mask &= vicinity.holds(first);
-                lanes = &LANES_IN[usize::from(mask)];
-            }
-            self.slots[count..][..LANES].copy_from_slice(&lanes.map(|lane| lane.wrapping_add(first as u32)));
+            let mask = u8::MAX >> (first + LANES).saturating_sub(end) & vicinity.holds(first);
+            let lanes = &LANES_IN[usize::from(mask)];
+            self.picks[count..][..LANES]
+                .copy_from_slice(&lanes.map(|lane| lane.wrapping_add(first as u32 * PICK_SCALE)));
             (first, count) = (first + LANES, count + mask.count_ones() as usize);
         }
         self.count = count;
     }
 
-    /// The slot of each candidate that was listed since the last call, and the key that it is to be given.
+    /// Adds all the slots of a stretch, each with the key that `measure` gives its place. `places` must go on for
+    /// eight more than the stretch.
     #[inline(always)]
-    pub fn unmeasured(&mut self) -> impl Iterator<Item = (usize, &mut [u32; LANES])> {
+    pub fn list_measured<S: Simd>(
+        &mut self,
+        stretch: Range<usize>,
+        own: usize,
+        places: &[[f32; 4]],
+        measure: Measure<S>,
+    ) {
+        let Range { start, end } = limited(stretch, own, ROOM - self.count);
+        let rounded = (end - start).next_multiple_of(4);
+        let keys = self.keys[self.count..][..rounded].as_chunks_mut::<4>().0.iter_mut();
+        let picks = self.picks[self.count..][..rounded].as_chunks_mut::<4>().0;
+        let mut next = [0, 1, 2, 3].map(|lane| (start as u32 + lane) * PICK_SCALE);
+        for ((keys, picks), places) in keys.zip(picks).zip(places[start..][..rounded].as_chunks::<4>().0) {
+            for (key, place) in keys.iter_mut().zip(places) {
+                *key = measure.key(place);
+            }
+            (*picks, next) = (next, next.map(|pick| pick.wrapping_add(4 * PICK_SCALE)));
+        }
+        self.count += end - start;
+        self.measured = self.count;
+    }
+
+    /// Gives keys to the candidates that were listed since the last call.
+    #[inline(always)]
+    pub fn measure<S: Simd>(&mut self, places: &[[f32; 4]], measure: Measure<S>) {
         let new = std::mem::replace(&mut self.measured, self.count)..self.count;
-        self.slots[new.clone()].iter().map(|&slot| slot as usize).zip(&mut self.keys[new])
+        for (&pick, key) in self.picks[new.clone()].iter().zip(&mut self.keys[new]) {
+            *key = measure.key(&places[slot_of(pick)]);
+        }
     }
 
     /// Drops the candidates that are beyond every lane's search radius.
@@ -120,7 +181,7 @@ impl Candidates {
     pub fn keep_within<S: Simd>(&mut self, search_radius: F<S>) {
         let (bound, mut kept): (U<S>, _) = ((search_radius * search_radius).bits() | NUMBER, 0);
         for index in 0..self.measured {
-            (self.keys[kept], self.slots[kept]) = (self.keys[index], self.slots[index]);
+            (self.keys[kept], self.picks[kept]) = (self.keys[index], self.picks[index]);
             kept += usize::from(U::load(search_radius.simd, self.keys[index]).lt(bound).any());
         }
         (self.count, self.measured) = (kept, kept);
@@ -129,7 +190,7 @@ impl Candidates {
     /// The slot of each candidate, and the key that it was given.
     #[inline(always)]
     pub fn measured(&mut self) -> impl Iterator<Item = (usize, &mut [u32; LANES])> {
-        self.slots[..self.measured].iter().map(|&slot| slot as usize).zip(&mut self.keys)
+        self.picks[..self.measured].iter().map(|&pick| slot_of(pick)).zip(&mut self.keys)
     }
 
     /// Lists each lane's nearest candidates within its search radius. Returns the lanes whose lists are full, and the
@@ -143,13 +204,16 @@ impl Candidates {
     ) -> (Mask<S>, F<S>) {
         let bound: U<S> = (search_radius * search_radius).bits() | NUMBER;
         self.keys[self.count..][..BATCH].fill([f32::MAX.to_bits(); LANES]);
-        self.slots[ROOM] = empty_slot as u32;
+        self.picks[ROOM] = empty_slot as u32 * PICK_SCALE;
         let best: [U<S>; K] = rank(self.keys[..self.count + BATCH - 1].as_chunks().0, bound);
-        for (row, kept) in list.iter_mut().zip(best) {
+        let mut keys = [[0; LANES]; K];
+        for (row, kept) in keys.iter_mut().zip(best) {
             *row = kept.row();
         }
-        for entry in list.as_flattened_mut() {
-            *entry = self.slots[(*entry & NUMBER) as usize] * PICK_SCALE;
+        for (row, keys) in list.iter_mut().zip(&keys) {
+            for (entry, &key) in row.iter_mut().zip(keys) {
+                *entry = self.picks[(key & NUMBER) as usize];
+            }
         }
         (best[K - 1].lt(bound), best[K - 1].as_float().sqrt())
     }

@@ -2,10 +2,11 @@
 //! widen the front, and the rest close up.
 
 use crowdsim_scene::{Mode, Seed};
+use crowdsim_simd::{CHUNK, Workers};
 use glam::Vec2;
 
 use super::duel_ground::STANCE;
-use super::{BattleStep, THINK_EVERY};
+use super::{BattleStep, THINK_EVERY, ids_where};
 use crate::behaviour::perception::Nearby;
 use crate::model::Model;
 use crate::model::battle::rules::RELEASE_DISTANCE;
@@ -78,7 +79,7 @@ impl Battalion {
 
 impl BattleStep<'_> {
     /// Feeds the fight where an enemy is within `release` metres, and takes back soldiers with no enemy near.
-    pub(super) fn rotate_ranks(&mut self, index: usize, release: f32) {
+    pub(super) fn rotate_ranks(&mut self, index: usize, release: f32, workers: &Workers) {
         let (model, now, director) = (self.model, self.now, &self.battle.director);
         let (army, soldiers) = (&mut self.battle.armies[index], &mut self.battle.soldiers);
         let (spacing, extra) = (model.groups[army.group].spacing, director.extra_ranks(model, army.team));
@@ -105,11 +106,13 @@ impl BattleStep<'_> {
             battalion.feed_front(each, wings, spacing, soldiers);
             battalion.next_release = now + model.clock.steps_in(RELEASE_EVERY);
         }
-        for id in army.ids.clone().filter(|_| army.stats.loose > 0) {
+        if army.stats.loose == 0 {
+            return;
+        }
+        let is_idle =
+            |id: usize| soldiers[id].duty == Duty::Free && soldiers[id].enemy_distance >= 1.6 * release;
+        for id in ids_where(army.ids.clone(), workers, is_idle) {
             let soldier = &mut soldiers[id];
-            if soldier.duty != Duty::Free || soldier.enemy_distance < 1.6 * release {
-                continue;
-            }
             // The army may have re-formed, in fewer battalions, while the soldier was away.
             soldier.battalion = soldier.battalion.min(army.battalions.len() as u32 - 1);
             let battalion = &mut army.battalions[soldier.battalion as usize];
@@ -121,32 +124,10 @@ impl BattleStep<'_> {
     }
 
     /// Tells those around each duel which fighters to leave room for, and those who wait which neighbours.
-    pub(super) fn make_room(&mut self, nearby: Nearby) {
+    pub(super) fn make_room(&mut self, nearby: Nearby, workers: &Workers) {
         let (model, agents, battle) = (self.model, &*self.agents, &mut *self.battle);
         for id in battle.bystanders.drain(..) {
             battle.soldiers[id as usize].gives_room_to = [NOBODY; 3];
-        }
-        let mut pairs = Vec::new();
-        for duel in battle.duels.iter().filter(|duel| duel.phase != Phase::Approach) {
-            for fighter in duel.fighters().filter(|&id| agents.active(id)) {
-                nearby(fighter, &mut |id| {
-                    pairs.extend(duel.fighters().all(|it| it != id).then_some((id, fighter)))
-                });
-            }
-        }
-        // An army that is behind with a directed outcome crowds in.
-        let is_hurried = |team: usize| battle.director.extra_ranks(model, team) > 0.0;
-        for army in battle.armies.iter().filter(|army| army.stats.fighting > 0 && !is_hurried(army.team)) {
-            let files = army.battalions.iter().filter(|it| it.pressing > 0.0).flat_map(|it| &it.files);
-            let ranked = files.flat_map(|file| file.members.iter().take(PRESSING_RANKS as usize + 1));
-            let is_loose =
-                |&id: &usize| matches!(battle.soldiers[id].duty, Duty::Free | Duty::Fighting | Duty::Routed);
-            let free = army.ids.clone().filter(is_loose);
-            for id in ranked.map(|&id| id as usize).chain(free).filter(|&id| agents.mode[id] != Mode::SHOOT) {
-                nearby(id, &mut |other| {
-                    pairs.extend((agents.target[id] != other as i32).then_some((id, other)))
-                });
-            }
         }
         // Metres to spare.
         let room = |soldiers: &[Soldier], id: usize, other: i32| {
@@ -155,16 +136,56 @@ impl BattleStep<'_> {
             let apart = model.world.offset(agents.position[id], agents.position[other]).length();
             apart - radii * (model.bodies[id].radius + model.bodies[other].radius)
         };
-        for (id, other) in pairs.into_iter().filter(|it| agents.active(it.1)).map(|it| (it.0, it.1 as i32)) {
-            let Some(mut all) = battle.soldiers.get(id).map(|it| it.gives_room_to) else { continue };
-            let own = room(&battle.soldiers, id, other);
-            let place = all.iter().position(|&it| own < room(&battle.soldiers, id, it));
-            if let Some(place) = place.filter(|_| !all.contains(&other)) {
-                battle.bystanders.extend((all[0] == NOBODY).then_some(id as u32));
-                all[place..].rotate_right(1);
-                all[place] = other;
-                battle.soldiers[id].gives_room_to = all;
+        // Puts another agent among a soldier's tightest neighbours, if it is tighter than one of them.
+        let consider = |soldiers: &[Soldier], id: usize, tightest: &mut [i32; 3], other: usize| {
+            if agents.active(other) && !tightest.contains(&(other as i32)) {
+                let own = room(soldiers, id, other as i32);
+                if let Some(place) = tightest.iter().position(|&it| own < room(soldiers, id, it)) {
+                    tightest[place..].rotate_right(1);
+                    tightest[place] = other as i32;
+                }
             }
+        };
+        let (soldiers, bystanders) = (&mut battle.soldiers, &mut battle.bystanders);
+        let mut keep = |soldiers: &mut [Soldier], id: usize, tightest: [i32; 3]| {
+            let before = std::mem::replace(&mut soldiers[id].gives_room_to, tightest);
+            bystanders.extend((before[0] == NOBODY && tightest[0] != NOBODY).then_some(id as u32));
+        };
+        for duel in battle.duels.iter().filter(|duel| duel.phase != Phase::Approach) {
+            for fighter in duel.fighters().filter(|&id| agents.active(id)) {
+                nearby(fighter, &mut |id| {
+                    if let Some(soldier) = soldiers.get(id).filter(|_| duel.fighters().all(|it| it != id)) {
+                        let mut tightest = soldier.gives_room_to;
+                        consider(soldiers, id, &mut tightest, fighter);
+                        keep(soldiers, id, tightest);
+                    }
+                });
+            }
+        }
+        // An army that is behind with a directed outcome crowds in.
+        let is_hurried = |team: usize| battle.director.extra_ranks(model, team) > 0.0;
+        for army in battle.armies.iter().filter(|army| army.stats.fighting > 0 && !is_hurried(army.team)) {
+            let is_loose =
+                |id: usize| matches!(soldiers[id].duty, Duty::Free | Duty::Fighting | Duty::Routed);
+            let mut waiting = ids_where(army.ids.clone(), workers, is_loose);
+            let files = army.battalions.iter().filter(|it| it.pressing > 0.0).flat_map(|it| &it.files);
+            waiting.extend(
+                files
+                    .flat_map(|file| file.members.iter().take(PRESSING_RANKS as usize + 1))
+                    .map(|&id| id as usize),
+            );
+            let found = workers.map(waiting.chunks(CHUNK / 4), |ids| {
+                Vec::from_iter(ids.iter().filter(|&&id| agents.mode[id] != Mode::SHOOT).map(|&id| {
+                    let mut tightest = soldiers[id].gives_room_to;
+                    nearby(id, &mut |other| {
+                        if agents.target[id] != other as i32 {
+                            consider(soldiers, id, &mut tightest, other);
+                        }
+                    });
+                    (id, tightest)
+                }))
+            });
+            found.into_iter().flatten().for_each(|(id, tightest)| keep(soldiers, id, tightest));
         }
     }
 }

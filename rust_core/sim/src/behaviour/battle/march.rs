@@ -3,6 +3,7 @@
 use crowdsim_geometry::{Curve, Ease};
 use crowdsim_scene::math::{flat, level};
 use crowdsim_scene::{Mode, OnArrival};
+use crowdsim_simd::Workers;
 use glam::Vec2;
 
 use super::BattleStep;
@@ -130,7 +131,7 @@ impl Battalion {
 
 impl BattleStep<'_> {
     /// Splits an army near the enemy, releases ranks, and re-forms the army when the fight has moved off.
-    pub(super) fn update_formation(&mut self, index: usize) {
+    pub(super) fn update_formation(&mut self, index: usize, workers: &Workers) {
         let (model, now) = (self.model, self.now);
         let (army, soldiers) = (&mut self.battle.armies[index], &mut self.battle.soldiers);
         if army.battalions.is_empty() {
@@ -157,7 +158,7 @@ impl BattleStep<'_> {
             let furthest = army.form(model, army.natural_facing(model), self.agents, soldiers);
             army.start_morph(model, furthest / 2.0, None, Ease::Decelerate, now);
         } else {
-            self.rotate_ranks(index, release);
+            self.rotate_ranks(index, release, workers);
         }
     }
 

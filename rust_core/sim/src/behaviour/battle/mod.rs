@@ -15,21 +15,23 @@ pub mod enemy_search;
 pub mod front;
 pub mod hits;
 pub mod march;
+pub mod modes;
 pub mod morale;
 pub mod pairing;
 pub mod soldier;
 
 use std::f32::consts::FRAC_PI_2;
+use std::ops::Range;
 
 use crowdsim_geometry::Ease;
-use crowdsim_scene::math::{flat, heading, level};
+use crowdsim_scene::math::{heading, level};
 use crowdsim_scene::{Event, EventKind, Kind, Mode};
-use crowdsim_simd::Workers;
+use crowdsim_simd::{CHUNK, Workers};
 use glam::Vec3;
 
 use super::perception::Nearby;
 use crate::model::Model;
-use crate::model::battle::rules::{CombatParams, RELEASE_DISTANCE};
+use crate::model::battle::rules::CombatParams;
 use crate::model::orders::Command;
 use crate::state::State;
 use crate::state::agents::{AgentStates, NOBODY};
@@ -37,7 +39,6 @@ use crate::state::battle::Battle;
 use crate::state::battle::army::Army;
 use crate::state::battle::soldier::Duty;
 use crate::state::log::Log;
-use archery::SHOOT_TIME;
 use hits::{Effect, Hit};
 
 /// Steps between the slower updates: enemy search, pairing and morale.
@@ -135,15 +136,15 @@ pub fn decide(model: &Model, state: &mut State, nearby: Nearby, workers: &Worker
             if model.groups[battle_step.battle.armies[army].group].mount.is_some() {
                 battle_step.update_cavalry(army, &enemies);
             } else {
-                battle_step.update_formation(army);
+                battle_step.update_formation(army, workers);
                 battle_step.brace(army, &enemies);
             }
             battle_step.shoot_at_will(army);
         }
         battle_step.pair_off(&enemies, workers);
-        battle_step.make_room(nearby);
+        battle_step.make_room(nearby, workers);
         battle_step.find_detours(workers);
-        armies.clone().for_each(|army| battle_step.update_modes(army));
+        armies.clone().for_each(|army| battle_step.update_modes(army, workers));
     }
     battle_step.direct_wins();
     battle_step.update_arrows();
@@ -229,57 +230,14 @@ impl<'a> BattleStep<'a> {
             gone < steps
         });
     }
+}
 
-    /// Sets the mode of each soldier whose mode no duel or order controls.
-    fn update_modes(&mut self, index: usize) {
-        let (model, now, army) = (self.model, self.now, &mut self.battle.armies[index]);
-        if army.heard_at.iter().all(|&step| step <= now) {
-            army.heard_at.clear();
-        }
-        let has_foes = !model.rules.foes[army.team].is_empty();
-        let shooting = army.volley.is_some_and(|step| now < step + model.clock.steps_in(SHOOT_TIME));
-        let waits = self.battle.director.pace == Some(0.0);
-        let shown = match army.stance {
-            _ if shooting => Mode::SHOOT,
-            Mode::HOLD | Mode::CHEER if army.route.has_destination() => Mode::MARCH,
-            Mode::CHEER => Mode::CHEER,
-            _ if has_foes && army.enemy.is_none() && !army.route.has_destination() => Mode::VICTORY,
-            Mode::MARCH if !has_foes && !army.route.has_destination() => Mode::IDLE,
-            Mode::MARCH | Mode::CHARGE if waits || army.attacks() && army.shoots(model) => Mode::HOLD,
-            stance => stance,
-        };
-        let unranked = army.battalions.is_empty() && matches!(shown, Mode::IDLE | Mode::VICTORY);
-        let may_press = matches!(shown, Mode::MARCH | Mode::CHARGE | Mode::HOLD) && !army.withdraws();
-        let is_fighting = self.battle.director.has_met();
-        for id in army.ids.clone() {
-            let soldier = &mut self.battle.soldiers[id];
-            if soldier.duty == Duty::Rejoining {
-                let place = army.anchor_of(soldier).to_world(soldier.slot + soldier.jitter).0;
-                if model.world.flat_offset(flat(self.agents.position[id]), place).length() < 0.8 {
-                    soldier.duty = Duty::Ranked;
-                }
-            }
-            let mode = match soldier.duty {
-                _ if self.battle.cavalry.sets_mode(id, self.agents.mode[id]) => continue,
-                Duty::Rejoining if shown != Mode::VICTORY => Mode::REJOIN,
-                // A soldier that steers individually, with no enemy, is marching for as long as it walks.
-                Duty::Free if unranked && self.agents.velocity[id].length() > 0.5 => Mode::MARCH,
-                Duty::Ranked if may_press && army.battalions[soldier.battalion as usize].pressing > 0.0 => {
-                    Mode::PRESS
-                }
-                Duty::Free if may_press && is_fighting && soldier.enemy_distance < RELEASE_DISTANCE => {
-                    Mode::PRESS
-                }
-                Duty::Ranked | Duty::Rejoining | Duty::Free => shown,
-                _ => continue,
-            };
-            // An order takes a moment to reach every soldier.
-            if self.agents.mode[id] != mode
-                && army.steps_until_heard(id, now) == 0
-                && now >= army.ramp.start + model.clock.steps_in(0.5 * model.bodies[id].reaction_lag())
-            {
-                self.agents.set_mode(id, mode, now);
-            }
-        }
-    }
+/// Those of `ids` that pass a test, in order. Few of a large army do, so all the threads look.
+fn ids_where(ids: Range<usize>, workers: &Workers, test: impl Fn(usize) -> bool + Sync) -> Vec<usize> {
+    workers.map(runs_of(ids), |run| Vec::from_iter(run.filter(|&id| test(id)))).concat()
+}
+
+/// Ids in jobs, for work that takes little time for each.
+fn runs_of(ids: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    ids.clone().step_by(4 * CHUNK).map(move |first| first..ids.end.min(first + 4 * CHUNK))
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use crowdsim_scene::Mode;
 use crowdsim_simd::{CHUNK, Workers};
 
-use super::BattleStep;
 use super::enemy_search::EnemyIndex;
+use super::{BattleStep, ids_where};
 use crate::model::battle::rules::RELEASE_DISTANCE;
 use crate::state::battle::soldier::Duty;
 
@@ -28,7 +28,7 @@ impl BattleStep<'_> {
             .armies
             .iter()
             .filter(|army| !army.withdraws() && (army.is_split || army.stats.loose > 0));
-        let eager = |&id: &usize| {
+        let eager = |id: usize| {
             let soldier = &self.battle.soldiers[id];
             soldier.duty == Duty::Free
                 && self.model.params_of(id).mount.is_none()
@@ -36,7 +36,8 @@ impl BattleStep<'_> {
                 && self.now > self.model.bodies[id].start
                 && soldier.enemy_distance < self.engage_range(id)
         };
-        let mut seekers: Vec<usize> = armies.flat_map(|army| army.ids.clone()).filter(eager).collect();
+        let mut seekers: Vec<usize> =
+            armies.flat_map(|army| ids_where(army.ids.clone(), workers, eager)).collect();
         if seekers.is_empty() {
             return;
         }

@@ -16,7 +16,7 @@ use super::occlusion::Occluders;
 use crate::model::Model;
 use crate::model::group::GroupParams;
 use crate::spatial::bounds::{bounds, box_round};
-use crate::spatial::candidates::{Candidates, NeighbourList, Vicinity, slot_of};
+use crate::spatial::candidates::{Candidates, Height, Measure, NeighbourList, Vicinity, slot_of};
 use crate::spatial::slot_map::SlotMap;
 use crate::spatial::strips::Strips;
 use crate::state::State;
@@ -335,6 +335,7 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
         found: &mut Candidates,
     ) {
         for (index, (list, search_radii)) in lists.iter_mut().zip(search_radii).enumerate() {
+            prefetch(std::slice::from_ref(list), 1);
             let search_radius = load(simd, search_radii);
             self.gather_candidates(first + index, search_radius, found);
             if let Some(occluders) = self.occluders.as_ref().filter(|_| WALKS) {
@@ -367,45 +368,38 @@ impl<const K: usize, const WALKS: bool> NeighbourLists<K, WALKS> {
             let (in_run, place) = (!own.lt(from as u32) & own.lt(to as u32), V3 { x, y, z });
             let [low, high] = box_round(place, reach, in_run);
             let (low, high) = (self.strips.cell(low), self.strips.cell(high));
-            let vicinity = if WALKS { None } else { Some(Vicinity::new(place, reach, in_run, &self.axes)) };
-            for strip_y in low.y..high.y + 1 {
-                for strip_z in low.z..high.z + 1 {
-                    let stretch = self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x);
-                    // In 3-D, nearly half of the cells' volume is out of range, so candidates are filtered.
-                    found.list(stretch, from, vicinity.as_ref());
-                }
-            }
             let seekers = V3 { x: in_run.select(x, FAR), y, z };
-            // The usual case gets a loop of its own, with no tests in it.
-            if WALKS && self.is_one_floor && !self.ranks_by_edge() {
-                self.measure(seekers, true, false, found);
+            if WALKS {
+                let usual = Measure { seekers, height: Height::Ignored, by_edge: false };
+                let any = Measure {
+                    seekers,
+                    height: Height::PartsFloors(self.storey()),
+                    by_edge: self.ranks_by_edge(),
+                };
+                for strip_z in low.z..high.z + 1 {
+                    let stretch = self.strips.stretch(UVec3::new(low.x, 0, strip_z), high.x);
+                    // The usual case gets a loop of its own, with no tests in it.
+                    if self.is_one_floor && !any.by_edge {
+                        found.list_measured(stretch, from, places, usual);
+                    } else {
+                        found.list_measured(stretch, from, places, any);
+                    }
+                }
             } else {
-                self.measure(seekers, false, self.ranks_by_edge(), found);
+                // In 3-D, nearly half of the cells' volume is out of range, so candidates are filtered.
+                let vicinity = Vicinity::new(place, reach, in_run, &self.axes);
+                for strip_y in low.y..high.y + 1 {
+                    for strip_z in low.z..high.z + 1 {
+                        found.list(
+                            self.strips.stretch(UVec3::new(low.x, strip_y, strip_z), high.x),
+                            from,
+                            &vicinity,
+                        );
+                    }
+                }
+                found.measure(places, Measure { seekers, height: Height::Counts, by_edge: false });
             }
             from = to;
-        }
-    }
-
-    /// Finds how far the candidates that were last listed are from the `seekers`.
-    #[inline(always)]
-    fn measure<S: Simd>(&self, seekers: V3<S>, is_one_floor: bool, by_edge: bool, found: &mut Candidates) {
-        let (places, storey) = (&self.places[..], self.storey());
-        for (slot, key) in found.unmeasured() {
-            let other = &places[slot];
-            let (dx, dy, dz) = (seekers.x - other[0], seekers.y - other[1], seekers.z - other[2]);
-            let level = dx * dx + dz * dz;
-            let squared = match (WALKS, is_one_floor) {
-                (true, true) => level,
-                (true, false) => dy.abs().lt(storey).keep(level),
-                (false, _) => level + dy * dy,
-            };
-            let mut rank = squared;
-            if by_edge {
-                let to_edge = (squared.sqrt() - other[3]).max(0.0);
-                rank = to_edge * to_edge;
-            }
-            // Zero is the seeker itself, or an agent on another floor.
-            *key = squared.gt(0.0).select(rank, f32::MAX).bits().row();
         }
     }
 }

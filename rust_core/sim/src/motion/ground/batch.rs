@@ -35,6 +35,7 @@ struct Progress<'a, S: Simd> {
     stride: F<S>,
     near: Option<NearWalls<'a, S>>,
     gap: Option<&'a TimeGap>,
+    aim: V2<S>,
     velocity: V2<S>,
     constraints: Constraints<S>,
 }
@@ -52,15 +53,19 @@ fn turn<S: Simd>([low, high]: &mut [Progress<S>; 2]) {
     }
 }
 
-/// Finds the velocities for the agents of two packets to try.
+/// Finds the velocities for the agents of two packets to aim for.
+#[inline(always)]
+fn aim<S: Simd>([low, high]: &mut [Progress<S>; 2]) {
+    let (blocked, stride) =
+        (low.constraints.blocked.join(high.constraints.blocked), low.stride.join(high.stride));
+    let velocity = WalkerPair::new(&low.walkers, &high.walkers).aim(blocked, [low.gap, high.gap], stride);
+    (low.aim, high.aim) = (velocity.half(0), velocity.half(1));
+}
+
+/// Finds the velocities for them to try.
 #[inline(always)]
 fn pace<S: Simd>([low, high]: &mut [Progress<S>; 2]) {
-    let blocked = low.constraints.blocked.join(high.constraints.blocked);
-    let velocity = WalkerPair::new(&low.walkers, &high.walkers).pace(
-        blocked,
-        [low.gap, high.gap],
-        low.stride.join(high.stride),
-    );
+    let velocity = WalkerPair::new(&low.walkers, &high.walkers).pace(low.aim.join(high.aim));
     (low.velocity, high.velocity) = (velocity.half(0), velocity.half(1));
 }
 
@@ -84,6 +89,7 @@ impl GroundAgents {
             stride: zero,
             near: None,
             gap: None,
+            aim: V2::zero(simd),
             velocity: V2::zero(simd),
             constraints: Constraints::new(simd, TurnLimit::new(model)),
         }; BATCH];
@@ -116,10 +122,12 @@ impl GroundAgents {
                         it.constraints.add_walls(it.walkers.desired, it.near.as_ref());
                     }
                 }
-                for (pair, is_new) in batch.as_chunks_mut().0.iter_mut().zip(is_new.as_chunks::<2>().0) {
-                    if is_new.contains(&true) {
-                        pace(pair);
-                    }
+                let renewed = |pair: usize| is_new[2 * pair] | is_new[2 * pair + 1];
+                for (_, pair) in batch.as_chunks_mut().0.iter_mut().enumerate().filter(|it| renewed(it.0)) {
+                    aim(pair);
+                }
+                for (_, pair) in batch.as_chunks_mut().0.iter_mut().enumerate().filter(|it| renewed(it.0)) {
+                    pace(pair);
                 }
                 for (index, is_new) in is_new.iter_mut().enumerate() {
                     *is_new = *is_new && constrained.get(index) == Some(&false) && {

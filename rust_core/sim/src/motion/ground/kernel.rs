@@ -74,14 +74,13 @@ impl<'a, S: Simd> Walkers<'a, S> {
 }
 
 impl<S: Simd> WalkerPair<'_, S> {
-    /// The velocity to try in this step: a little to the right if `blocked`, and within the agent's acceleration.
+    /// The velocity to aim for: a little to the right if `blocked`, and within the time gap.
     #[inline(always)]
-    pub fn pace(&self, blocked: F<Wide<S>>, gaps: [Option<&TimeGap>; 2], stride: F<Wide<S>>) -> V2<Wide<S>> {
+    pub fn aim(&self, blocked: F<Wide<S>>, gaps: [Option<&TimeGap>; 2], stride: F<Wide<S>>) -> V2<Wide<S>> {
         let (simd, speed) = (stride.simd, self.desired.length());
-        let max_change = self.max_change(speed.max(self.velocity.length()));
         let aside = (blocked * 8.0 / speed).min(1.0) * self.avoidance.max(0.0) * SIDESTEP;
         let free = self.desired + self.desired.right() * aside;
-        let desired = if let Some(either) = gaps[0].or(gaps[1]) {
+        if let Some(either) = gaps[0].or(gaps[1]) {
             let has_gap =
                 splat(simd.0, gaps[0].is_some().into()).join(splat(simd.0, gaps[1].is_some().into())).gt(0.0);
             let gaps = [gaps[0].unwrap_or(either), gaps[1].unwrap_or(either)];
@@ -95,8 +94,15 @@ impl<S: Simd> WalkerPair<'_, S> {
             (held + simd.load_v2(gaps, |it| &it.retreat)).or(has_gap, held)
         } else {
             free.at_most(speed * stride)
-        };
-        (self.velocity + (desired - self.velocity).at_most(max_change)).at_most(self.top_speed)
+        }
+    }
+
+    /// The velocity to try in this step: as near the `aim` as the agent's acceleration allows.
+    #[inline(always)]
+    pub fn pace(&self, aim: V2<Wide<S>>) -> V2<Wide<S>> {
+        let squared = self.desired.dot(self.desired).max(self.velocity.dot(self.velocity));
+        let max_change = self.max_change((squared + 1e-18).sqrt());
+        (self.velocity + (aim - self.velocity).at_most(max_change)).at_most(self.top_speed)
     }
 }
 
@@ -273,14 +279,15 @@ impl<S: Simd> Constraints<S> {
     #[inline(always)]
     pub fn settle(&self, mut velocity: V2<S>, walkers: &Walkers<S>, near: Option<&NearWalls<S>>) -> V2<S> {
         let (last, max_change) = (walkers.velocity, load(walkers.top_speed.simd, &walkers.packet.max_change));
-        let is_sharp = self.turn_limit.is_too_sharp(last, velocity, max_change);
-        if is_sharp.any() {
+        if let Some(is_sharp) = self.turn_limit.too_sharp(last, velocity, max_change) {
             velocity = self.turn_limit.turned(last, velocity).or(is_sharp, velocity);
         }
         velocity = self.make_safe(velocity, walkers, near);
         // Slowing down is always safe.
-        let is_sharp = self.turn_limit.is_too_sharp(last, velocity, max_change);
-        if is_sharp.any() { TurnLimit::braked(velocity).or(is_sharp, velocity) } else { velocity }
+        match self.turn_limit.too_sharp(last, velocity, max_change) {
+            Some(is_sharp) => TurnLimit::braked(velocity).or(is_sharp, velocity),
+            None => velocity,
+        }
     }
 
     /// Changes a velocity so that this step takes no body into another or into a wall.
