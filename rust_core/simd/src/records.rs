@@ -33,7 +33,7 @@ pub(crate) fn all_below<S: Simd>(simd: S, numbers: &[[u32; LANES]], bound: usize
 }
 
 #[inline(always)]
-fn rows<S: Simd>(simd: S, records: [&[f32; 4]; LANES]) -> [F<S>; 4] {
+pub(crate) fn rows<S: Simd>(simd: S, records: [&[f32; 4]; LANES]) -> [F<S>; 4] {
     let [a, b, c, d] = simd.transpose(records);
     [F { simd, raw: a }, F { simd, raw: b }, F { simd, raw: c }, F { simd, raw: d }]
 }

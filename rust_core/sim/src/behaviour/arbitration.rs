@@ -18,47 +18,58 @@ use crate::state::State;
 
 /// Chooses and packs the intent of each agent whose last intent has expired.
 pub fn choose_intents(model: &Model, state: &State, intents: &mut Intents, workers: &Workers) {
-    let Intents { packed: [firsts, seconds], has_looks, flocking, lasting } = intents;
+    let Intents { packed: [firsts, seconds], has_looks, flocking, lasting, renewed_at } = intents;
     let vehicles = model.world.traffic.at(state.step);
     let routines: Vec<Routine> =
         (0..model.groups.len()).map(|group| Routine::of_group(model, state, group)).collect();
     let flocking = flocking.chunks_mut(CHUNK).chain(std::iter::repeat_with(Default::default));
     let packed = firsts.chunks_mut(CHUNK).zip(seconds.chunks_mut(CHUNK));
-    let jobs = packed.zip(lasting.chunks_mut(CHUNK)).zip(flocking);
-    let looks = workers.map(jobs.enumerate(), |(job, (((firsts, seconds), lasting), flocking))| {
-        let (first, mut left, mut looks) = (job * CHUNK, Vec::new(), false);
-        // A change of mode ends the agent's intent.
-        for (lasts, &since) in lasting.iter_mut().zip(&state.agents.since[first..]) {
-            *lasts &= since <= state.step;
-        }
-        if all_true(lasting) {
-            return looks;
-        }
-        for (_, ids) in model.groups_among(first..first + lasting.len()).filter(|(_, ids)| !ids.is_empty()) {
-            let (routine, run) =
-                (&routines[usize::from(model.bodies[ids.start].group)], ids.start - first..ids.end - first);
-            let halves = [&mut firsts[run.clone()], &mut seconds[run.clone()]];
-            routine.choose(workers.level(), ids, Outputs { halves, lasting: &mut lasting[run] }, &mut left);
-            looks |= matches!(routine, Routine::Ranks(_));
-        }
-        for id in left {
-            let index = id - first;
-            let mut intent = intent(model, state, id);
-            if model.params_of(id).face.is_some() && !state.street.is_busy(id) {
-                face_target(model, state, id, &mut intent);
+    let jobs = packed.zip(lasting.chunks_mut(CHUNK)).zip(flocking.zip(renewed_at));
+    let looks =
+        workers.map(jobs.enumerate(), |(job, (((firsts, seconds), lasting), (flocking, renewed_at)))| {
+            let (first, mut left, mut looks) = (job * CHUNK, Vec::new(), false);
+            // A change of mode ends the agent's intent.
+            for (lasts, &since) in lasting.iter_mut().zip(&state.agents.since[first..]) {
+                *lasts &= since <= state.step;
             }
-            street::walking::avoid_circles(model, state, id, &mut intent);
-            steering::avoid_solids(model, state, id, &vehicles, &mut intent);
-            [firsts[index], seconds[index]] =
-                intent.pack(model.params_of(id).kind.walks(), state.agents.velocity[id]);
-            looks |= intent.look != Vec2::ZERO;
-            lasting[index] = intent.lasts;
-            if let Some(flocking) = flocking.get_mut(index) {
-                flocking[..3].copy_from_slice(&intent.flocking);
+            if all_true(lasting) {
+                return looks;
             }
-        }
-        looks
-    });
+            *renewed_at = state.step;
+            for (_, ids) in
+                model.groups_among(first..first + lasting.len()).filter(|(_, ids)| !ids.is_empty())
+            {
+                let (routine, run) = (
+                    &routines[usize::from(model.bodies[ids.start].group)],
+                    ids.start - first..ids.end - first,
+                );
+                let halves = [&mut firsts[run.clone()], &mut seconds[run.clone()]];
+                routine.choose(
+                    workers.level(),
+                    ids,
+                    Outputs { halves, lasting: &mut lasting[run] },
+                    &mut left,
+                );
+                looks |= matches!(routine, Routine::Ranks(_));
+            }
+            for id in left {
+                let index = id - first;
+                let mut intent = intent(model, state, id);
+                if model.params_of(id).face.is_some() && !state.street.is_busy(id) {
+                    face_target(model, state, id, &mut intent);
+                }
+                street::walking::avoid_circles(model, state, id, &mut intent);
+                steering::avoid_solids(model, state, id, &vehicles, &mut intent);
+                [firsts[index], seconds[index]] =
+                    intent.pack(model.params_of(id).kind.walks(), state.agents.velocity[id]);
+                looks |= intent.look != Vec2::ZERO;
+                lasting[index] = intent.lasts;
+                if let Some(flocking) = flocking.get_mut(index) {
+                    flocking[..3].copy_from_slice(&intent.flocking);
+                }
+            }
+            looks
+        });
     *has_looks |= looks.contains(&true);
 }
 

@@ -1,5 +1,8 @@
 //! What each agent wants of a step: the output of behaviour, and the input of motion.
 
+use std::ops::Range;
+
+use crowdsim_simd::CHUNK;
 use glam::{Vec2, Vec3};
 
 use super::perception::neighbours::{GROUND_NEIGHBOURS, NeighbourLists};
@@ -77,6 +80,8 @@ pub struct Intents {
     /// The three flocking weights of each ground agent. Empty unless some ground agent flocks.
     pub flocking: Vec<[f32; 4]>,
     pub lasting: Vec<bool>,
+    /// For each [`CHUNK`] of agents: the last step in which any had a new intent.
+    pub renewed_at: Vec<u32>,
 }
 
 impl Intents {
@@ -87,7 +92,13 @@ impl Intents {
             has_looks: false,
             flocking: vec![[0.0; 4]; if model.flocks_on_ground { count } else { 0 }],
             lasting: vec![false; count],
+            renewed_at: vec![0; count.div_ceil(CHUNK)],
         }
+    }
+
+    /// Whether some of these agents may have had a new intent in a step.
+    pub fn any_renewed(&self, ids: Range<usize>, step: u32) -> bool {
+        self.renewed_at[ids.start / CHUNK..ids.end.div_ceil(CHUNK)].contains(&step)
     }
 
     /// Replaces an agent's intent for this step.
@@ -95,7 +106,7 @@ impl Intents {
         let [firsts, seconds] = &mut self.packed;
         [firsts[id], seconds[id]] = intent.pack(model.params_of(id).kind.walks(), state.agents.velocity[id]);
         self.has_looks |= intent.look != Vec2::ZERO;
-        self.lasting[id] = false;
+        (self.lasting[id], self.renewed_at[id / CHUNK]) = (false, state.step);
     }
 }
 

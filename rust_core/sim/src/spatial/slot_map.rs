@@ -66,7 +66,7 @@ impl SlotMap {
     }
 
     /// Calls `update` with the item, the slot and the record of each agent and each copy. `items` gives those of a
-    /// range of ids.
+    /// range of ids, or none where their records are to stay as they are.
     #[inline]
     #[allow(unsafe_code, reason = "each thread writes to slots all over one list")]
     pub fn scatter<R: Send, I: Iterator>(

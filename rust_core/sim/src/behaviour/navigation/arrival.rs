@@ -1,7 +1,7 @@
 //! Progress along a path, and arrival at a goal.
 
 use crowdsim_scene::math::flat;
-use crowdsim_scene::{Kind, Mode};
+use crowdsim_scene::{Kind, Mode, OnArrival};
 use crowdsim_simd::{CHUNK, Workers};
 use glam::{Vec2, Vec3};
 
@@ -15,6 +15,8 @@ use crate::state::journey::{Journey, Stage};
 
 /// Metres from its arrival slot at which an agent has arrived.
 const ARRIVAL_TOLERANCE: f32 = 0.03;
+/// Metres by which an agent must come nearer its slot for that to count as progress.
+const GAIN: f32 = 0.05;
 /// Metres that an arrived agent can be pushed before walking back. In a crowd it is more.
 const DISLODGED: f32 = 0.15;
 /// Seconds without progress after which an agent within the crowd at its goal counts as arrived.
@@ -36,10 +38,18 @@ pub fn advance(model: &Model, state: &mut State, lasting: &[bool], workers: &Wor
         }
         let groups = model.groups_among(job * CHUNK..job * CHUNK + journeys.len());
         for (params, ids) in groups.filter(|(params, _)| !params.in_ranks && params.kind != Kind::Spectator) {
+            let goes_straight = params.kind == Kind::Walker
+                && params.on_arrival != OnArrival::Leave
+                && model.world.wrap.is_none()
+                && routes.is_empty();
             for id in ids.filter(|&id| !lasting[id]) {
                 let (index, body, position) = (id - job * CHUNK, &model.bodies[id], agents.position[id]);
                 let journey = &mut journeys[index];
                 if !present[index] || modes[index].is_prone() || *step < body.start {
+                    continue;
+                }
+                if goes_straight && modes[index] == Mode::WALK && journey.goes_on(model, id, position, *step)
+                {
                     continue;
                 }
                 if journey.stage == Stage::OnPath {
@@ -98,6 +108,18 @@ pub fn advance(model: &Model, state: &mut State, lasting: &[bool], workers: &Wor
 }
 
 impl Journey {
+    /// The usual case, with no navmesh: notes that a walker has gained on a goal that it has yet to reach.
+    #[inline(always)]
+    fn goes_on(&mut self, model: &Model, id: usize, position: Vec3, step: u32) -> bool {
+        let Some(goal) = model.goal(id).filter(|_| self.stage == Stage::ToGoal) else { return false };
+        let to_slot = (flat(goal - position) + model.arrival_slots[id]).length();
+        let gains = to_slot < self.nearest - GAIN && to_slot > ARRIVAL_TOLERANCE;
+        if gains {
+            (self.nearest, self.gained) = (to_slot, step);
+        }
+        gains
+    }
+
     fn follow_path(&mut self, params: &GroupParams, body: &Body, position: Vec3, dt: f32) {
         let Some(path) = &params.path else { return };
         // Progress only moves forward, and by little, so a path may cross itself.
@@ -122,7 +144,7 @@ impl Journey {
     #[inline]
     fn has_arrived(&mut self, model: &Model, id: usize, offset: Vec2, slot: Vec2, step: u32) -> bool {
         let (body, to_slot) = (&model.bodies[id], (offset + slot).length());
-        if to_slot < self.nearest - 0.05 {
+        if to_slot < self.nearest - GAIN {
             (self.nearest, self.gained) = (to_slot, step);
         }
         let stalled = (step - self.gained) as f32 * model.dt;

@@ -82,7 +82,7 @@ impl GroundAgents {
         let zero = splat(simd, 0.0);
         let mut encounters = Encounters::new(simd);
         let mut batch = [Progress {
-            walkers: Walkers::new(simd, &self.records, first, self.packet(first), model.dt),
+            walkers: Walkers::new(simd, [&self.records, &self.intents], first, self.packet(first), model.dt),
             look: V2::zero(simd),
             yaw: zero,
             turned: zero,
@@ -102,6 +102,7 @@ impl GroundAgents {
                     prefetch(&self.packets, index + BATCH);
                 }
                 prefetch(self.records.as_chunks::<LANES>().0, index + 8 * BATCH);
+                prefetch(self.intents.as_chunks::<LANES>().0, index + 2 * BATCH);
                 [it.look.x, it.look.z, it.yaw, it.turned] = first_rows(simd, motions);
                 self.look_round(index, (model, state, intents), gap, it);
                 constrained[index - first] |= it.near.is_some() || it.walkers.packet.has_giants;
@@ -158,7 +159,7 @@ impl GroundAgents {
         it: &mut Progress<'a, S>,
     ) {
         let (simd, packet) = (it.yaw.simd, self.packet(index));
-        it.walkers = Walkers::new(simd, &self.records, index, packet, model.dt);
+        it.walkers = Walkers::new(simd, [&self.records, &self.intents], index, packet, model.dt);
         (it.near, it.gap) = (None, None);
         if !intents.has_looks {
             it.look = V2::zero(simd);
@@ -171,7 +172,9 @@ impl GroundAgents {
             prefetch(std::slice::from_ref(gap), BATCH);
             // Time gaps are updated at most twelve times a second.
             if state.step.is_multiple_of(model.search_every.div_ceil(2)) {
-                let neighbours = Picks::new(simd, &self.records, &self.neighbours.lists[index]);
+                let list = &self.neighbours.lists[index];
+                let neighbours =
+                    [Picks::new(simd, &self.records, list), Picks::new(simd, &self.intents, list)];
                 gap.update(&it.walkers, neighbours, it.near.as_ref());
             }
             it.gap = Some(gap);

@@ -53,7 +53,7 @@ impl<'a, S: Simd> Walkers<'a, S> {
         let (following, own_change) = (horizon.min(1.0 / FOLLOWING_URGENCY), paced.length() + 1e-3);
         let mut is_near = change.lt(0.0);
         for (rank, touching) in self.packet.touching.iter().enumerate() {
-            let [[x, z, vx, vz], _] = neighbours.transpose(rank);
+            let [x, z, vx, vz] = neighbours.transpose(rank);
             let (offset, closing) = (V2 { x, z } - self.position, self.velocity - V2 { x: vx, z: vz });
             let closing = closing.x.abs() + closing.z.abs();
             let mut foreseen = (closing + change) * horizon;
@@ -175,7 +175,7 @@ impl<S: Simd> Constraints<S> {
         let (stride, mut in_reach) = (walkers.top_speed * (2.0 * walkers.dt), 0u32);
         // Short loops with no branches run faster than one long one: the CPU overlaps more of their iterations.
         for (rank, approach) in approaches.iter_mut().enumerate() {
-            let [[x, z, vx, vz], _] = neighbours.transpose(rank);
+            let [x, z, vx, vz] = neighbours.transpose(rank);
             let (offset, closing) = (V2 { x, z } - walkers.position, walkers.velocity - V2 { x: vx, z: vz });
             let radius = load(simd, &packet.touching[rank]);
             let reach = radius + stride;

@@ -41,6 +41,9 @@ pub struct GroundAgents {
     usual: Vec<Packet>,
     /// By slot.
     records: Vec<Record>,
+    intents: Vec<Record>,
+    /// Whether the slots have changed since the intents were copied to them.
+    is_resorted: bool,
     motions: Vec<Motion>,
     /// By id. Bodies hold it too, but this list is short enough to stay near the CPU.
     groups: Vec<u16>,
@@ -65,6 +68,7 @@ impl GroundAgents {
             return;
         }
         self.neighbours.search(model, state, workers);
+        self.is_resorted = true;
         let Self { neighbours, packets, groups, motions, constrained, usual, usual_group, .. } = self;
         let settings = |it: &GroupParams| {
             [
@@ -113,16 +117,24 @@ impl GroundAgents {
     }
 
     pub fn avoid(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
-        let items =
-            |ids: Range<usize>| state.agents.velocity[ids.clone()].iter().zip(&intents.packed[0][ids]);
-        let record =
-            |(velocity, &intent): (&Vec3, _), at: Vec3| [[at.x, at.z, velocity.x, velocity.z], intent];
+        let velocities = |ids: Range<usize>| state.agents.velocity[ids].iter();
+        let record = |velocity: &Vec3, at: Vec3| [[at.x, at.z, velocity.x, velocity.z]];
         self.neighbours.fill_records(
             (model, state, workers),
             (&mut self.records, EMPTY_RECORD),
-            items,
+            velocities,
             record,
         );
+        let (slots, is_resorted) = (self.neighbours.empty_slot(), take(&mut self.is_resorted));
+        self.intents.resize(slots + 1, Record::default());
+        self.intents[slots] = Record::default();
+        let renewed = |ids: Range<usize>| {
+            let is_renewed = is_resorted || intents.any_renewed(ids.clone(), state.step);
+            intents.packed[0][if is_renewed { ids } else { 0..0 }].iter()
+        };
+        self.neighbours
+            .slots
+            .scatter(&mut self.intents[..slots], workers, renewed, |&intent, _, record| *record = [intent]);
         if intents.has_looks {
             let looks = |ids: Range<usize>| intents.packed[1][ids].iter();
             self.neighbours.slots.scatter(&mut self.motions, workers, looks, |look, _, motion| {
@@ -160,7 +172,7 @@ impl GroundAgents {
             |slot: u32| Some(model.params_of(*self.neighbours.ids.get(slot_of(slot))? as usize).team as f32);
         let picks = Picks::new(simd, &self.records, &self.neighbours.lists[index]);
         for (rank, slots) in self.neighbours.lists[index].iter().enumerate() {
-            let [[x, z, vx, vz], _] = picks.transpose(rank);
+            let [x, z, vx, vz] = picks.transpose(rank);
             let teams = load(simd, &slots.map(|slot| team_in(slot).unwrap_or(-1.0)));
             let is_teammate = teams.bits().equals(team.bits()) & x.lt(FAR);
             let offset = (V2 { x, z } - walkers.position).level();

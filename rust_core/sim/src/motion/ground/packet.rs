@@ -11,13 +11,13 @@ use crate::model::agility::WALKING_SPEED;
 use crate::spatial::candidates::slot_of;
 use crate::state::State;
 
-pub const EMPTY_RECORD: Record = [[FAR, FAR, 0.0, 0.0], [0.0; 4]];
+pub const EMPTY_RECORD: Record = [[FAR, FAR, 0.0, 0.0]];
 
-/// X, z and their velocities; then the desired velocity, the top speed and the avoidance policy.
-pub type Record = [[f32; 4]; 2];
+/// X, z and their velocities; or else the desired velocity, the top speed and the avoidance policy.
+pub type Record = [[f32; 4]; 1];
 
-/// The records of a packet's neighbours, by rank.
-pub type Neighbours<'a, S> = Picks<'a, S, GROUND_NEIGHBOURS>;
+/// One kind of record of a packet's neighbours, by rank.
+pub type Neighbours<'a, S> = Picks<'a, S, 1, GROUND_NEIGHBOURS>;
 
 /// The constants of a packet from one neighbour search to the next.
 #[derive(Clone, Default)]
@@ -133,8 +133,16 @@ pub struct Walkers<'a, S: Simd> {
 
 impl<'a, S: Simd> Walkers<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, records: &[Record], index: usize, packet: &'a Packet, dt: f32) -> Self {
-        let [[x, z, vx, vz], [desired_x, desired_z, top_speed, avoidance]] = own_pairs(simd, records, index);
+    pub fn new(
+        simd: S,
+        [records, intents]: [&[Record]; 2],
+        index: usize,
+        packet: &'a Packet,
+        dt: f32,
+    ) -> Self {
+        let [x, z, vx, vz] = first_rows(simd, records[index * LANES..].as_flattened());
+        let [desired_x, desired_z, top_speed, avoidance] =
+            first_rows(simd, intents[index * LANES..].as_flattened());
         let (position, velocity, desired) =
             (V2 { x, z }, V2 { x: vx, z: vz }, V2 { x: desired_x, z: desired_z });
         Self { packet, position, velocity, desired, top_speed, avoidance, dt }

@@ -76,7 +76,7 @@ impl TimeGap {
     pub fn update<S: Simd>(
         &mut self,
         walkers: &Walkers<S>,
-        neighbours: Neighbours<S>,
+        [neighbours, intents]: [Neighbours<S>; 2],
         walls: Option<&NearWalls<S>>,
     ) {
         let (simd, desired) = (walkers.top_speed.simd, walkers.desired);
@@ -86,11 +86,12 @@ impl TimeGap {
         let per_speed = speed.recip();
         let (ahead, mut room) = (desired * per_speed, splat(simd, 1e6));
         let (mut swerve, mut drifts, mut retreat) = (zero, [zero; 2], V2::zero(simd));
-        let [[x, z, _, _], _] = neighbours.transpose(GROUND_NEIGHBOURS - 1);
+        let [x, z, _, _] = neighbours.transpose(GROUND_NEIGHBOURS - 1);
         let (width, furthest) = (load(simd, &walkers.packet.radius) * 2.0, V2 { x, z } - walkers.position);
         let mut stream = Stream::new(ahead, standstill(width), furthest.length());
         for rank in 0..GROUND_NEIGHBOURS {
-            let [[x, z, vx, vz], [desired_x, desired_z, _, _]] = neighbours.transpose(rank);
+            let ([x, z, vx, vz], [desired_x, desired_z, _, _]) =
+                (neighbours.transpose(rank), intents.transpose(rank));
             // Companions neither queue behind each other nor give way.
             let keeps = walkers.packet.strangers(simd, rank, keeps);
             let (offset, theirs) = (V2 { x, z } - walkers.position, V2 { x: desired_x, z: desired_z });
