@@ -49,9 +49,20 @@ impl<S: Simd> Boids<S> {
     /// The change of velocity that the three rules ask for, by their `weights`.
     #[inline(always)]
     pub fn change(&self, weights: [F<S>; 3], velocity: V3<S>, speed: F<S>) -> V3<S> {
+        self.parting(weights[0], speed) + self.following([weights[1], weights[2]], velocity, speed)
+    }
+
+    /// The part of that change which separation asks for.
+    #[inline(always)]
+    pub fn parting(&self, weight: F<S>, speed: F<S>) -> V3<S> {
+        self.away * (weight * (speed / self.spacing) * SEPARATION)
+    }
+
+    /// The part which cohesion and alignment ask for.
+    #[inline(always)]
+    pub fn following(&self, [cohesion, alignment]: [F<S>; 2], velocity: V3<S>, speed: F<S>) -> V3<S> {
         let (share, rate) = (self.count.max(1.0).recip(), speed / self.spacing);
-        self.away * (weights[0] * rate * SEPARATION)
-            + self.offsets * (weights[1] * rate * share * COHESION)
-            + (self.velocities - velocity * self.count) * (weights[2] * share * ALIGNMENT)
+        self.offsets * (cohesion * rate * share * COHESION)
+            + (self.velocities - velocity * self.count) * (alignment * share * ALIGNMENT)
     }
 }

@@ -2,6 +2,7 @@
 
 use crowdsim_scene::math::{flat, level};
 use crowdsim_scene::{Agent, Kind};
+use crowdsim_simd::prefetch::{AHEAD, prefetch};
 use crowdsim_simd::{CHUNK, Level, Workers, dispatch};
 use glam::Vec3;
 
@@ -11,6 +12,7 @@ use super::ground::GroundAgents;
 use crate::model::Model;
 use crate::model::group::GroupParams;
 use crate::state::State;
+use crate::world::ground::Ground;
 
 /// Moves every agent by the velocity that the avoid phase found.
 pub fn move_agents(
@@ -69,7 +71,11 @@ fn advance(
 ) {
     let has_moved = triangle_hint.is_empty()
         && dispatch!(level, _simd => advance_freely(model, params, positions, velocities));
-    if !has_moved {
+    if let Some(ground) =
+        model.world.ground.as_ref().filter(|_| !triangle_hint.is_empty() && params.container.is_none())
+    {
+        dispatch!(level, _simd => advance_on_ground(ground, model.dt, positions, velocities, triangle_hint));
+    } else if !has_moved {
         advance_each(model, params, positions, velocities, triangle_hint);
     }
     if model.world.wrap.is_some() {
@@ -110,6 +116,39 @@ fn advance_freely(model: &Model, params: &GroupParams, positions: &mut [Vec3], v
         }
     }
     is_free
+}
+
+/// Moves up to [`CHUNK`] agents who walk on a mesh and have no box. Heights are found first, in a loop with no long
+/// branch, so that the CPU finds several at once.
+#[inline(always)]
+fn advance_on_ground(
+    ground: &Ground,
+    dt: f32,
+    positions: &mut [Vec3],
+    velocities: &mut [Vec3],
+    triangle_hint: &mut [u32],
+) {
+    let mut heights = [f32::NAN; CHUNK];
+    let agents = positions.iter().zip(&*velocities).zip(&*triangle_hint);
+    for (index, (height, ((position, velocity), &triangle))) in heights.iter_mut().zip(agents).enumerate() {
+        prefetch(ground.tree.triangles(), triangle_hint.get(index + AHEAD).map_or(0, |&soon| soon as usize));
+        if *velocity != Vec3::ZERO {
+            *height = ground.height_on(triangle, flat(*position) + flat(*velocity) * dt).unwrap_or(f32::NAN);
+        }
+    }
+    for (height, ((position, velocity), triangle)) in
+        heights.into_iter().zip(positions.iter_mut().zip(velocities).zip(triangle_hint))
+    {
+        let free = *position + *velocity * dt;
+        let mut to = free.with_y(height);
+        if height.is_nan() {
+            to = if *velocity == Vec3::ZERO { free } else { ground.stride(*position, flat(free), triangle) };
+        }
+        if to != free {
+            *velocity = (to - *position) / dt;
+        }
+        *position = to;
+    }
 }
 
 /// Moves any agents of one group. Where the ground or the box changes a move, the velocity follows.

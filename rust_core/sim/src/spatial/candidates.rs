@@ -171,8 +171,13 @@ impl Candidates {
     #[inline(always)]
     pub fn measure<S: Simd>(&mut self, places: &[[f32; 4]], measure: Measure<S>) {
         let new = std::mem::replace(&mut self.measured, self.count)..self.count;
-        for (&pick, key) in self.picks[new.clone()].iter().zip(&mut self.keys[new]) {
-            *key = measure.key(&places[slot_of(pick)]);
+        // Four at a time. Any that are past the end measure some other place, and are never read.
+        let (new, last) = (new.start..new.start + new.len().next_multiple_of(4), places.len() - 1);
+        let picks = self.picks[new.clone()].as_chunks::<4>().0;
+        for (picks, keys) in picks.iter().zip(self.keys[new].as_chunks_mut::<4>().0) {
+            for (&pick, key) in picks.iter().zip(keys) {
+                *key = measure.key(&places[slot_of(pick).min(last)]);
+            }
         }
     }
 

@@ -120,11 +120,15 @@ fn count_out<'a>(
     ends.fill(0);
     parts.clone().flatten().for_each(|&entry| ends[digit(entry)] += 1);
     ends.iter_mut().fold(first, |start, count| start + std::mem::replace(count, start));
-    parts.flatten().for_each(|&entry| {
-        let end = &mut ends[digit(entry)];
-        sorted[(*end - first) as usize] = entry;
-        *end += 1;
-    });
+    // Places are found a few at a time, and only then written to. A store whose address is late holds up the loads.
+    for entries in parts.flat_map(|part| part.chunks(64)) {
+        let mut places = [0; 64];
+        for (place, &entry) in places.iter_mut().zip(entries) {
+            let end = &mut ends[digit(entry)];
+            (*place, *end) = (*end - first, *end + 1);
+        }
+        places.iter().zip(entries).for_each(|(&place, &entry)| sorted[place as usize] = entry);
+    }
 }
 
 #[cfg(test)]

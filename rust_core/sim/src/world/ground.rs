@@ -50,11 +50,20 @@ impl Ground {
     /// Where a level stride ends. `triangle_hint` is the triangle last stood on, which usually spares a ray.
     #[inline]
     pub fn stride(&self, from: Vec3, to: Vec2, triangle_hint: &mut u32) -> Vec3 {
-        if let Some(face) = self.tree.triangles().get(*triangle_hint as usize)
-            && let (y, true) = plane_height(face, to.as_dvec2())
-        {
-            return level(to).with_y(y as f32);
+        match self.height_on(*triangle_hint, to) {
+            Some(y) => level(to).with_y(y),
+            None => self.stride_by_ray(from, to, triangle_hint),
         }
+    }
+
+    /// The height of a triangle at a point, if there is such a triangle and the point is over it.
+    #[inline(always)]
+    pub fn height_on(&self, triangle: u32, point: Vec2) -> Option<f32> {
+        let (y, is_over) = plane_height(self.tree.triangles().get(triangle as usize)?, point.as_dvec2());
+        is_over.then_some(y as f32)
+    }
+
+    fn stride_by_ray(&self, from: Vec3, to: Vec2, triangle_hint: &mut u32) -> Vec3 {
         *triangle_hint = NO_TRIANGLE;
         let rise = self.step_height + 0.02 + self.gradient * (to.distance(flat(from)) + CRACK_PROBE);
         let lift = rise.min(0.95 * self.headroom);

@@ -24,6 +24,10 @@ const PATIENCE: f32 = 1.5;
 /// The same for an agent that is only near that crowd.
 const LONG_PATIENCE: f32 = 10.0;
 
+fn has_journeys(params: &GroupParams) -> bool {
+    !params.in_ranks && params.kind != Kind::Spectator && (!params.roams || params.keyed)
+}
+
 /// Moves every journey on, except where the agent's intent is `lasting`.
 pub fn advance(model: &Model, state: &mut State, lasting: &[bool], workers: &Workers) {
     let State { step, agents, journeys, routes, .. } = state;
@@ -37,7 +41,7 @@ pub fn advance(model: &Model, state: &mut State, lasting: &[bool], workers: &Wor
             return waiting;
         }
         let groups = model.groups_among(job * CHUNK..job * CHUNK + journeys.len());
-        for (params, ids) in groups.filter(|(params, _)| !params.in_ranks && params.kind != Kind::Spectator) {
+        for (params, ids) in groups.filter(|(params, _)| has_journeys(params)) {
             let goes_straight = params.kind == Kind::Walker
                 && params.on_arrival != OnArrival::Leave
                 && model.world.wrap.is_none()

@@ -1,6 +1,7 @@
 //! A soldier on foot who keeps his place in straight ranks, behind those who surge at the front.
 
 use crowdsim_scene::Mode;
+use crowdsim_simd::prefetch::{AHEAD, prefetch};
 use crowdsim_simd::*;
 
 use super::{Kernel, Packed, is_under_way};
@@ -44,6 +45,8 @@ impl Kernel<11> for Ranks<'_> {
     fn gather(&self, id: usize) -> Option<[f32; 11]> {
         let Self { model, state, army, .. } = *self;
         let (soldier, body, mode) = (&state.battle.soldiers[id], &model.bodies[id], state.agents.mode[id]);
+        prefetch(&state.battle.soldiers, id + AHEAD);
+        prefetch(&model.bodies, id + AHEAD);
         let is_routine = soldier.duty.in_ranks()
             && soldier.detour.is_none()
             && soldier.gives_room_to[0] < 0

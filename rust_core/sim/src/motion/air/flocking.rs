@@ -1,5 +1,8 @@
 //! How eight flyers steer by their intents, their neighbours and their flock.
 
+use std::mem::offset_of;
+
+use crowdsim_simd::prefetch::prefetch_address;
 use crowdsim_simd::*;
 
 use super::broad_phase::RELATIVE_MOTION_SECONDS;
@@ -15,6 +18,11 @@ use crate::spatial::candidates::NeighbourList;
 const CLOSE: f32 = 1.2;
 /// The greatest share of flocking's change of velocity that is applied before the neighbours are read again.
 const MAX_HELD_GAIN: f32 = 0.3;
+/// The same for cohesion and alignment alone. They are far softer than separation, which rings if it is held longer.
+const MAX_FOLLOWING_GAIN: f32 = 0.38;
+/// The share of its speed, relative to its neighbours, below which a flyer is calm. Only calm flyers hold their
+/// following longer than their separation.
+const CALM: f32 = 0.08;
 
 /// The position and a 1, and then the velocity and the team. So a sum of records counts them too.
 pub type Record = [[f32; 4]; 2];
@@ -26,6 +34,10 @@ pub struct Flocking {
     /// The steering of the flock as a whole: see [`Flock`].
     inward: [Row; 3],
     joining: [Row; 3],
+    /// The change of velocity that cohesion and alignment last asked for.
+    following: [Row; 3],
+    /// The speed relative to the followed neighbours then.
+    against: Row,
     /// Of separation, cohesion and alignment.
     weights: [Row; 3],
     /// The distance within which a neighbour puts a flyer at risk of contact. Infinite if it always is.
@@ -34,7 +46,24 @@ pub struct Flocking {
     followed: NeighbourList<AIR_NEIGHBOURS>,
 }
 
+#[inline(always)]
+fn steps_held<S: Simd>(gain: F<S>, most: f32) -> u8 {
+    1 << (u8::from(!gain.gt(most / 2.0).any()) + u8::from(!gain.gt(most / 4.0).any()))
+}
+
 impl Flocking {
+    /// Fetches what [`Self::keep_clear`] reads of the next packet, and with `follows`, what [`Self::follow`] reads.
+    #[inline(always)]
+    pub fn prefetch_next(&self, follows: bool) {
+        let next = std::ptr::from_ref(self).wrapping_add(1);
+        prefetch_address(next.wrapping_byte_add(offset_of!(Self, following)).cast::<[Row; 8]>());
+        if follows {
+            prefetch_address(
+                next.wrapping_byte_add(offset_of!(Self, followed)).cast::<NeighbourList<AIR_NEIGHBOURS>>(),
+            );
+        }
+    }
+
     /// Takes the steering of a flock in the lanes of its `members`.
     #[inline(always)]
     pub fn join<S: Simd>(&mut self, flock: &Flock, members: Mask<S>, position: V3<S>, velocity: V3<S>) {
@@ -45,8 +74,8 @@ impl Flocking {
         }
     }
 
-    /// Loads the intents of these agents. Returns for how many steps they may reuse their flocking: 1, 2 or 4. It is
-    /// more where all eight respond gently.
+    /// Loads the intents of these agents. Returns for how many steps they may reuse their separation, and their
+    /// following: 1, 2 or 4. It is more where all eight respond gently.
     #[inline(always)]
     pub fn load_intents<S: Simd>(
         &mut self,
@@ -54,7 +83,7 @@ impl Flocking {
         (intents, ids): (&Intents, &[u32; LANES]),
         (flight, settings): (&mut Flight, &Settings),
         dt: f32,
-    ) -> u8 {
+    ) -> [u8; 2] {
         let [x, y, z, top_speed] = transpose(simd, &intents.packed[0], ids);
         let [separation, cohesion, alignment, pull] = transpose(simd, &intents.packed[1], ids);
         let inward = V3::load(simd, &self.inward) * (cohesion * load(simd, &flight.cruise));
@@ -65,7 +94,7 @@ impl Flocking {
         let gain = response(load(simd, &settings.max_force), load(simd, &flight.cruise), dt)
             * alignment.max(separation).max(cohesion)
             * dt;
-        1 << (u8::from(!gain.gt(MAX_HELD_GAIN / 2.0).any()) + u8::from(!gain.gt(MAX_HELD_GAIN / 4.0).any()))
+        [steps_held(gain, MAX_HELD_GAIN), steps_held(gain, MAX_FOLLOWING_GAIN)]
     }
 
     /// Picks the neighbours to follow until the next search. Returns how many ranks are [`CLOSE`] to any lane.
@@ -95,33 +124,45 @@ impl Flocking {
         close
     }
 
-    /// Sums separation, cohesion and alignment over each flyer's neighbours. Returns a bit for each flyer that is too
-    /// near one of the `close` first ranks.
+    /// Sums cohesion and alignment over the neighbours that each flyer follows. Returns whether all are [`CALM`].
     #[inline(always)]
-    pub fn sum_neighbours<S: Simd>(
-        &self,
+    pub fn follow<S: Simd>(
+        &mut self,
         [[x, y, z, _], [vx, vy, vz, _]]: [[F<S>; 4]; 2],
+        records: &[Record],
+        (flight, settings): (&Flight, &Settings),
+    ) -> bool {
+        let (simd, position, velocity) = (x.simd, V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
+        let [[x, y, z, count], [vx, vy, vz, _]] = Picks::new(simd, records, &self.followed).sum();
+        let (velocities, weights) = (V3 { x: vx, y: vy, z: vz }, V3::load(simd, &self.weights));
+        self.against = ((velocities - velocity * count).length() / count.max(1.0)).row();
+        let mut boids = Boids::new(load(simd, &settings.spacing));
+        boids.follow(V3 { x, y, z } - position * count, velocities, count);
+        self.following = boids.following([weights.y, weights.z], velocity, load(simd, &flight.cruise)).rows();
+        !load(simd, &self.against).gt(load(simd, &flight.cruise) * CALM).any()
+    }
+
+    /// Adds separation from the `close` first ranks of neighbours. Returns a bit for each flyer that is too near one.
+    #[inline(always)]
+    pub fn keep_clear<S: Simd>(
+        &self,
+        [x, y, z, _]: [F<S>; 4],
         (records, list, close): (&[Record], &NeighbourList<AIR_NEIGHBOURS>, u8),
         (flight, settings): (&mut Flight, &Settings),
     ) -> u8 {
-        let (simd, position, velocity) = (x.simd, V3 { x, y, z }, V3 { x: vx, y: vy, z: vz });
-        let mut boids = Boids::new(load(simd, &settings.spacing));
-        let mut nearest = splat(simd, f32::MAX);
-        let picks = Picks::new(simd, records, list);
-        for rank in 0..usize::from(close) {
-            let [[x, y, z, there], _] = picks.transpose(rank);
+        let (simd, position) = (x.simd, V3 { x, y, z });
+        let (mut boids, mut nearest) = (Boids::new(load(simd, &settings.spacing)), splat(simd, f32::MAX));
+        for row in list[..close.into()].as_chunks::<1>().0 {
+            let [[x, y, z, there], _] = Picks::new(simd, records, row).transpose(0);
             let offset = V3 { x, y, z } - position;
             let squared = there.gt(0.0).select(offset.dot(offset), f32::MAX);
             boids.keep_clear(offset, squared);
             nearest = nearest.min(squared);
         }
-        let [[x, y, z, count], [vx, vy, vz, _]] = Picks::new(simd, records, &self.followed).sum();
-        let against = (V3 { x: vx, y: vy, z: vz } - velocity * count).length() / count.max(1.0);
-        let risk_distance = load(simd, &self.risk_distance) + against * RELATIVE_MOTION_SECONDS;
-        boids.follow(V3 { x, y, z } - position * count, V3 { x: vx, y: vy, z: vz }, count);
-        let weights = V3::load(simd, &self.weights);
-        flight.boids =
-            boids.change([weights.x, weights.y, weights.z], velocity, load(simd, &flight.cruise)).rows();
+        let parting = boids.parting(load(simd, &self.weights[0]), load(simd, &flight.cruise));
+        flight.boids = (parting + V3::load(simd, &self.following)).rows();
+        let risk_distance =
+            load(simd, &self.risk_distance) + load(simd, &self.against) * RELATIVE_MOTION_SECONDS;
         nearest.lt(risk_distance * risk_distance).lanes()
     }
 }

@@ -9,7 +9,7 @@ mod settings;
 
 use std::ops::Range;
 
-use crowdsim_simd::prefetch::prefetch;
+use crowdsim_simd::prefetch::{prefetch, prefetch_address};
 use crowdsim_simd::{CHUNK, Workers, *};
 use glam::Vec3;
 
@@ -34,8 +34,9 @@ struct Status {
     settings: PacketSettings,
     /// Whether all eight intents last.
     lasts: bool,
-    /// For how many steps flocking is reused.
-    hold: u8,
+    /// For how many steps separation is reused, and following.
+    holds: [u8; 2],
+    is_calm: bool,
     /// How many ranks of neighbours to keep clear of, once that has been looked at.
     close: Option<u8>,
     /// A bit for each lane that was too near a neighbour when they were last read.
@@ -143,19 +144,28 @@ impl AirAgents {
                     let (settings, list) = (status.settings.get(settings), &neighbours.lists[index]);
                     if !status.lasts {
                         let ids = neighbours.packet(index);
-                        status.hold = flocking.load_intents(simd, (intents, ids), (flight, settings), model.dt);
-                        status.lasts = ids.iter().all(|&id| intents.lasting[id as usize]);
+                        for &id in neighbours.ids.get((index + 2) * LANES..(index + 3) * LANES).unwrap_or_default() {
+                            prefetch(&intents.packed[0], id as usize);
+                            prefetch(&intents.packed[1], id as usize);
+                        }
+                        status.holds = flocking.load_intents(simd, (intents, ids), (flight, settings), model.dt);
+                        status.lasts = ids.iter().fold(true, |all, &id| all & intents.lasting[id as usize]);
                     }
-                    if state.step & u32::from(status.hold - 1) == 0 || status.close.is_none() {
-                        prefetch(std::slice::from_ref(flocking), 1);
-                        prefetch(&neighbours.lists, index + 1);
+                    let [parts, follows] = status.holds.map(|hold| state.step & u32::from(hold - 1) == 0 || status.close.is_none());
+                    if parts {
+                        flocking.prefetch_next(follows || !status.is_calm);
+                        prefetch_address(neighbours.lists.as_ptr().wrapping_add(index + 1).cast::<[[u32; LANES]; AIR_NEIGHBOURS / 2]>());
+                        prefetch(std::slice::from_ref(flight), 2);
                         let own = own_pairs(simd, records, index);
                         let close = match status.close {
                             Some(close) => close,
                             None => flocking.pick_followed(own, (records, list), (flight, settings), *is_one_team),
                         };
                         status.close = Some(close);
-                        status.too_near = flocking.sum_neighbours(own, (records, list, close), (flight, settings));
+                        if follows || !status.is_calm {
+                            status.is_calm = flocking.follow(own, records, (flight, settings));
+                        }
+                        status.too_near = flocking.keep_clear(own[0], (records, list, close), (flight, settings));
                     }
                 }
                 let batches = flights.chunks_mut(BATCH).zip(statuses.chunks_mut(BATCH)).zip(motions.chunks_mut(BATCH * LANES));
