@@ -29,6 +29,8 @@ fn best_laps<const N: usize>(
     for _ in 0..repeats {
         let start = |&(scene, threads)| Simulation::new(scene, Workers::new(threads));
         let mut rivals = rivals.iter().map(start).collect::<Result<Vec<_>, _>>()?;
+        // A crowd takes its memory from the system in its first step.
+        rivals.iter_mut().for_each(Simulation::step);
         for best in &mut best {
             best.iter_mut().zip(lap(&mut rivals)).for_each(|(best, time)| *best = best.min(time));
         }

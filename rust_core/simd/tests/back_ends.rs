@@ -1,6 +1,6 @@
 //! Every back end of this CPU against the rules of x86, at the numbers where instruction sets differ.
 
-use crowdsim_simd::{LANES, Level, Simd, dispatch};
+use crowdsim_simd::{LANES, Level, Simd, atan2, dispatch, load, sin_cos};
 
 /// Both zeros, denormals, both infinities, quiet and signalling NaNs of both signs, and a few ordinary numbers.
 const EDGES: [u32; 16] = [
@@ -89,6 +89,21 @@ fn masks_and_records_keep_the_order_of_their_lanes() {
             let row = dispatch!(level, simd => simd.store_row(simd.transpose(records.each_ref())[field]));
             assert_eq!(row, records.map(|record| record[field]), "{}", level.name());
         }
+    }
+}
+
+#[test]
+fn sixteen_lanes_give_the_bits_of_eight() {
+    let rows: [[f32; LANES]; 2] =
+        [-7.3, 0.4].map(|first| std::array::from_fn(|lane| first + 0.9 * lane as f32));
+    for level in Level::available() {
+        let [wide, narrow] = dispatch!(level, simd => {
+            let (low, high) = (load(simd, &rows[0]), load(simd, &rows[1]));
+            let wide = atan2(sin_cos(low.join(high)).0, high.join(low).abs().sqrt());
+            let narrow = [atan2(sin_cos(low).0, high.abs().sqrt()), atan2(sin_cos(high).0, low.abs().sqrt())];
+            [[wide.half(0).row(), wide.half(1).row()], [narrow[0].row(), narrow[1].row()]]
+        });
+        assert_eq!(wide, narrow, "{}", level.name());
     }
 }
 

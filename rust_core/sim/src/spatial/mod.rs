@@ -4,6 +4,7 @@ pub mod bounds;
 pub mod candidates;
 pub mod cells;
 pub mod key_sort;
+pub mod measure;
 pub mod occupancy;
 pub mod point_tree;
 pub mod ranking;

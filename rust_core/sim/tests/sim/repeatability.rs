@@ -46,12 +46,23 @@ fn slow_threads_and_cpus_give_the_same_bits() {
     assert_ne!(hash_after(&mixed(20, "seed = 2"), Workers::new(1), 200), expected);
 }
 
+/// Sorting and depenetration share their work only in crowds of thousands.
+#[test]
+fn slow_threads_give_the_same_bits_in_a_large_and_squeezed_crowd() {
+    let scene = scene(
+        "[[group]]\nkind = 'bird'\ncount = 9000\nat = [0, 200, 0]\nspacing = 0.5\n\
+         [[group]]\nkind = 'walker'\ncount = 9000\ngoal = [0, 0, 0]\nradius_spread = 0.2",
+    );
+    let [one, two, five] = [1, 2, 5].map(|threads| hash_after(&scene, Workers::new(threads), 20));
+    assert_eq!([two, five], [one; 2]);
+}
+
 /// Every machine must give these. They change only with a deliberate change to how crowds move.
 #[test]
 fn examples_end_in_their_recorded_states() {
     let found =
         ["flock", "crossing"].map(|name| hash_after(&Scene::example(name).unwrap(), Workers::new(1), 240));
-    assert_eq!(found.map(|hash| format!("{hash:016x}")), ["7ca22186947bf0a8", "74f98edca7f9825c"]);
+    assert_eq!(found.map(|hash| format!("{hash:016x}")), ["371962623b0768da", "74f98edca7f9825c"]);
 }
 
 #[test]
@@ -65,7 +76,7 @@ fn a_battle_on_terrain_and_minds_end_in_their_recorded_states() {
     let [reef, bees] = ["reef", "bees"].map(|name| Scene::example(name).unwrap());
     let found =
         [battle, reef, bees].map(|scene| format!("{:016x}", hash_after(&scene, Workers::new(1), 600)));
-    assert_eq!(found, ["d15acf75ccf6ad4f", "a16e134a950ec9d1", "663a343f1bc8dfa3"]);
+    assert_eq!(found, ["d15acf75ccf6ad4f", "dd4e4ba258d9270c", "19327524931886ab"]);
 }
 
 #[test]

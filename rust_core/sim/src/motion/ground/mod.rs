@@ -4,6 +4,7 @@ mod batch;
 mod facing;
 mod kernel;
 mod orca;
+mod pace;
 mod packet;
 mod stream;
 mod time_gap;
@@ -94,16 +95,16 @@ impl GroundAgents {
         let is_one_size = neighbours.radii[0] == neighbours.radii[1];
         let jobs = packets.chunks_mut(CHUNK / LANES).zip(usual_group.chunks_mut(CHUNK / LANES));
         workers.map(jobs.enumerate(), |(job, (packets, usual_group))| {
-            let packets = (job * CHUNK / LANES..).zip(packets.iter_mut().zip(usual_group));
-            dispatch!(workers.level(), simd => for (index, (packet, usual_group)) in packets {
+            for (index, (packet, usual_group)) in (job * CHUNK / LANES..).zip(packets.iter_mut().zip(usual_group)) {
                 let own_groups = neighbours.packet(index).map(|id| groups[id as usize]);
-                let is_unusual = packet.find_companions_and_walls(neighbours, index, model, state);
-                *usual_group = Some(own_groups[0]).filter(|&first| is_one_size && !is_unusual && own_groups == [first; LANES]);
-                if usual_group.is_none() {
-                    let settings = transpose_pairs(simd, &settings, &own_groups.map(u32::from));
-                    packet.fill(neighbours, Some(index).filter(|_| !is_one_size), settings);
+                let has_company = packet.find_companions_and_walls(neighbours, index, model, state);
+                let is_usual = is_one_size && !has_company && own_groups == [own_groups[0]; LANES];
+                *usual_group = is_usual.then_some(own_groups[0]);
+                if !is_usual {
+                    let (index, rows) = (Some(index).filter(|_| !is_one_size), own_groups.map(u32::from));
+                    dispatch!(workers.level(), simd => packet.fill(neighbours, index, transpose_pairs(simd, &settings, &rows)));
                 }
-            });
+            }
         });
     }
 
@@ -116,7 +117,8 @@ impl GroundAgents {
         }
     }
 
-    pub fn avoid(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
+    /// Copies positions, velocities and intents into slot order.
+    fn fill_slots(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
         let velocities = |ids: Range<usize>| state.agents.velocity[ids].iter();
         let record = |velocity: &Vec3, at: Vec3| [[at.x, at.z, velocity.x, velocity.z]];
         self.neighbours.fill_records(
@@ -141,13 +143,18 @@ impl GroundAgents {
                 motion[..2].copy_from_slice(&look[..2])
             });
         }
+    }
+
+    pub fn avoid(&mut self, model: &Model, state: &State, intents: &Intents, workers: &Workers) {
+        self.fill_slots(model, state, intents, workers);
         let (mut motions, mut gaps) = (take(&mut self.motions), take(&mut self.gaps));
         let mut constrained = take(&mut self.constrained);
         gaps.resize(constrained.len(), TimeGap::default());
         let jobs = gaps.chunks_mut(CHUNK / LANES).zip(constrained.chunks_mut(CHUNK / LANES));
-        workers.map(jobs.zip(motions.chunks_mut(CHUNK)).enumerate(), |(job, ((gaps, constrained), motions))| {
+        let jobs = jobs.zip(motions.chunks_mut(CHUNK)).zip((0..).step_by(CHUNK / LANES));
+        workers.map(jobs, |(((gaps, constrained), motions), first)| {
             let outputs = Outputs { motions: motions.as_chunks_mut().0, gaps, constrained };
-            dispatch!(workers.level(), simd => self.walk(simd, job * CHUNK / LANES, (model, state, intents), outputs));
+            dispatch!(workers.level(), simd => self.walk(simd, first, (model, state, intents), outputs));
         });
         (self.motions, self.gaps, self.constrained) = (motions, gaps, constrained);
     }
