@@ -22,6 +22,7 @@ mod records;
 mod vectors;
 mod wide;
 
+mod slot_map;
 mod workers;
 
 pub use backend::{Arithmetic, LANES, Row, Simd};
@@ -30,6 +31,7 @@ pub use maths::*;
 pub use picks::{PICK_SCALE, Picks};
 pub use records::*;
 pub use scalar::Scalar;
+pub use slot_map::SlotMap;
 pub use types::{F, Mask, Operand, U, load, splat};
 pub use vectors::{V2, V3};
 pub use wide::Wide;

@@ -8,7 +8,6 @@ pub mod measure;
 pub mod occupancy;
 pub mod point_tree;
 pub mod ranking;
-pub mod slot_map;
 pub mod strips;
 
 /// Whether every flag is set. It has no early exit, so it vectorises, and is quick where most are set.

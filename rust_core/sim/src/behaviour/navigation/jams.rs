@@ -87,8 +87,12 @@ impl Queues<'_> {
 pub fn reroute(model: &Model, state: &mut State) {
     let is_due = state.step.is_multiple_of(model.clock.steps_in(1.0).max(1));
     let Some(nav) = model.world.nav.as_ref().filter(|_| is_due) else { return };
-    let queuers: Vec<Queuer> =
-        (0..state.routes.len()).filter_map(|id| note_progress(model, nav, state, id)).collect();
+    let routed = model
+        .groups
+        .iter()
+        .filter(|params| !params.in_ranks && !model.routes.of.is_empty())
+        .flat_map(|params| params.ids.clone());
+    let queuers: Vec<Queuer> = routed.filter_map(|id| note_progress(model, nav, state, id)).collect();
     let mut queues = Queues { nav, seconds: BTreeMap::new() };
     queuers.iter().for_each(|it| queues.join(&it.openings, model.bodies[it.id].radius));
     let in_use = queuers.iter().filter_map(|it| Some((it.field, state.routes[it.id].avoided?)));

@@ -1,5 +1,6 @@
 //! A walker who heads for a goal that is still far off, and for nothing else.
 
+use crowdsim_scene::math::flat;
 use crowdsim_scene::{Kind, Mode};
 use crowdsim_simd::*;
 
@@ -28,9 +29,9 @@ impl<'a> FarGoal<'a> {
     }
 }
 
-impl Kernel<7> for FarGoal<'_> {
+impl Kernel<9> for FarGoal<'_> {
     #[inline(always)]
-    fn gather(&self, id: usize) -> Option<[f32; 7]> {
+    fn gather(&self, id: usize) -> Option<[f32; 9]> {
         let Self { model, state, params } = *self;
         let (body, position, routes) = (&model.bodies[id], state.agents.position[id], &state.routes);
         let is_routine = is_under_way(model, state, id)
@@ -40,18 +41,20 @@ impl Kernel<7> for FarGoal<'_> {
         if !is_routine {
             return None;
         }
-        let to_goal = if route::has_route(model, id) {
-            route::to_goal(model, routes, id, position)?
+        // With no route, the metres beyond the target are negative.
+        let (target, beyond) = if route::has_route(model, id) {
+            (routes[id].target, routes[id].beyond)
         } else {
-            model.goal(id)? - position
+            (flat(model.goal(id)?), -1.0)
         };
-        let slot = route::arrival_slot(model, routes, id);
-        let bend = route::to_corner(routes, id, position).unwrap_or(f32::MAX);
+        let (to_target, slot) = (target - flat(position), route::arrival_slot(model, routes, id));
         let walks_out = f32::from(route::leaves(params, routes, id) && params.exit_rate.is_none());
         Some([
-            to_goal.x + slot.x,
-            to_goal.z + slot.y,
-            bend,
+            to_target.x,
+            to_target.y,
+            beyond,
+            slot.x,
+            slot.y,
             walks_out,
             body.speed,
             body.max_speed,
@@ -60,9 +63,15 @@ impl Kernel<7> for FarGoal<'_> {
     }
 
     #[inline(always)]
-    fn intents<S: Simd>(&self, [x, z, bend, walks_out, speed, max_speed, radius]: [F<S>; 7]) -> Packed<S> {
+    fn intents<S: Simd>(
+        &self,
+        [x, z, beyond, slot_x, slot_z, walks_out, speed, max_speed, radius]: [F<S>; 9],
+    ) -> Packed<S> {
         let (model, params, simd) = (self.model, self.params, x.simd);
-        let (offset, zero, weight) = (V2 { x, z }, splat(simd, 0.0), params.weights.goal);
+        let (target, zero, weight) = (V2 { x, z }, splat(simd, 0.0), params.weights.goal);
+        let to_target = target.dot(target).sqrt();
+        let along_route = target * to_target.recip() * (to_target + beyond);
+        let offset = along_route.or(beyond.ge(0.0), target) + V2 { x: slot_x, z: slot_z };
         let near = speed * (speed / params.agility.braking_in_lanes(speed) + 1.0)
             + radius * 2.0
             + params.goal_radius;
@@ -76,8 +85,9 @@ impl Kernel<7> for FarGoal<'_> {
         let passing = splat(simd, f32::from(AvoidancePolicy::Passing as i8));
         Packed {
             halves: [[desired.x, desired.z, top_speed, passing], [zero; 4]],
-            lasts: bend.ge(speed * model.dt * model.steps_between_intents(params) as f32 * 3.0),
-            holds: offset.dot(offset).ge(near * near) & distance.gt(1.01 * SHORT_STEP),
+            lasts: beyond.le(0.0)
+                | to_target.ge(speed * model.dt * model.steps_between_intents(params) as f32 * 3.0),
+            holds: offset.dot(offset).ge(near * near) & distance.gt(1.01 * SHORT_STEP) & to_target.gt(1e-6),
         }
     }
 }

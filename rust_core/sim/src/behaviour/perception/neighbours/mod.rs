@@ -16,7 +16,6 @@ use super::occlusion::Occluders;
 use crate::model::Model;
 use crate::model::group::GroupParams;
 use crate::spatial::candidates::{Candidates, NeighbourList, slot_of};
-use crate::spatial::slot_map::SlotMap;
 use crate::spatial::strips::Strips;
 use crate::state::State;
 use crate::state::agents::AgentStates;

@@ -7,13 +7,14 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicU32};
 
-use crowdsim_simd::prefetch::{AHEAD, prefetch_address};
-use crowdsim_simd::{CHUNK, Workers};
+use crate::prefetch::{AHEAD, prefetch_address};
+use crate::workers::{CHUNK, Workers};
 
 /// Agents in one job, each of which takes little work.
 const JOB: usize = 4 * CHUNK;
 const NO_SLOT: u32 = u32::MAX;
 
+/// Where each agent is in spatial order.
 pub struct SlotMap {
     /// By id, and then [`AHEAD`] more. No two agents have the same slot.
     slots: Vec<AtomicU32>,
