@@ -69,9 +69,12 @@ impl Kernel<9> for FarGoal<'_> {
     ) -> Packed<S> {
         let (model, params, simd) = (self.model, self.params, x.simd);
         let (target, zero, weight) = (V2 { x, z }, splat(simd, 0.0), params.weights.goal);
-        let to_target = target.dot(target).sqrt();
-        let along_route = target * to_target.recip() * (to_target + beyond);
-        let offset = along_route.or(beyond.ge(0.0), target) + V2 { x: slot_x, z: slot_z };
+        let (mut to_goal, mut to_target) = (target, splat(simd, 1.0));
+        if beyond.ge(0.0).any() {
+            to_target = target.dot(target).sqrt();
+            to_goal = (target * to_target.recip() * (to_target + beyond)).or(beyond.ge(0.0), target);
+        }
+        let offset = to_goal + V2 { x: slot_x, z: slot_z };
         let near = speed * (speed / params.agility.braking_in_lanes(speed) + 1.0)
             + radius * 2.0
             + params.goal_radius;
