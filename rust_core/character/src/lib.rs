@@ -31,4 +31,5 @@ pub use mesh::{
     colour,
 };
 pub use retarget::{Biped, BodyPose, Driver, FootPose, FootTarget, Legs, Sole};
-pub use rig::{Clip, Cycle, Joint, Skeleton, Transform, ik};
+pub use rig::lanes::level as lane_level;
+pub use rig::{Clip, Cycle, Joint, Mixer, Playing, Skeleton, Transform, ik};

@@ -1,9 +1,11 @@
 //! One frame of a take, and weighted sums of such frames.
 
+use crowdsim_simd::{LANES, Simd, dispatch, first_rows};
 use glam::{Quat, Vec3};
 
 use crate::humanoid::roles::{ARMS, LEGS, ROLES};
 use crate::retarget::FootPose;
+use crate::rig::lanes::{self, Quats};
 
 /// Metres from hip to ankle of the actor that every take is scaled to.
 pub const LEG: f32 = 0.85;
@@ -75,10 +77,8 @@ impl Key {
     /// The same for their rotations, by role.
     #[inline]
     pub fn sum_of_turns<'a>(keys: impl Iterator<Item = (&'a Key, f32)>) -> [Quat; ROLES] {
-        let sum = weighted_sum(keys.map(|(key, weight)| (&key.turns, weight)));
-        std::array::from_fn(|role| {
-            Quat::from_vec4(glam::Vec4::from_slice(&sum[4 * role..]).normalize_or(glam::Vec4::W))
-        })
+        let rows = keys.map(|(key, weight)| (&key.turns, weight));
+        dispatch!(lanes::level(), simd => normalized(simd, &weighted_sum(rows)))
     }
 
     /// Its lower body.
@@ -122,11 +122,29 @@ impl Key {
     }
 }
 
-#[inline]
+/// A quaternion of no length becomes no rotation.
+#[inline(always)]
+fn normalized<S: Simd>(simd: S, numbers: &[f32; 4 * ROLES]) -> [Quat; ROLES] {
+    let mut turns = [Quat::IDENTITY; ROLES];
+    // The last packet overlaps the one before.
+    for packet in 0..ROLES.div_ceil(LANES) {
+        let first = (packet * LANES).min(ROLES - LANES);
+        let sums = Quats(first_rows(simd, &numbers.as_chunks().0[first..]));
+        let (has_length, Quats([x, y, z, w])) = (sums.dot(sums).gt(0.0), sums.normalize());
+        let unit =
+            Quats([has_length.keep(x), has_length.keep(y), has_length.keep(z), has_length.select(w, 1.0)]);
+        *turns[first..].first_chunk_mut().expect("a packet fits") = unit.unpack();
+    }
+    turns
+}
+
+#[inline(always)]
 fn weighted_sum<'a, const N: usize>(rows: impl Iterator<Item = (&'a [i16; N], f32)>) -> [f32; N] {
     let mut sum = [0.0; N];
     for (row, weight) in rows {
-        sum.iter_mut().zip(row).for_each(|(sum, &number)| *sum += weight * f32::from(number));
+        for at in 0..N {
+            sum[at] += weight * f32::from(row[at]);
+        }
     }
     sum
 }

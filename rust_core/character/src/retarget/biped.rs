@@ -206,13 +206,17 @@ impl Biped {
 
     /// Puts each detached joint back on its anatomical parent, after a pose has been blended or rotated.
     pub fn reattach(&self, pose: &mut [Transform]) {
-        for &joint in &self.anatomy.detached {
-            let Some(parent) = self.anatomical_parent(joint) else { continue };
+        // Thighs and clavicles come in pairs, which share both their parents.
+        let parents = |joint: usize| (self.anatomical_parent(joint), self.skeleton.joints[joint].parent);
+        for siblings in self.anatomy.detached.chunk_by(|&a, &b| parents(a) == parents(b)) {
+            let Some(parent) = self.anatomical_parent(siblings[0]) else { continue };
             let (now, was) = (self.skeleton.global(pose, parent), &self.t_pose[parent]);
-            let offset =
-                now.rotation * was.rotation.inverse() * (self.t_pose[joint].translation - was.translation);
-            pose[joint].translation =
-                self.skeleton.parent_global(pose, joint).local_point(now.translation + offset);
+            let (turn, above) =
+                (now.rotation * was.rotation.inverse(), self.skeleton.parent_global(pose, siblings[0]));
+            for &joint in siblings {
+                let offset = turn * (self.t_pose[joint].translation - was.translation);
+                pose[joint].translation = above.local_point(now.translation + offset);
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 //! A *driven* joint has a rotation of its own: it plays a role, shares a bend of the spine, or shares a hand's roll.
 //! Every other joint of the body is rigid on its nearest driven ancestor.
 
+use crowdsim_simd::{LANES, Simd, dispatch};
 use glam::{Quat, Vec3};
 
 use super::biped::Biped;
@@ -10,9 +11,12 @@ use super::body_pose::BodyPose;
 use crate::humanoid::roles::{ARMS, CHEST, HEAD, HIPS, OUT, ROLES, SPINE, role_above};
 use crate::rig::Transform;
 use crate::rig::ik::arc;
+use crate::rig::lanes::{self, PackedQuats, Quats};
 
 /// The most driven joints. Each has a slot, and the roles have the first.
 const SLOTS: usize = 48;
+/// One more slot, which never turns.
+const FIXED: usize = SLOTS;
 
 /// Poses one human skeleton.
 #[derive(Clone, Debug)]
@@ -24,9 +28,11 @@ pub struct Driver {
     shoulder_drop: f32,
     bends: Vec<Bend>,
     twists: Vec<Twist>,
-    /// Parents first: a slot, its parent's, and its offset from that parent in the T-pose.
+    /// Parents first: a slot, its parent's, and its offset from that parent in the T-pose. It has only those that
+    /// `translated` depends on.
     bones: Vec<(usize, usize, Vec3)>,
-    outputs: Vec<Output>,
+    rotated: Vec<OutputPacket>,
+    translated: Vec<Output>,
 }
 
 /// A stretch of the spine or neck whose intermediate joints share its bend evenly.
@@ -58,7 +64,28 @@ struct Output {
     joint: usize,
     own: Carried,
     parent: Carried,
-    is_translated: bool,
+}
+
+/// Up to eight of those, for their rotations. Each pair is for the joints themselves, and then for their parents.
+#[derive(Clone, Debug)]
+struct OutputPacket {
+    joints: Vec<usize>,
+    slots: [[u8; LANES]; 2],
+    on_slots: [PackedQuats; 2],
+}
+
+impl OutputPacket {
+    fn new(outputs: &[Output]) -> Self {
+        let ends =
+            [outputs.iter().map(|it| it.own).collect(), Vec::from_iter(outputs.iter().map(|it| it.parent))];
+        let slot = |end: Option<&Carried>| end.and_then(|it| it.slot).unwrap_or(FIXED) as u8;
+        Self {
+            joints: outputs.iter().map(|it| it.joint).collect(),
+            slots: ends.each_ref().map(|ends| std::array::from_fn(|lane| slot(ends.get(lane)))),
+            on_slots: ends
+                .map(|ends| PackedQuats::new(&Vec::from_iter(ends.iter().map(|it| it.at.rotation)))),
+        }
+    }
 }
 
 impl Driver {
@@ -70,7 +97,7 @@ impl Driver {
         let (bends, twists) = (bends(biped, &mut driven), twists(biped, &mut driven));
         let rest = skeleton.globals(&skeleton.rest());
         let mut carried: Vec<Carried> = rest.iter().map(|&at| Carried { slot: None, at }).collect();
-        let (mut bones, mut outputs) = (Vec::new(), Vec::new());
+        let (mut bones, mut rotated, mut translated) = (Vec::new(), Vec::new(), Vec::new());
         for &joint in &anatomy.order {
             let on_parent = anatomy.parents[joint].map(|parent| {
                 let Carried { slot, at } = carried[parent];
@@ -93,12 +120,31 @@ impl Driver {
                 (carried[joint], skeleton.joints[joint].parent.map_or(fixed, |it| carried[it]));
             base[joint].rotation = (parent.at.rotation.inverse() * own.at.rotation).normalize();
             let is_translated = joint == biped.humanoid.hips() || anatomy.detached.contains(&joint);
-            if is_translated || own.slot != parent.slot {
-                outputs.push(Output { joint, own, parent, is_translated });
-            }
+            rotated.extend((is_translated || own.slot != parent.slot).then_some(Output {
+                joint,
+                own,
+                parent,
+            }));
+            translated.extend(is_translated.then_some(Output { joint, own, parent }));
         }
+        let mut placed =
+            Vec::from_iter(translated.iter().flat_map(|it| [it.own.slot, it.parent.slot]).flatten());
+        for &(slot, parent, _) in bones.iter().rev() {
+            placed.extend(placed.contains(&slot).then_some(parent));
+        }
+        bones.retain(|bone| placed.contains(&bone.0));
+        let rotated = rotated.chunks(LANES).map(OutputPacket::new).collect();
         let to_pelvis = biped.pelvis_of(t_pose) - t_pose[biped.humanoid.hips()].translation;
-        Self { base, to_pelvis, shoulder_drop: biped.shoulder_drop, bends, twists, bones, outputs }
+        Self {
+            base,
+            to_pelvis,
+            shoulder_drop: biped.shoulder_drop,
+            bends,
+            twists,
+            bones,
+            rotated,
+            translated,
+        }
     }
 
     /// Fills `joints` with a pose.
@@ -113,19 +159,25 @@ impl Driver {
             it.slot.map_or(it.at.translation, |slot| places[slot] + turns[slot] * it.at.translation)
         };
         joints.clone_from(&self.base);
-        for Output { joint, own, parent, is_translated } in &self.outputs {
-            let above = rotation(parent);
-            joints[*joint].rotation = (above.inverse() * rotation(own)).normalize();
-            if *is_translated {
-                let above = Transform { translation: place(parent), rotation: above, ..parent.at };
-                joints[*joint].translation = above.local_point(place(own));
-            }
+        dispatch!(lanes::level(), simd => self.rotate(simd, &turns, joints));
+        for Output { joint, own, parent } in &self.translated {
+            let above = Transform { translation: place(parent), rotation: rotation(parent), ..parent.at };
+            joints[*joint].translation = above.local_point(place(own));
+        }
+    }
+
+    #[inline(always)]
+    fn rotate<S: Simd>(&self, simd: S, turns: &[Quat; FIXED + 1], joints: &mut [Transform]) {
+        for OutputPacket { joints: indices, slots, on_slots } in &self.rotated {
+            let own = Quats::gather(simd, turns, &slots[0]).times(on_slots[0].load(simd));
+            let above = Quats::gather(simd, turns, &slots[1]).times(on_slots[1].load(simd));
+            above.inverse().times(own).normalize().scatter(indices, joints);
         }
     }
 
     /// Each slot's rotation from the T-pose.
-    fn turns(&self, body: &BodyPose) -> [Quat; SLOTS] {
-        let (roles, mut turns) = (&body.turns, [Quat::IDENTITY; SLOTS]);
+    fn turns(&self, body: &BodyPose) -> [Quat; FIXED + 1] {
+        let (roles, mut turns) = (&body.turns, [Quat::IDENTITY; FIXED + 1]);
         turns[..ROLES].copy_from_slice(roles);
         for (clavicle, out) in ARMS.into_iter().zip(OUT) {
             // Series stand in for the functions of these small angles.

@@ -4,6 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 /// Where a joint is, in its parent's space: scaled, then rotated, then translated.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Transform {
     /// Metres.
     pub translation: Vec3,
@@ -18,7 +19,7 @@ impl Transform {
     pub const IDENTITY: Self = Self::at(Vec3::ZERO);
 
     /// This transform times a child's. It leaves out the shear that an uneven scale would give.
-    #[inline]
+    #[inline(always)]
     pub fn then(&self, child: &Self) -> Self {
         Self {
             translation: self.translation + self.rotation * (self.scale * child.translation),
@@ -101,9 +102,14 @@ impl Skeleton {
         std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)
     }
 
-    /// One joint's transform in model space.
-    pub fn global(&self, pose: &[Transform], joint: usize) -> Transform {
-        self.ancestors(joint).skip(1).fold(pose[joint], |below, above| pose[above].then(&below))
+    /// One joint's transform in model space. It is inlined, so that a caller pays only for the parts that it reads.
+    #[inline(always)]
+    pub fn global(&self, pose: &[Transform], mut joint: usize) -> Transform {
+        let mut global = pose[joint];
+        while let Some(parent) = self.joints[joint].parent {
+            (joint, global) = (parent, pose[parent].then(&global));
+        }
+        global
     }
 
     /// Every joint's transform in model space.
@@ -116,8 +122,10 @@ impl Skeleton {
     }
 
     /// The transform of a joint's parent in model space.
+    #[inline(always)]
     pub fn parent_global(&self, pose: &[Transform], joint: usize) -> Transform {
-        self.joints[joint].parent.map_or(Transform::IDENTITY, |parent| self.global(pose, parent))
+        let Some(parent) = self.joints[joint].parent else { return Transform::IDENTITY };
+        self.global(pose, parent)
     }
 
     /// Rotates a joint about itself by a rotation in model space.
@@ -130,15 +138,6 @@ impl Skeleton {
     pub fn transform_roots(&self, pose: &mut [Transform], by: &Transform) {
         for (at, _) in pose.iter_mut().zip(&self.joints).filter(|(_, joint)| joint.parent.is_none()) {
             *at = by.then(at);
-        }
-    }
-
-    /// Fills `matrices` with each joint's matrix in model space. Joints past the end of the pose are at rest.
-    pub fn local_to_model(&self, pose: &[Transform], matrices: &mut Vec<Affine3A>) {
-        matrices.clear();
-        for (index, joint) in self.joints.iter().enumerate() {
-            let local = pose.get(index).unwrap_or(&joint.rest);
-            matrices.push(joint.parent.map_or(local.matrix(), |parent| matrices[parent] * local.matrix()));
         }
     }
 }
