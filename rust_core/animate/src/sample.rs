@@ -4,10 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use crowdsim_geometry::grid::HashGrid;
 use crowdsim_scene::{Agent, Bend, Event, EventKind, Frame, Mode};
+use crowdsim_simd::prefetch::prefetch;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// Metres: the side of a cell of [`FrameSample::near`].
 const CELL: f32 = 4.0;
+/// The agents whose roots share a line of the processor's cache.
+const SHARERS: usize = 64 / size_of::<Root>();
 
 /// The shortest way between two points, on a plane that wraps at this size.
 #[inline]
@@ -94,8 +97,8 @@ pub struct FrameSample {
     pub recoils: Vec<RecoilEvent>,
     /// The id and velocity of each agent that is dying or knocked down, in order.
     struck: Vec<(u32, Vec3)>,
-    /// Whether anybody is off their feet.
-    has_prone: bool,
+    /// A bit for each agent that is off its feet, or empty if none is. Unlike `modes`, it stays in the processor's cache.
+    prone: Vec<u64>,
     grid: OnceLock<HashGrid<u32>>,
 }
 
@@ -124,6 +127,12 @@ impl FrameSample {
                 _ => {}
             }
         }
+        let bits =
+            |agents: &[Agent]| agents.iter().rfold(0, |bits, it| bits << 1 | u64::from(it.mode.is_prone()));
+        let mut prone = Vec::from_iter(frame.agents.chunks(64).map(bits));
+        if prone.iter().all(|&bits| bits == 0) {
+            prone.clear();
+        }
         Self {
             roots: agents()
                 .map(|a| Root { position: a.position + a.velocity * seconds, yaw: a.yaw })
@@ -143,9 +152,14 @@ impl FrameSample {
                 .map(|(id, a)| (id, a.velocity))
                 .collect(),
             recoils: events.iter().filter_map(|event| RecoilEvent::of(event, frame)).collect(),
-            has_prone: agents().any(|agent| agent.mode.is_prone()),
+            prone,
             grid: OnceLock::new(),
         }
+    }
+
+    #[inline]
+    fn is_prone(&self, id: usize) -> bool {
+        self.prone.get(id / 64).is_some_and(|bits| bits >> (id % 64) & 1 == 1)
     }
 
     /// The velocity of an agent that is dying or knocked down, or else zero.
@@ -168,17 +182,52 @@ impl FrameSample {
 
 /// An agent's root on one of some samples, as the agent foresees it. Nobody foresees being felled, so from a fall that
 /// begins after the sample `from`, the path runs straight on.
-#[inline]
+#[inline(always)]
 pub fn foreseen_root(
     samples: &[Arc<FrameSample>],
     id: usize,
     [from, sample]: [usize; 2],
     wrap: Option<Vec2>,
 ) -> Root {
-    let is_prone = |sample: usize| samples[sample].has_prone && samples[sample].modes[id].mode.is_prone();
-    let last = is_prone(sample).then(|| (from..sample).rfind(|&it| !is_prone(it))).flatten();
-    let Some(last) = last else { return samples[sample].roots[id] };
+    if samples[sample].is_prone(id) {
+        return root_past_fall(samples, id, [from, sample], wrap);
+    }
+    samples[sample].roots[id]
+}
+
+#[cold]
+fn root_past_fall(
+    samples: &[Arc<FrameSample>],
+    id: usize,
+    [from, sample]: [usize; 2],
+    wrap: Option<Vec2>,
+) -> Root {
+    let Some(last) = (from..sample).rfind(|&it| !samples[it].is_prone(id)) else {
+        return samples[sample].roots[id];
+    };
     let [before, root] = [last.saturating_sub(1), last].map(|it| samples[it].roots[id]);
     let step = shortest_way(before.position, root.position, wrap);
     Root { position: root.position + step * (sample - last) as f32, ..root }
+}
+
+/// Fetches the roots of the agents that come soon after this one. A path crosses more arrays than the processor can
+/// follow by itself.
+#[inline]
+pub fn prefetch_roots(samples: &[Arc<FrameSample>], id: usize) {
+    share_of(samples, id).for_each(|sample| prefetch(&sample.roots, id + 2 * SHARERS));
+}
+
+/// The same, with all else that footprints are placed from.
+#[inline]
+pub fn prefetch_gaits(samples: &[Arc<FrameSample>], id: usize) {
+    for FrameSample { roots, modes, walked, .. } in share_of(samples, id) {
+        prefetch(roots, id + 2 * SHARERS);
+        prefetch(modes, id + 2 * SHARERS);
+        prefetch(walked, id + 2 * SHARERS);
+    }
+}
+
+/// The samples that one agent fetches. The processor drops prefetches that come all at once.
+fn share_of(samples: &[Arc<FrameSample>], id: usize) -> impl Iterator<Item = &FrameSample> {
+    samples.iter().skip(id % SHARERS).step_by(SHARERS).map(|sample| &**sample)
 }

@@ -1,6 +1,8 @@
 //! The clips that one body plays: which clips each mode uses, and how they blend with speed.
 
-use crowdsim_character::{Biped, Clip, Skeleton, Transform, motions};
+use std::sync::OnceLock;
+
+use crowdsim_character::{Biped, Clip, Mixer, Playing, Skeleton, Transform, motions};
 use crowdsim_scene::{Agent, Kind, Mode, REAR_TIME};
 use glam::Vec3;
 
@@ -122,6 +124,8 @@ pub struct ClipSet {
     /// The stride of a full step, and the strides over which a walk becomes a run. For a non-biped these are speeds.
     full_stride: f32,
     run_transition: [f32; 2],
+    /// Of [`ClipSet::clips`]. A body whose motion is matched may never need it.
+    mixer: OnceLock<Mixer>,
 }
 
 /// Picks a choice by the lowest 16 of some random bits.
@@ -382,6 +386,27 @@ impl ClipSet {
         let running =
             ramp(sustained / self.cadence.at(sustained), self.run_transition[0], self.run_transition[1]);
         Pace { speed: velocity.length(), stride, stepping: ramp(stride, 0.0, self.full_stride), running }
+    }
+
+    /// The index of one of [`ClipSet::clips`], and the phase of a time in it.
+    pub fn locate(&self, clip: &Clip, time: f32) -> (usize, f32) {
+        (self.clips().position(|other| std::ptr::eq(other, clip)).unwrap_or(0), clip.phase(time))
+    }
+
+    /// A time in one of its clips, as a part of a blend.
+    pub fn playing(&self, clip: &Clip, time: f32, weight: f32) -> Playing {
+        let (clip, phase) = self.locate(clip, time);
+        Playing { clip, phase, weight }
+    }
+
+    /// Fills `pose` with a blend of its clips.
+    pub fn blend(&self, playing: &[Playing], pose: &mut Vec<Transform>) {
+        self.mixer.get_or_init(|| Mixer::new(&Vec::from_iter(self.clips()))).blend(playing, pose);
+    }
+
+    /// Fills `pose` with one of its clips at a time.
+    pub fn sample(&self, clip: &Clip, time: f32, pose: &mut Vec<Transform>) {
+        self.blend(&[self.playing(clip, time, 1.0)], pose);
     }
 
     /// Every clip.

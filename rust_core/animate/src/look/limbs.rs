@@ -4,6 +4,7 @@ use crowdsim_character::{Biped, Skin, Transform, human};
 use glam::Vec3;
 
 use super::bodies::Body;
+use super::targets::Targets;
 
 const HEAD: usize = human::TRUNK[4];
 /// The roles of the left forearm and hand, which carry a shield, and of the right.
@@ -50,8 +51,7 @@ pub struct Capsule {
 pub struct Limbs {
     /// For the left hand and the right: the grip and the tip of what it holds, or else of the hand itself.
     pub weapons: [Option<[JointPoint; 2]>; 2],
-    /// Points of the surface, each with whether it is of the shield or its arm.
-    pub targets: Vec<(JointPoint, bool)>,
+    pub targets: Targets,
     capsules: Vec<([JointPoint; 2], f32)>,
 }
 
@@ -69,8 +69,9 @@ impl Limbs {
                 .then(|| JointPoint { joint, place: bind.transform_point3(skin.positions[vertex]) })
         });
         let Some((biped, _)) = &body.legs else {
-            let targets = points.step_by(skin.positions.len() / POINTS[1] + 1).map(|point| (point, false));
-            return Self { targets: targets.collect(), ..Self::default() };
+            let targets =
+                points.step_by(skin.positions.len() / POINTS[1] + 1).map(|it| (it.joint, false, it.place));
+            return Self { targets: Targets::new(targets.collect()), ..Self::default() };
         };
         let role_of = |joint: usize| {
             let mut carriers = std::iter::successors(Some(joint), |&it| biped.anatomical_parent(it));
@@ -85,12 +86,12 @@ impl Limbs {
             |(role, part)| {
                 part.iter()
                     .step_by(part.len() / POINTS[0] + 1)
-                    .map(move |it| (it.0, SHIELD_ARM.contains(&role)))
+                    .map(move |it| (it.0.joint, SHIELD_ARM.contains(&role), it.0.place))
             },
         );
         Self {
             weapons: [0, 1].map(|side| weapon(biped, side, &parts[human::ARMS[side] + 3])),
-            targets: targets.collect(),
+            targets: Targets::new(targets.collect()),
             capsules: BONES
                 .iter()
                 .filter_map(|&roles| bone(biped, roles, &parts))

@@ -18,6 +18,7 @@ mod props;
 mod restyle;
 pub(crate) mod riding;
 mod shield;
+pub(crate) mod targets;
 pub mod teams;
 mod variant;
 mod variation;

@@ -44,6 +44,8 @@ pub struct Database {
     pub features: Vec<Features>,
     /// The height of the pelvis of the actor standing.
     pub upright: f32,
+    /// By role: its rotations then.
+    pub neutral: [Quat; human::JOINTS.len()],
     /// A hash of its keys.
     pub fingerprint: Seed,
     /// By which feet are down. A switch never lifts or lands a foot.
@@ -103,6 +105,7 @@ impl Database {
         Self {
             fingerprint: features.iter().step_by(16).fold(Seed::new(keys.len() as u64), hash),
             upright: set.neutral.lower_body().pelvis.y,
+            neutral: set.neutral.turns(),
             trees: candidates.map(|frames| SearchTree::new(frames, &features)),
             set,
             keys,

@@ -106,13 +106,12 @@ fn glance(
             let is_seen = frame.modes[id].mode == Mode::DUEL && way.dot(ahead) > 0.0;
             return is_seen.then(|| ((0.5 + draw.at(id as u32).unit()) / (1.0 + way.length()), id));
         }
-        let (distance, passing) = (way.length(), velocity(id).distance(own));
-        let bearing = way.xz().dot(ahead.xz()) / distance;
+        let distance = Some(way.length()).filter(|&distance| distance < NOTICED)?;
+        let bearing = Some(way.xz().dot(ahead.xz()) / distance).filter(|&bearing| bearing >= -0.2)?;
+        let passing = velocity(id).distance(own);
         let interest = match () {
-            _ if distance < COMPANION && passing < 0.3 && (-0.2..0.8).contains(&bearing) => {
-                2.0 - distance / COMPANION
-            }
-            _ if distance < NOTICED && passing > 0.7 && bearing > 0.3 => 1.0 - distance / NOTICED,
+            _ if distance < COMPANION && passing < 0.3 && bearing < 0.8 => 2.0 - distance / COMPANION,
+            _ if passing > 0.7 && bearing > 0.3 => 1.0 - distance / NOTICED,
             _ => return None,
         };
         Some((interest, id))

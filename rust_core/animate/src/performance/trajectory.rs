@@ -52,16 +52,19 @@ pub struct Trajectory<'a> {
 
 impl Trajectory<'_> {
     /// The shortest way between two points.
+    #[inline]
     pub fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
         shortest_way(from, to, self.wrap)
     }
 
+    #[inline]
     fn between(&self, from: Root, to: Root, part: f32) -> Root {
         let position = from.position + self.offset(from.position, to.position) * part;
         Root { position, yaw: from.yaw + (to.yaw - from.yaw) * part }
     }
 
     /// The agent's root at the context's time.
+    #[inline]
     pub fn current_root(&self) -> Root {
         let ([from, to], part) = &self.context.frames;
         self.between(from.roots[self.id], to.roots[self.id], *part)
@@ -131,6 +134,7 @@ impl Trajectory<'_> {
         Phase { now: (phase.base as f32 + step as f32 * part) / CYCLE as f32, ..phase }
     }
 
+    #[inline]
     fn phase_at(&self, phase: &Phase, sample: usize) -> i64 {
         let PoseContext { samples, now: (now, _), .. } = self.context;
         let walked = samples[sample].walked[self.id].wrapping_sub(samples[*now].walked[self.id]) as i16;

@@ -38,6 +38,8 @@ pub struct FrameWindow {
     roster: Arc<Roster>,
     checkpoints: Checkpoints,
     start_pose: StartPose,
+    /// By id, as far as the last that is.
+    is_left_out: Vec<bool>,
 }
 
 /// The frames, events and states that the poses at one time depend on.
@@ -92,12 +94,22 @@ impl FrameWindow {
             roster,
             checkpoints,
             start_pose,
+            is_left_out: Vec::new(),
         }
     }
 
     /// Sets the most bytes that its checkpoints take. With more, a jump back is quicker.
     pub fn set_budget(&mut self, bytes: usize) {
         self.checkpoints.capacity = bytes / self.roster.bytes_a_tick().max(1);
+    }
+
+    /// Stops performing some agents, for good, which saves their share of the time. Their poses are then wrong, and every
+    /// other agent's are the same. Where agents can fall, all are still performed, since the living step over the fallen.
+    pub fn leave_out(&mut self, ids: impl IntoIterator<Item = usize>) {
+        for id in ids.into_iter().filter(|_| self.roster.falls.is_none()) {
+            self.is_left_out.resize(self.is_left_out.len().max(id + 1), false);
+            self.is_left_out[id] = true;
+        }
     }
 
     /// How many frames to each side of a frame are read to pose it and its neighbours.
@@ -249,7 +261,13 @@ impl FrameWindow {
         while tick < until && !self.roster.is_empty() {
             let (past, reach) = (self.past() as usize, self.reach as usize);
             let around = &samples[(tick - first) as usize - past..][..past + reach + 2];
-            let mut next = self.roster.step(&states, &around[past..], (tick + 1, self.interval()), workers);
+            let mut next = self.roster.step(
+                &states,
+                &around[past..],
+                (tick + 1, self.interval()),
+                &self.is_left_out,
+                workers,
+            );
             if let Some(falls) = &self.roster.falls {
                 let (context, seconds) = (OnceLock::new(), (tick * self.stride) as f64 / self.clock.fps);
                 let pose = |id: usize| {

@@ -4,7 +4,7 @@
 //! moved by the difference, so it keeps its shape: the hips lunge, the trunk leans, and the arm does the rest.
 
 use crowdsim_character::ik::{self, arc};
-use crowdsim_character::{Biped, Transform, human};
+use crowdsim_character::{Biped, Transform, human, lane_level};
 use crowdsim_scene::{Mode, Seed};
 use glam::{Quat, Vec3};
 
@@ -12,6 +12,7 @@ use super::limb::easy_reach;
 use crate::ease::ramp;
 use crate::look::Variant;
 use crate::look::limbs::JointPoint;
+use crate::look::targets::Preference;
 use crate::performance::actions::action_clip;
 use crate::performance::blend::{Performer, Swing};
 use crate::performance::trajectory::Trajectory;
@@ -68,7 +69,7 @@ impl Aim {
         let (biped, side) = (own.biped()?, swing.action.side);
         let [upper, fore, hand] = [1, 2, 3].map(|bone| biped.humanoid.map()[human::ARMS[side] + bone]);
         let (arm, [grip, tip]) = ([upper?, fore?, hand?], own.limbs().weapons[side]?);
-        swing.action.clip.sample(swing.action.event_time, scratch);
+        own.body.clip_set.sample(&swing.action.clip, swing.action.event_time, scratch);
         biped.skeleton.transform_roots(scratch, &Transform::at(own.rise()));
         let [shoulder, elbow, wrist] = arm.map(|joint| biped.skeleton.global(scratch, joint).translation);
         let holder = biped.skeleton.global(scratch, tip.joint);
@@ -83,7 +84,7 @@ impl Aim {
         let [from, to] = [near, far].map(|point| point.distance(shoulder));
         let edge = grip.mix(tip, ((way.length() - from) / (to - from).max(1e-3)).clamp(EDGE[0], EDGE[1]));
         let unaimed = edge.on(&holder);
-        swing.action.clip.sample(swing.time, scratch);
+        own.body.clip_set.sample(&swing.action.clip, swing.time, scratch);
         let played = edge.on(&biped.skeleton.global(scratch, tip.joint)) + own.rise();
         let reach = shoulder.distance(elbow) + elbow.distance(wrist) + wrist.distance(unaimed);
         let (short, ahead) =
@@ -167,27 +168,20 @@ fn choose_target(
 ) -> Option<Vec3> {
     let (trajectory, body) = (agent.trajectory, &victim.variant.body);
     let reaction = action_clip(&body.clip_set, victim.seed, victim.kind, swing.event.step);
-    match reaction {
-        Some((action, _)) => action.clip.sample(action.event_time, scratch),
-        None => body
-            .clip_set
-            .idle(body.clip_set.for_mode(Mode::DUEL), victim.seed.bits())
-            .clip
-            .sample(0.0, scratch),
-    }
+    let on_guard = || (&body.clip_set.idle(body.clip_set.for_mode(Mode::DUEL), victim.seed.bits()).clip, 0.0);
+    let (clip, time) = reaction.map_or_else(on_guard, |(action, _)| (&action.clip, action.event_time));
+    body.clip_set.sample(clip, time, scratch);
     let when = trajectory.after(trajectory.context.now, -swing.since);
     let [own, other] = [trajectory, Trajectory { id: victim.id, ..trajectory }].map(|path| path.root(when));
     let offset = Quat::from_rotation_y(-own.yaw) * trajectory.offset(own.position, other.position);
-    let (turn, joints) = (Quat::from_rotation_y(other.yaw - own.yaw), body.skeleton.globals(scratch));
+    let (turn, mut joints) = (Quat::from_rotation_y(other.yaw - own.yaw), Vec::new());
+    body.skeleton.local_to_model(scratch, &mut joints);
     let (blocks, rise) = (reaction.is_some_and(|it| it.1), victim.variant.rise());
-    let rated = victim.variant.limbs().targets.iter().map(|(point, is_shield)| {
-        let at = offset + turn * (point.on(&joints[point.joint]) + rise);
-        let penalty = if *is_shield == blocks { 0.0 } else { 0.4 * agent.body.size };
-        (at, at.distance(shoulder) + at.distance(wanted) + penalty)
-    });
-    // A mean of the best few, since rounding could make the very best change in the middle of a swing.
-    let least = rated.clone().map(|it| it.1).reduce(f32::min)?;
-    let weighted = rated.map(|(at, cost)| at.extend(1.0) * ramp(cost - least, 0.015 * agent.body.size, 0.0));
-    let sum: glam::Vec4 = weighted.sum();
-    Some(sum.truncate() / sum.w)
+    let preference = Preference {
+        near: [shoulder, wanted].map(|point| turn.inverse() * (point - offset) - rise),
+        penalties: [blocks, !blocks].map(|is_avoided| f32::from(is_avoided) * 0.4 * agent.body.size),
+        spread: 0.015 * agent.body.size,
+    };
+    let best = victim.variant.limbs().targets.best(lane_level(), &joints, &preference)?;
+    Some(offset + turn * (best + rise))
 }

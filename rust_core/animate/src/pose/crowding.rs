@@ -22,6 +22,8 @@ const SHRINK: f32 = 0.13;
 const CLEARANCE: f32 = 0.42;
 /// Metres to the side of a weapon's line at which someone begins to be in its way, and is wholly so.
 const IN_LINE: [f32; 2] = [0.75, 0.35];
+/// The cosine of the bearing from which someone is behind the weapon.
+const BEHIND: f32 = -0.35;
 /// Metres. Anything shorter is a bare hand.
 const SHORTEST_WEAPON: f32 = 0.25;
 /// Metres within which neighbours are looked for.
@@ -67,20 +69,21 @@ impl Crowding {
         self.freedom = own.map(|it| ramp(context.seconds_since(it.step).abs(), 0.3, 0.95)).product();
         // An earlier frame still lists those who have just fallen.
         let earlier = &context.samples[trajectory.after(context.now, -FADE_OUT - context.interval).0];
-        for id in earlier.near(pose.position).filter(|&id| id != trajectory.id) {
+        let back = pose.rotation.inverse();
+        earlier.near(pose.position).for_each(|id| {
             let offset =
                 trajectory.offset(pose.position, Trajectory { id, ..trajectory }.current_root().position);
-            if offset.length() < RANGE && !rides(id) {
+            if offset.length_squared() < RANGE * RANGE && id != trajectory.id && !rides(id) {
                 let weight = standing(context, id) * ramp(offset.length(), RANGE, 0.85 * RANGE);
                 let as_opponent: f32 =
                     modes.iter().filter(|it| it.0.target == id as i32).map(|it| it.1).sum();
                 self.neighbours.push(Neighbour {
-                    way: (pose.rotation.inverse() * offset).with_y(0.0).normalize_or_zero(),
+                    way: (back * offset).with_y(0.0).normalize_or_zero(),
                     distance: offset.length() / self.scale,
                     weights: [weight, weight * (1.0 - as_opponent)],
                 });
             }
-        }
+        });
     }
 
     /// How far the hips move away, before the feet are planted.
@@ -105,9 +108,10 @@ impl Crowding {
             let at = it.way * it.distance;
             let ahead = ramp((at.x - grip.x).abs(), IN_LINE[0], IN_LINE[1])
                 * ramp(it.distance, reach + 0.7, reach + 0.2);
-            it.weights[1] * ramp(it.way.z, -0.35, 0.15) * ahead.max(ramp(it.distance, TOO_CLOSE[0], 0.75))
+            it.weights[1] * ramp(it.way.z, BEHIND, 0.15) * ahead.max(ramp(it.distance, TOO_CLOSE[0], 0.75))
         };
-        let raised = self.neighbours.iter().map(in_the_way).fold(0.0, f32::max);
+        let raised =
+            self.neighbours.iter().filter(|it| it.way.z > BEHIND).map(in_the_way).fold(0.0, f32::max);
         if raised > 0.0 && grip.distance(tip) > SHORTEST_WEAPON {
             biped.aim_thumb(joints, 1, Vec3::Y, 1.2, raised * weight);
         }
@@ -116,14 +120,17 @@ impl Crowding {
     /// `arm` is the role of an upper arm.
     fn draw_back(&self, biped: &Biped, joints: &mut [Transform], arm: usize, weight: f32) {
         let at = |role: usize| Some(biped.skeleton.global(joints, biped.humanoid.map()[role]?).translation);
-        let [Some(shoulder), Some(elbow), Some(hand)] = [arm, arm + 1, arm + 2].map(at) else { return };
+        let Some(hand) = at(arm + 2) else { return };
         let pull = |it: &Neighbour| {
-            let [along, aside] = [hand.dot(it.way), hand.cross(it.way).y.abs()].map(|it| it / self.scale);
-            -it.way * ((along - it.distance + CLEARANCE).max(0.0) * it.weights[0] * ramp(aside, 0.45, 0.25))
+            let depth = hand.dot(it.way) / self.scale - it.distance + CLEARANCE;
+            let aside = || hand.cross(it.way).y.abs() / self.scale;
+            (depth > 0.0).then(|| -it.way * (depth * it.weights[0] * ramp(aside(), 0.45, 0.25)))
         };
-        let pull =
-            self.neighbours.iter().map(pull).sum::<Vec3>().clamp_length_max(0.3) * (weight * self.scale);
-        if pull != Vec3::ZERO {
+        let pull = self.neighbours.iter().filter_map(pull).sum::<Vec3>().clamp_length_max(0.3)
+            * (weight * self.scale);
+        if pull != Vec3::ZERO
+            && let Some((shoulder, elbow)) = at(arm).zip(at(arm + 1))
+        {
             let (end, length) = (hand - shoulder, shoulder.distance(elbow) + elbow.distance(hand));
             let wanted = easy_reach(end + pull.clamp_length_max(0.6 * end.length()), end, length);
             let target = end.lerp(wanted, ramp(pull.length() / self.scale, 0.0, 0.05));

@@ -48,7 +48,7 @@ impl<'a> Poser<'a> {
                 pose.position = root;
             }
             if death_time > 0.0 {
-                death.clip.sample(death_time, &mut self.scratch);
+                body.clip_set.sample(&death.clip, death_time, &mut self.scratch);
                 pair.throw(&mut pose.joints, &mut self.scratch, death_time);
             }
             self.variant_of(trajectory.id).inspect(|variant| variant.close_hands(&mut pose.joints));

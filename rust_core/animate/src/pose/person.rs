@@ -77,7 +77,7 @@ impl PersonPoser<'_> {
             now.playhead.after(now.advance * part, &matching.database).keys(&matching.database, amplitude);
         let (lower, mut turns) = (Key::sum_of_lower_bodies(keys.iter()), Key::sum_of_turns(keys.iter()));
         if amplitude > ARM_SWING {
-            let (arms, neutral) = (human::ARMS[0]..human::ARMS[1] + 4, matching.database.set.neutral.turns());
+            let (arms, neutral) = (human::ARMS[0]..human::ARMS[1] + 4, &matching.database.neutral);
             arms.for_each(|role| turns[role] = neutral[role].lerp(turns[role], ARM_SWING / amplitude));
         }
 

@@ -1,6 +1,6 @@
 //! Posing agents one after another.
 
-use crowdsim_character::{Biped, Clip, Transform, human};
+use crowdsim_character::{Biped, Playing, Transform, human};
 use crowdsim_scene::Mode;
 use glam::{EulerRot, Quat, Vec3};
 
@@ -20,6 +20,7 @@ use crate::look::{Body, Variant, VariantLibrary};
 use crate::performance::blend::{GroundMotion, Performance, Performer};
 use crate::performance::gaze::{Sight, sights};
 use crate::performance::trajectory::Trajectory;
+use crate::sample::prefetch_gaits;
 use crate::stage::animal::Animal;
 use crate::stage::roster::Roster;
 
@@ -39,6 +40,7 @@ pub struct Poser<'a> {
     /// If not, only the root and the leading clip are worked out.
     pub(super) with_joints: bool,
     pub(super) performance: Performance<'a>,
+    playing: Vec<Playing>,
     pub(super) scratch: Vec<Transform>,
     /// The joints of a rider's mount.
     pub(super) mount: Vec<Transform>,
@@ -62,13 +64,14 @@ impl<'a> Poser<'a> {
         roster: &'a Roster,
         with_joints: bool,
     ) -> Self {
-        let (performance, scratch, staged, aims, crowding, mount) = Default::default();
+        let (performance, playing, scratch, staged, aims, crowding, mount) = Default::default();
         Self {
             library,
             assignments,
             roster,
             with_joints,
             performance,
+            playing,
             scratch,
             staged,
             aims,
@@ -138,15 +141,14 @@ impl<'a> Poser<'a> {
 
     /// Sets the joints and the leading clip from the clips that have been chosen.
     pub(super) fn blend(&mut self, body: &Body, pose: &mut Pose) {
-        let mut total = 0.0;
-        for entry in self.performance.entries.iter().filter(|entry| entry.weight > 0.0 && self.with_joints) {
-            entry.clip.sample(entry.time, if total == 0.0 { &mut pose.joints } else { &mut self.scratch });
-            if total > 0.0 {
-                mix(&mut pose.joints, &self.scratch, entry.weight / (total + entry.weight));
-            }
-            total += entry.weight;
+        let clips = &body.clip_set;
+        if self.with_joints {
+            let entries = self.performance.entries.iter().filter(|entry| entry.weight > 0.0);
+            self.playing.clear();
+            self.playing.extend(entries.map(|entry| clips.playing(entry.clip, entry.time, entry.weight)));
+            clips.blend(&self.playing, &mut pose.joints);
         }
-        self.performance.dominant().inspect(|entry| pose.leading = leading(body, entry.clip, entry.time));
+        self.performance.dominant().inspect(|entry| pose.leading = clips.locate(entry.clip, entry.time));
     }
 
     fn pose_flyer(&mut self, agent: &Performer<'a>, cadence: Cadence, pose: &mut Pose) -> Composure {
@@ -218,11 +220,11 @@ impl<'a> Poser<'a> {
         pose.leading = match person.in_cycle() {
             Some((runs, phase)) => {
                 let clip = &body.clip_set.gaits(usual, seed.bits())[usize::from(runs)].clip;
-                leading(body, clip, phase * clip.duration)
+                body.clip_set.locate(clip, phase * clip.duration)
             }
             None => {
                 let clip = &body.clip_set.idle(usual, seed.bits()).clip;
-                leading(body, clip, agent.time_after(clip, 0.0))
+                body.clip_set.locate(clip, agent.time_after(clip, 0.0))
             }
         };
         if self.with_joints {
@@ -265,6 +267,7 @@ impl<'a> Poser<'a> {
     fn pose_from_clips(&mut self, agent: &Performer<'a>, pose: &mut Pose) -> Composure {
         let (Performer { trajectory, body, seed, .. }, ground, facing) =
             (*agent, &self.roster.ground, pose.rotation);
+        prefetch_gaits(&trajectory.context.samples, trajectory.id);
         let GroundMotion { death, death_time, locomotion } = self.performance.walk(agent, facing);
         self.blend(body, pose);
         let (alive, calm) =
@@ -408,9 +411,4 @@ impl<'a> Poser<'a> {
 
 fn mix(joints: &mut [Transform], others: &[Transform], part: f32) {
     joints.iter_mut().zip(others).for_each(|(joint, other)| *joint = joint.mix(other, part));
-}
-
-/// A time in one of a body's clips, as [`Pose::leading`] has it.
-fn leading(body: &Body, clip: &Clip, time: f32) -> (usize, f32) {
-    (body.clip_set.clips().position(|other| std::ptr::eq(other, clip)).unwrap_or(0), clip.phase(time))
 }

@@ -30,6 +30,7 @@ impl Path<'_> {
         self.samples[1].modes[self.id].present || self.ahead(1.0).0 != Vec3::ZERO
     }
 
+    #[inline(always)]
     fn to(&self, sample: usize) -> (Vec3, f32) {
         let (now, then) = (self.root(), foreseen_root(self.samples, self.id, [1, sample], self.wrap));
         let way = shortest_way(now.position, then.position, self.wrap);

@@ -15,7 +15,7 @@ use super::path::Path;
 use super::person::{Person, PersonTick};
 use crate::ground::Ground;
 use crate::look::Body;
-use crate::sample::FrameSample;
+use crate::sample::{FrameSample, prefetch_roots};
 
 /// Agents in one job.
 const CHUNK: usize = 256;
@@ -107,17 +107,24 @@ impl Roster {
     }
 
     /// The states on a tick, but for the falls, from those on the tick before. `samples` start from that one too.
+    /// `is_left_out` is by id, and may be short. An agent that is left out has no state.
     pub fn step(
         &self,
         before: &States,
         samples: &[Arc<FrameSample>],
         (tick, interval): (i64, f32),
+        is_left_out: &[bool],
         workers: &Workers,
     ) -> States {
-        let path = |actor: &Actor| Path { samples, interval, tick, id: actor.id, wrap: self.wrap };
+        let path = |&Actor { id, .. }: &Actor| {
+            (is_left_out.get(id) != Some(&true)).then(|| {
+                prefetch_roots(samples, id);
+                Path { samples, interval, tick, id, wrap: self.wrap }
+            })
+        };
         let people = step_each(&self.people, &before.people, workers, |actor, before| {
             let (path, matching, (biped, legs)) =
-                (path(actor), actor.body.matching.as_ref()?, actor.body.legs.as_ref()?);
+                (path(actor)?, actor.body.matching.as_ref()?, actor.body.legs.as_ref()?);
             let (size, sole) = (biped.leg / LEG, &legs.soles[0]);
             let footing =
                 Footing { path: &path, ground: &self.ground, size, length: sole.ball.z - sole.heel.z };
@@ -134,7 +141,7 @@ impl Roster {
             }
         });
         let animals = step_each(&self.animals, &before.animals, workers, |actor, before| {
-            let (path, body) = (path(actor), actor.body.quadruped.as_ref()?);
+            let (path, body) = (path(actor)?, actor.body.quadruped.as_ref()?);
             let size = body.height / LEG;
             let footing = Footing { path: &path, ground: &self.ground, size, length: 0.05 * size };
             match before {

@@ -44,6 +44,21 @@ fn poses_are_the_same_played_scrubbed_and_cached() {
     }
 }
 
+#[test]
+fn leaving_agents_out_of_the_performance_changes_no_other_pose() {
+    let scene = scene("frames = [1, 60]\n[[group]]\nkind = 'walker'\ncount = 4\ngoal = [6, 0, 15]");
+    let (mut shot, workers, mut poses) = (PosedShot::new(&scene, 1), Workers::new(1), Vec::new());
+    let mut window = shot.animator.window();
+    window.leave_out([2]);
+    for (time, whole) in shot.poses.iter().enumerate() {
+        window.leave_out((time == 30).then_some(0));
+        let Ok(moment) = window.at(&mut shot.timeline, 1.0 + time as f64, &workers);
+        shot.animator.pose_all(&moment, &workers, &mut poses);
+        let is_same = [0, 1, 2, 3].map(|id| poses[id] == whole[id]);
+        assert_eq!(is_same, [time < 30, true, false, true], "{time} frames in");
+    }
+}
+
 /// Every machine must give this. It changes only with a deliberate change to how bodies move. If matched motion
 /// changes, raise `VERSION` in `stage/roster.rs` too.
 #[test]
