@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use crowdsim_animate::Variant;
 use crowdsim_character::Skin;
 use crowdsim_character::body::Detail;
-use crowdsim_geometry::Tree;
+use crowdsim_geometry::{Tree, triangle};
 use glam::{Affine3A, Vec3};
 
 use crate::rig::bounds;
+
+/// How many of the last nearest triangles are tried before a search.
+const RECENT: usize = 6;
 
 /// For each bone that moves any vertex: its joint, and the middle and half size of those vertices' bounding box in the
 /// joint's space. A skinned vertex is a mix of points of these boxes, so what bounds them bounds the skin.
@@ -87,9 +90,18 @@ impl Surface {
 
     /// The distance from the other surface of this one's furthest sample, or `least` if that is more.
     fn distance_to(&self, other: &Self, least: f32) -> f32 {
-        self.samples.iter().fold(least, |worst, &point| match other.tree.nearest(point, worst) {
-            Some(_) => worst,
-            None => other.tree.nearest(point, f32::MAX).map_or(f32::MAX, |nearest| nearest.distance),
-        })
+        let (mut worst, mut recent) = (least, Vec::<&[Vec3; 3]>::new());
+        for &point in &self.samples {
+            // Samples follow each other over the surface, so a triangle that was near the last few usually spares a search.
+            if recent.iter().any(|it| triangle::nearest_point(it, point).distance(point) <= worst) {
+                continue;
+            }
+            let nearest = other.tree.nearest(point, worst).or_else(|| other.tree.nearest(point, f32::MAX));
+            let Some(nearest) = nearest else { return f32::MAX };
+            worst = worst.max(nearest.distance);
+            recent.truncate(RECENT - 1);
+            recent.insert(0, &other.tree.triangles()[nearest.triangle as usize]);
+        }
+        worst
     }
 }

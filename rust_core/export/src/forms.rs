@@ -7,6 +7,7 @@ use std::io;
 
 use crowdsim_animate::{Animator, Pose, PoseBank, Variant};
 use crowdsim_character::body::Detail;
+use crowdsim_scene::Frame;
 use crowdsim_shot::Lens;
 use crowdsim_simd::Workers;
 use glam::{Affine3A, DVec3, Vec3};
@@ -122,24 +123,43 @@ pub fn choose(source: &mut ExportSource, options: &Options) -> io::Result<Vec<Fo
         (measure(&animator, agents, picks, &workers), PoseBank::new(animator.library().clone()));
     let measures = |id: usize| measures[animator.variant_index(id)].as_ref().expect("it is in use");
 
-    let mut needs = vec![Needs { allowance: None, can_share: picks }; agents];
-    source.play_contexts(&source.all_frames(), |frame, context| {
+    let allowance = |frame: &Frame, lens: &Lens, id: usize| {
+        let agent = Some(&frame.agents[id]).filter(|agent| agent.present)?;
+        tolerance.allowance(lens, frame.origin + agent.position.as_dvec3(), measures(id).radius)
+    };
+    let for_pose = |id: usize, allowance: f32| allowance - measures(id).mesh_deviations[Detail::Low as usize];
+
+    let (mut needs, frames) =
+        (vec![Needs { allowance: None, can_share: picks }; agents], source.all_frames());
+    source.play_frames(&frames, |frame, _| {
         let lens = camera.lens(frame.number);
         workers.map(needs.chunks_mut(JOB).enumerate(), |(job, needs)| {
-            let (mut pose, mut placed) = (Pose::default(), [Vec::new(), Vec::new()]);
-            for (id, needs) in (job * JOB..).zip(needs).filter(|it| frame.agents[it.0].present) {
-                let (position, measures) =
-                    (frame.origin + frame.agents[id].position.as_dvec3(), measures(id));
-                let Some(allowance) = tolerance.allowance(&lens, position, measures.radius) else { continue };
+            for (id, needs) in (job * JOB..).zip(needs) {
+                let Some(allowance) = allowance(frame, &lens, id) else { continue };
                 needs.allowance = Some(needs.allowance.map_or(allowance, |least| least.min(allowance)));
-                let for_pose = allowance - measures.mesh_deviations[Detail::Low as usize];
-                needs.can_share = needs.can_share && for_pose > 0.0 && {
-                    animator.pose(context, id, &mut pose);
-                    place_with_nearest(&bank, animator.variant_index(id), &pose, &mut placed);
-                    measures.boxes.distance(&placed[0], &placed[1], Vec3::ZERO) <= for_pose
-                };
+                needs.can_share &= for_pose(id, allowance) > 0.0;
             }
         });
+        Ok(())
+    })?;
+    // Only those who are seen and might yet share a pose are performed.
+    let mut hopeful =
+        Vec::from_iter((0..agents).filter(|&id| needs[id].allowance.is_some() && needs[id].can_share));
+    source.play_contexts(&frames, source.window_of(&hopeful), |frame, context, window| {
+        let lens = camera.lens(frame.number);
+        let failed = workers.map(hopeful.chunks(JOB), |ids| {
+            let (mut pose, mut placed) = (Pose::default(), [Vec::new(), Vec::new()]);
+            let fails = |&id: &usize| {
+                let Some(allowance) = allowance(frame, &lens, id) else { return false };
+                animator.pose(context, id, &mut pose);
+                place_with_nearest(&bank, animator.variant_index(id), &pose, &mut placed);
+                measures(id).boxes.distance(&placed[0], &placed[1], Vec3::ZERO) > for_pose(id, allowance)
+            };
+            Vec::from_iter(ids.iter().copied().filter(fails))
+        });
+        failed.iter().flatten().for_each(|&id| needs[id].can_share = false);
+        hopeful.retain(|&id| needs[id].can_share);
+        window.leave_out(failed.into_iter().flatten());
         Ok(())
     })?;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use crowdsim_animate::{Animator, ArrowLog, ArrowPose, Pose, PoseContext};
+use crowdsim_animate::{Animator, ArrowLog, ArrowPose, FrameWindow, Pose, PoseContext};
 use crowdsim_formats::{Cache, Error, Result};
 use crowdsim_scene::{Frame, Population, Scene};
 use crowdsim_shot::{ShotCamera, ShotThings, cache_animator, cache_arrows};
@@ -133,16 +133,25 @@ impl<'a> ExportSource<'a> {
         [before, self.frames.clone(), after].concat()
     }
 
-    /// Visits the undamaged frames among `frames`, with every agent's pose. Poses without joints are far quicker.
+    /// A window in which only some agents are performed, and so only they can be posed. `ids` are in order.
+    pub(crate) fn window_of(&self, ids: &[usize]) -> FrameWindow {
+        let mut window = self.animator.window();
+        window.leave_out((0..self.population.agents()).filter(|id| ids.binary_search(id).is_err()));
+        window
+    }
+
+    /// Visits the undamaged frames among `frames`, with a pose for each agent that `window` performs, by id. Poses without
+    /// joints are far quicker.
     pub(crate) fn play(
         &mut self,
         frames: &[i64],
+        window: FrameWindow,
         with_joints: bool,
         mut visit: impl FnMut(&Frame, &[Pose]) -> io::Result<()>,
     ) -> io::Result<()> {
         let (animator, workers, mut poses) = (self.animator.clone(), Workers::new(0), Vec::new());
         let pose = if with_joints { Animator::pose_all } else { Animator::pose_roots };
-        self.play_contexts(frames, |frame, context| {
+        self.play_contexts(frames, window, |frame, context, _| {
             pose(&animator, context, &workers, &mut poses);
             visit(frame, &poses)
         })
@@ -155,21 +164,34 @@ impl<'a> ExportSource<'a> {
     ) -> io::Result<()> {
         let (animator, arrows, workers) = (self.animator.clone(), self.arrows.clone(), Workers::new(0));
         let frames = if arrows.is_empty() { Vec::new() } else { self.frames.clone() };
-        self.play_contexts(&frames, |frame, context| {
+        self.play_contexts(&frames, animator.window(), |frame, context, _| {
             visit(frame.number, &arrows.poses(&animator, context, &workers))
         })
     }
 
-    /// Visits the undamaged frames among `frames`, with what is needed to pose any agent.
+    /// Visits the undamaged frames among `frames`, with what is needed to pose the agents that `window` performs.
     pub(crate) fn play_contexts(
         &mut self,
         frames: &[i64],
-        mut visit: impl FnMut(&Frame, &PoseContext) -> io::Result<()>,
+        mut window: FrameWindow,
+        mut visit: impl FnMut(&Frame, &PoseContext, &mut FrameWindow) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (mut window, workers) = (self.animator.window(), Workers::new(0));
+        let workers = Workers::new(0);
+        self.play_frames(frames, |frame, cache| {
+            let context = window.at(cache, frame.number, &workers).map_err(io::Error::other)?;
+            visit(frame, &context, &mut window)
+        })
+    }
+
+    /// Visits the undamaged frames among `frames`, with no bodies.
+    pub(crate) fn play_frames(
+        &mut self,
+        frames: &[i64],
+        mut visit: impl FnMut(&Frame, &mut Cache) -> io::Result<()>,
+    ) -> io::Result<()> {
         for &number in frames {
             let Some(frame) = self.cache.sound_frame(number).map_err(io::Error::other)? else { continue };
-            visit(&frame, &window.at(self.cache, number as f64, &workers).map_err(io::Error::other)?)?;
+            visit(&frame, self.cache)?;
             if (self.range[0]..=self.range[1]).contains(&number) {
                 self.visits += 1;
                 if self.visits.is_multiple_of(self.passes) {

@@ -142,7 +142,8 @@ impl Tracks {
         let mut batches = Vec::from_iter(ids.chunks(size).map(|ids| (ids.to_vec(), [0; 2])));
         let (mut file, mut end) = (BufWriter::with_capacity(1 << 20, output.scratch()?), 0);
         let mut stored = vec![Vec::new(); ids.len()];
-        source.play_contexts(&frames, |frame, context| {
+        let window = source.window_of(if skinned { ids } else { &[] });
+        source.play_contexts(&frames, window, |frame, context, _| {
             let posing = skinned.then_some((&*animator, context));
             let jobs = ids.chunks(size).zip(stored.chunks_mut(size));
             let blocks = workers.map(jobs, |(ids, stored)| block(frame, posing, ids, stored));

@@ -28,7 +28,7 @@ type Channel = (String, Vec<[f64; 2]>);
 pub fn filters(source: &mut ExportSource, skinned: bool) -> io::Result<Vec<(EulerFilter, Vec<EulerFilter>)>> {
     let (animator, [before, _], mut joints) = (source.animator.clone(), source.other_frames(), Vec::new());
     let mut filters = vec![(EulerFilter::ROOT, Vec::new()); source.population.agents()];
-    source.play(&before, skinned, |frame, poses| {
+    source.play(&before, source.animator.window(), skinned, |frame, poses| {
         for (id, (root, others)) in filters.iter_mut().enumerate() {
             root.degrees(frame.agents[id].rotation());
             if skinned && poses[id].present {

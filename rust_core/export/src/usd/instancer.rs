@@ -58,7 +58,7 @@ pub fn write(
 ) -> io::Result<()> {
     let bank = PoseBank::new(source.animator.library().clone());
     let mut prototypes = Prototypes { looks: classes.looks, forms, bank, numbers: BTreeMap::new() };
-    source.play(&source.all_frames(), false, |_, poses| {
+    source.play(&source.all_frames(), source.window_of(ids), false, |_, poses| {
         ids.iter().for_each(|&id| _ = prototypes.number(id, &poses[id]));
         Ok(())
     })?;
@@ -99,7 +99,7 @@ fn write_frames(
     let margin = 2.0 * source.animator.variants().iter().map(|variant| variant.size()).fold(0.0, f32::max);
     // A frame's turn is the one that leads to the next frame, so it is written a frame late.
     let (mut last, mut turns) = (None::<(f64, Vec<Option<Quat>>)>, vec![Vec3::ZERO; ids.len()]);
-    source.play(&frames, false, |frame, poses| {
+    source.play(&frames, source.window_of(ids), false, |frame, poses| {
         let own = || ids.iter().map(|&id| &poses[id]);
         let [low, high] = bounds(own().map(|pose| pose.position));
         let values = [

@@ -46,9 +46,9 @@ pub fn write(
             "tolerance, width and cull need a camera, and the shot has none; give one",
         ));
     }
-    // The camera's survey and the skeletons each play the frames once, and the instancer plays them twice.
+    // The skeletons play the frames once, and the camera's survey and the instancer each play them twice.
     let style = options.style();
-    source.passes = if source.camera.is_some() { 4 } else { 1 + usize::from(!style.skinned) };
+    source.passes = if source.camera.is_some() { 5 } else { 1 + usize::from(!style.skinned) };
     source.passes += usize::from(!source.arrows.is_empty());
 
     let mut forms = forms::choose(source, options)?;
