@@ -14,11 +14,12 @@ pub const BACKGROUND: Colour = [24, 28, 34];
 const STEPS: usize = 1 << 13;
 
 /// The linear colour of an sRGB one. Tables, since every sample needs this or [`encode`].
-pub fn decode(colour: Colour) -> Vec3 {
+#[inline]
+pub fn decode([red, green, blue]: Colour) -> Vec3 {
     static TABLE: LazyLock<[f32; 256]> =
         LazyLock::new(|| std::array::from_fn(|byte| to_linear(byte as f32 / 255.0)));
     let table = &*TABLE;
-    colour.map(|byte| table[usize::from(byte)]).into()
+    Vec3::new(table[usize::from(red)], table[usize::from(green)], table[usize::from(blue)])
 }
 
 /// The sRGB colour of a linear one.

@@ -7,7 +7,7 @@ use crowdsim_character::body::Detail;
 use crowdsim_scene::{Frame, GroupInfo, Kind, Mode, Population, Scene};
 use glam::{Affine3A, DVec3, Vec3};
 
-use super::figures::{FigureRenderer, marker};
+use super::figures::{FigureRenderer, PackedSkins, marker};
 use crate::colours::{self, Colour};
 use crate::raster::canvas::Canvas;
 use crate::raster::picture::Line;
@@ -32,6 +32,8 @@ pub struct Crowd {
     /// Whether the view frames the whole crowd, and is neither the scene's camera nor a close-up.
     is_overview: bool,
     textures: TextureCache,
+    /// By variant.
+    skins: Vec<PackedSkins>,
     /// By look: its linear colour from afar.
     mean_colours: Vec<OnceLock<Vec3>>,
 }
@@ -45,6 +47,7 @@ impl Crowd {
         };
         let looks = animator.as_ref().map_or(0, |animator| animator.library().looks().len());
         Self {
+            skins: animator.iter().flat_map(Animator::variants).map(|_| PackedSkins::default()).collect(),
             population: population.clone(),
             colours: colours::for_population(population),
             animator,
@@ -97,7 +100,7 @@ impl Crowd {
 
     /// Draws every agent that is present. An agent too small to make out is enlarged.
     pub fn draw(&self, canvas: &mut Canvas, frame: &Frame, moment: Option<&PoseContext>) {
-        let mut figures = FigureRenderer::new(&self.textures);
+        let (posing, mut bodies) = (self.animator.as_ref().ok().zip(moment), Vec::new());
         for group in &self.population.groups {
             let walks = group.kind.walks();
             for id in group.ids.clone().filter(|&id| frame.agents[id].present) {
@@ -113,26 +116,25 @@ impl Crowd {
                 let tint = (2.0 - 2.0 * pixels / self.tinted_below(group)).clamp(0.0, 1.0);
                 let shows = pixels * scale >= MARKER_BELOW
                     && (walks || group.ids.len() <= MAX_FLYERS || scale == 1.0);
-                match self.animator.as_ref().ok().zip(moment).filter(|_| shows) {
-                    Some((animator, moment)) => {
-                        animator.pose(moment, id, &mut figures.pose);
-                        let at = canvas.camera.relative(frame.origin + figures.pose.position.as_dvec3());
-                        let placement = Affine3A::from_scale_rotation_translation(
-                            Vec3::splat(scale),
-                            figures.pose.rotation,
-                            at,
-                        );
-                        let person = (animator.variant(id), animator.look(id));
-                        figures.draw(canvas, person, placement, pixels, (team, 0.9 * tint));
-                    }
-                    None => {
-                        let along = agent.rotation() * if walks { Vec3::Y } else { Vec3::Z } * (size * scale);
-                        let from = if walks { position } else { position - along / 2.0 };
-                        let colour = (tint < 1.0).then(|| self.mean_colour(id)).flatten().unwrap_or(team);
-                        marker(canvas, [from, from + along], 0.26 * size * scale, colour);
-                    }
+                if shows && posing.is_some() {
+                    bodies.push((canvas.camera.view(position).z, id, scale, pixels, (team, 0.9 * tint)));
+                } else {
+                    let along = agent.rotation() * if walks { Vec3::Y } else { Vec3::Z } * (size * scale);
+                    let from = if walks { position } else { position - along / 2.0 };
+                    let colour = (tint < 1.0).then(|| self.mean_colour(id)).flatten().unwrap_or(team);
+                    marker(canvas, [from, from + along], 0.26 * size * scale, colour);
                 }
             }
+        }
+        let Some((animator, moment)) = posing else { return };
+        let mut figures = FigureRenderer::new(&self.textures, &self.skins);
+        bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, id, scale, pixels, tint) in bodies {
+            animator.pose(moment, id, &mut figures.pose);
+            let at = canvas.camera.relative(frame.origin + figures.pose.position.as_dvec3());
+            let placement =
+                Affine3A::from_scale_rotation_translation(Vec3::splat(scale), figures.pose.rotation, at);
+            figures.draw(canvas, (animator.variant(id), animator.look(id)), placement, pixels, tint);
         }
     }
 

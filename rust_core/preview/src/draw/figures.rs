@@ -1,10 +1,14 @@
 //! One agent's body: as fine a mesh as its size in the picture calls for, or else a plain marker.
 
-use crowdsim_animate::{Look, Pose, Variant};
+use std::sync::OnceLock;
+
+use crowdsim_animate::{Look, PackedSkin, Pose, Variant};
 use crowdsim_character::body::Detail;
+use crowdsim_character::lane_level;
 use glam::{Affine3A, Vec3};
 
-use crate::raster::canvas::{Canvas, Surface, Vertex};
+use crate::raster::body::Body;
+use crate::raster::canvas::{Canvas, Surface};
 use crate::raster::shader::{Shader, Tint};
 use crate::raster::texture::TextureCache;
 
@@ -14,17 +18,24 @@ pub fn lod_thresholds(look: &Look) -> [f32; 2] {
     if look.is_generated() { [60.0, 200.0] } else { [30.0, 80.0] }
 }
 
+/// A variant's skin at each level of detail, packed on first use.
+pub type PackedSkins = [OnceLock<PackedSkin>; 3];
+
 /// Draws bodies, and keeps its buffers from one to the next.
 pub struct FigureRenderer<'a> {
     pub pose: Pose,
     textures: &'a TextureCache,
+    /// By variant.
+    skins: &'a [PackedSkins],
     joint_matrices: Vec<Affine3A>,
-    vertices: Vec<Vertex>,
+    points: Vec<[f32; 4]>,
+    normals: Vec<[f32; 3]>,
 }
 
 impl<'a> FigureRenderer<'a> {
-    pub fn new(textures: &'a TextureCache) -> Self {
-        Self { pose: Pose::default(), textures, joint_matrices: Vec::new(), vertices: Vec::new() }
+    pub fn new(textures: &'a TextureCache, skins: &'a [PackedSkins]) -> Self {
+        let (pose, joint_matrices, points, normals) = Default::default();
+        Self { pose, textures, skins, joint_matrices, points, normals }
     }
 
     /// Draws the pose, which `placement` brings into the picture, where it spans so many pixels.
@@ -36,21 +47,23 @@ impl<'a> FigureRenderer<'a> {
         pixels: f32,
         tint: Tint,
     ) {
-        let skin =
-            variant.skin(Detail::ALL[lod_thresholds(look).iter().filter(|&&least| pixels >= least).count()]);
+        let detail = lod_thresholds(look).iter().filter(|&&least| pixels >= least).count();
+        let skin = variant.skin(Detail::ALL[detail]);
+        let count = skin.positions.len();
+        let packed =
+            self.skins[look.variant][detail].get_or_init(|| PackedSkin::new(skin, &Vec::from_iter(0..count)));
         variant.skeleton().local_to_model(&self.pose.joints, &mut self.joint_matrices);
-        self.joint_matrices.iter_mut().for_each(|joint| *joint = placement * *joint);
-        self.vertices.clear();
-        self.vertices
-            .extend(skin.deform(&self.joint_matrices).map(|(position, normal)| Vertex { position, normal }));
-        for part in &skin.parts {
-            let shader = Shader::new(skin.material(part), look, tint, self.textures);
-            for &triangle in &skin.triangles[part.triangles.clone()] {
-                let corners = triangle.map(|corner| self.vertices[corner as usize]);
-                let face = |on_grid| shader.on_triangle(skin, triangle, on_grid);
-                canvas.body_triangle(corners, face, shader.is_opaque(), look.is_generated());
-            }
-        }
+        let bones = Vec::from_iter(
+            skin.bones.iter().map(|&(joint, bind)| placement * self.joint_matrices[joint] * bind),
+        );
+        self.points.resize(count, [0.0; 4]);
+        self.normals.resize(count, [0.0; 3]);
+        packed.deform(lane_level(), &bones, &mut self.points, &mut self.normals);
+        let shaders = Vec::from_iter(
+            skin.parts.iter().map(|part| Shader::new(skin.material(part), look, tint, self.textures)),
+        );
+        let (points, normals) = (&self.points, &self.normals);
+        canvas.body(&Body { skin, points, normals, shaders: &shaders, is_closed: look.is_generated() });
     }
 }
 

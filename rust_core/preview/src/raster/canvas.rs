@@ -4,9 +4,11 @@
 use crowdsim_review::camera::Camera;
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
+use super::body::Body;
+use super::culling::{self, GridPoint, Window, may_show};
 use super::environment::Environment;
 use super::picture::Picture;
-use super::shader::Face;
+use super::shader::Shader;
 use super::shadow::ShadowMap;
 use super::surfaces::SurfaceColours;
 use super::triangle;
@@ -60,6 +62,10 @@ pub struct Canvas {
     /// Level, and towards the camera.
     fill: Vec3,
     shadows: Vec<ShadowMap>,
+    /// The height of the lowest ground so far.
+    lowest: f32,
+    /// A buffer for a body's vertices.
+    grid: Vec<GridPoint>,
 }
 
 impl Canvas {
@@ -79,6 +85,8 @@ impl Canvas {
             sun,
             fill: right.cross(Vec3::Y),
             shadows: ShadowMap::cascade(size[0].clamp(512, 4096), &camera, sun),
+            lowest: f32::MAX,
+            grid: Vec::new(),
         }
     }
 
@@ -96,6 +104,13 @@ impl Canvas {
         (self.camera.distance * 0.05).min(0.25)
     }
 
+    /// From view space to the grid of samples.
+    fn projection(&self) -> impl Fn(Vec3) -> Vec2 + Copy + use<> {
+        let (near, focal) = (self.near(), self.focal);
+        let middle = Vec2::new(self.size[0] as f32, self.size[1] as f32) * 0.5;
+        move |view| middle + Vec2::new(view.x, -view.y) * (focal / view.z.max(near))
+    }
+
     /// Draws a triangle, smoothly shaded.
     pub fn triangle(&mut self, corners: [Vertex; 3], surface: Surface) {
         let positions = corners.map(|corner| corner.position);
@@ -103,7 +118,10 @@ impl Canvas {
             (corners[0].normal + corners[1].normal + corners[2].normal).dot(self.camera.eye() - positions[0]);
         let normals = corners.map(|corner| corner.normal * facing.signum());
         let (lights, is_ground) = match surface {
-            Surface::Ground => (normals, true),
+            Surface::Ground => {
+                self.lowest = positions.iter().fold(self.lowest, |lowest, it| lowest.min(it.y));
+                (normals, true)
+            }
             Surface::Solid(colour) => {
                 self.shadows.iter_mut().for_each(|map| map.cast(positions, |_| |_| true));
                 (normals.map(|normal| colour * self.light(normal, 1.0)), false)
@@ -113,31 +131,81 @@ impl Canvas {
         self.rasterise(positions, is_ground, |_| |_, weights| Some(lights * weights));
     }
 
-    /// Draws a triangle of a body, anticlockwise from outside. `face` is given its corners on a grid of samples. The far
-    /// side of a closed body is never seen.
-    pub fn body_triangle<'a>(
-        &mut self,
-        corners: [Vertex; 3],
-        face: impl Fn([Vec2; 3]) -> Face<'a>,
-        is_opaque: bool,
-        is_closed: bool,
-    ) {
-        let [a, b, c] = corners.map(|corner| corner.position);
-        let outward = (b - a).cross(c - a);
-        if !is_closed || outward.dot(self.sun) > 0.0 {
-            let mask = |cells| {
-                let face = (!is_opaque).then(|| face(cells));
-                move |weights| face.as_ref().is_none_or(|face| face.covers(weights, 0.5))
-            };
-            self.shadows.iter_mut().for_each(|map| map.cast([a, b, c], mask));
+    /// Draws a body and its shadow, after all the ground. What is hidden costs little, so it is quickest to draw the
+    /// nearest bodies first.
+    pub fn body(&mut self, body: &Body) {
+        let (bounds, mut grid) = (body.bounds(), std::mem::take(&mut self.grid));
+        if self.may_shade_ground(bounds) {
+            self.shadows.iter_mut().for_each(|map| map.cast_body(body, bounds, &mut grid));
         }
-        let facing = outward.dot(self.camera.eye() - a);
-        if !is_closed || facing > 0.0 {
+        match self.on_screen(culling::corners(bounds)) {
+            Some((window, [_, nearest])) => {
+                let exposed = culling::narrowed(window, |x, y| self.sample(x, y).inverse_depth < nearest);
+                exposed.inspect(|&window| self.body_within(body, window, &mut grid));
+            }
+            None => {
+                for (shader, triangles) in body.parts() {
+                    triangles.iter().for_each(|&triangle| self.body_triangle(body, triangle, shader));
+                }
+            }
+        }
+        self.grid = grid;
+    }
+
+    fn sample(&self, x: usize, y: usize) -> &Sample {
+        &self.samples[y * self.size[0] + x]
+    }
+
+    /// The samples among some points with a pixel to spare, and the points' least and greatest inverse depth. None if
+    /// the lens cuts through them.
+    fn on_screen(&self, points: impl Iterator<Item = Vec3> + Clone) -> Option<(Window, [f32; 2])> {
+        let views = points.map(|point| self.camera.view(point));
+        let [near, far] =
+            views.clone().fold([f32::MAX, f32::MIN], |[near, far], it| [near.min(it.z), far.max(it.z)]);
+        let window =
+            || culling::window_round(views.map(self.projection()), self.supersampling as f32, self.size);
+        (near > self.near()).then(|| (window(), [far.recip(), near.recip()]))
+    }
+
+    /// False only if no ground is in sight where the shadow of a box could fall.
+    fn may_shade_ground(&self, [low, high]: [Vec3; 2]) -> bool {
+        // A shadow is blurred over the cells round it.
+        let blur = 2.0 * self.shadows.iter().map(ShadowMap::cell).fold(0.0, f32::max);
+        let corners = culling::corners([low - blur, high + blur]);
+        let on_floor = |point: Vec3| point - self.sun * ((point.y - self.lowest).max(0.0) / self.sun.y);
+        let Some(([low, high], [far, near])) = self.on_screen(corners.clone().chain(corners.map(on_floor)))
+        else {
+            return true;
+        };
+        let is_within = |it: &Sample| it.is_ground && (far..=near).contains(&it.inverse_depth);
+        (low.y..high.y).rev().any(|y| (low.x..high.x).any(|x| is_within(self.sample(x as usize, y as usize))))
+    }
+
+    /// Draws the triangles that show in a window. `grid` is a buffer.
+    fn body_within(&mut self, body: &Body, window: Window, grid: &mut Vec<GridPoint>) {
+        let (views, project) = (body.positions().map(|it| self.camera.view(it)), self.projection());
+        grid.clear();
+        grid.extend(views.map(|view| GridPoint::new(project(view), view.z.recip(), window)));
+        for (shader, triangles) in body.parts() {
+            for &triangle @ [a, b, c] in triangles {
+                let on_grid = [&grid[a as usize], &grid[b as usize], &grid[c as usize]];
+                if may_show(on_grid, |x, y| self.sample(x, y).inverse_depth) {
+                    self.body_triangle(body, triangle, shader);
+                }
+            }
+        }
+    }
+
+    fn body_triangle(&mut self, body: &Body, triangle: [u32; 3], shader: &Shader) {
+        let [a, b, c] = body.corners(triangle);
+        let facing = (b - a).cross(c - a).dot(self.camera.eye() - a);
+        if !body.is_closed || facing > 0.0 {
             let light = |normal: Vec3| self.light(normal, 1.0) + FILL_LIGHT * normal.dot(self.fill).max(0.0);
-            let lights = Vec3::from(corners.map(|corner| light(corner.normal * facing.signum())));
-            let (width, supersampling) = (self.size[0], self.supersampling);
+            let normal = |vertex: u32| Vec3::from(body.normals[vertex as usize]) * facing.signum();
+            let lights = Vec3::from(triangle.map(|vertex| light(normal(vertex))));
+            let (width, supersampling, is_opaque) = (self.size[0], self.supersampling, shader.is_opaque());
             self.rasterise([a, b, c], false, |on_screen| {
-                let face = face(on_screen);
+                let face = shader.on_triangle(body.skin, triangle, on_screen);
                 move |index, weights| {
                     // A see-through surface covers its share of each pixel's samples.
                     let rank = || index / width % supersampling * supersampling + index % supersampling;
@@ -169,9 +237,7 @@ impl Canvas {
         is_ground: bool,
         shader: impl Fn([Vec2; 3]) -> S,
     ) {
-        let (near, focal) = (self.near(), self.focal);
-        let middle = Vec2::new(self.size[0] as f32, self.size[1] as f32) * 0.5;
-        let project = |view: Vec3| middle + Vec2::new(view.x, -view.y) * (focal / view.z.max(near));
+        let (near, project) = (self.near(), self.projection());
         let views = corners.map(|corner| self.camera.view(corner));
         let (polygon, count) = clip([0, 1, 2].map(|i| (views[i], Vec3::AXES[i])), near);
         // Most triangles of a far crowd cover no sample, so the shader is made when it is first needed.

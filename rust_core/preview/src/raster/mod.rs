@@ -1,6 +1,8 @@
 //! A software rasteriser: shaded and textured triangles in, a picture out.
 
+pub mod body;
 pub mod canvas;
+mod culling;
 pub mod environment;
 pub mod picture;
 pub mod shader;

@@ -3,6 +3,8 @@
 use crowdsim_review::camera::Camera;
 use glam::{Mat3, Vec2, Vec3};
 
+use super::body::Body;
+use super::culling::{self, GridPoint, may_show};
 use super::triangle;
 
 /// Metres across the coarse map. A camera near its target has that map too, since it sees far beyond the fine one.
@@ -49,6 +51,40 @@ impl ShadowMap {
                 self.heights[i] = height;
             }
         });
+    }
+
+    /// Metres across a cell.
+    pub fn cell(&self) -> f32 {
+        self.to_grid.row(0).length_recip()
+    }
+
+    /// Draws a body into the map. `bounds` hold it, and `grid` is a buffer.
+    pub fn cast_body(&mut self, body: &Body, bounds: [Vec3; 2], grid: &mut Vec<GridPoint>) {
+        let places = culling::corners(bounds).map(|it| self.locate(it).truncate());
+        let (window, sun) = (culling::window_round(places, 1.0, [self.side; 2]), self.to_grid.row(2));
+        if window[0].cmpge(window[1]).any() {
+            return;
+        }
+        grid.clear();
+        grid.extend(
+            body.positions().map(|it| self.locate(it)).map(|it| GridPoint::new(it.truncate(), it.z, window)),
+        );
+        for (shader, triangles) in body.parts() {
+            for &triangle @ [a, b, c] in triangles {
+                let on_grid = [&grid[a as usize], &grid[b as usize], &grid[c as usize]];
+                if !may_show(on_grid, |x, y| self.heights[y * self.side + x]) {
+                    continue;
+                }
+                let [a, b, c] = body.corners(triangle);
+                if !body.is_closed || (b - a).cross(c - a).dot(sun) > 0.0 {
+                    self.cast([a, b, c], |cells| {
+                        let face =
+                            (!shader.is_opaque()).then(|| shader.on_triangle(body.skin, triangle, cells));
+                        move |weights| face.as_ref().is_none_or(|face| face.covers(weights, 0.5))
+                    });
+                }
+            }
+        }
     }
 
     /// How much of the sun reaches a point, from 0 to 1, if the map covers it.

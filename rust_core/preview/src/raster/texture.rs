@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crowdsim_character::{Image, Pixels, Wrap};
-use glam::{Vec2, Vec4};
+use glam::{U8Vec4, Vec2, Vec4};
 
 use crate::colours::{decode, encode};
 
@@ -61,26 +61,29 @@ impl Mipmap {
     fn bilinear(&self, level: &Pixels, uv: Vec2, wrap: [Wrap; 2]) -> Vec4 {
         let at = uv * sides(level.size) - 0.5;
         let first = at.floor();
-        let [columns, rows] = [0, 1].map(|axis| {
-            [0, 1].map(|next| wrapped(i64::from(first[axis] as i32) + next, level.size[axis], wrap[axis]))
-        });
+        let pair = |first: f32, side: usize, wrap: Wrap| {
+            let index = i64::from(first as i32);
+            [wrapped(index, side, wrap), wrapped(index + 1, side, wrap)]
+        };
+        let (columns, rows) = (pair(first.x, level.size[0], wrap[0]), pair(first.y, level.size[1], wrap[1]));
         let texel = |row: usize, column: usize| match level.rgba[row * level.size[0] + column] {
             [red, green, blue, alpha] if self.is_srgb => {
                 decode([red, green, blue]).extend(f32::from(alpha) / 255.0)
             }
-            bytes => Vec4::from(bytes.map(f32::from)) / 255.0,
+            bytes => U8Vec4::from(bytes).as_vec4() / 255.0,
         };
-        let [upper, lower] =
-            rows.map(|row| texel(row, columns[0]).lerp(texel(row, columns[1]), at.x - first.x));
+        let upper = texel(rows[0], columns[0]).lerp(texel(rows[0], columns[1]), at.x - first.x);
+        let lower = texel(rows[1], columns[0]).lerp(texel(rows[1], columns[1]), at.x - first.x);
         upper.lerp(lower, at.y - first.y)
     }
 }
 
 fn sides(size: [usize; 2]) -> Vec2 {
-    Vec2::from(size.map(|side| side as f32))
+    Vec2::new(size[0] as f32, size[1] as f32)
 }
 
 /// The texel that shows at an index along a side.
+#[inline]
 fn wrapped(index: i64, side: usize, wrap: Wrap) -> usize {
     let side = side as i64;
     (match wrap {
