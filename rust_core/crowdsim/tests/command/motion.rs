@@ -110,6 +110,8 @@ fn the_report_says_what_a_set_covers_and_what_a_shot_missed() {
     assert!(row(&report, "sidestepping").contains("dancer:0 from frame"), "{report}");
     assert_eq!(report, dir.ok("motion dance.toml"));
     assert!(dir.ok("bench dance.toml --poses").contains("posed frames a second"));
+    let performed = dir.ok("bench dance.toml --performance");
+    assert!(performed.contains("performance: ") && !performed.contains("posing"), "{performed}");
 }
 
 #[test]
