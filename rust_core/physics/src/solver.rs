@@ -21,6 +21,9 @@ const TENSE_DAMPING: f32 = 0.04;
 const ROLLING_DRAG: f32 = 12.0;
 /// Radians a second. The first-order turns go wrong beyond about this.
 const FASTEST_SPIN: f32 = 60.0;
+/// The drag at which that limit is halved. A body that has lain for a while spins fast only when a strained joint and
+/// its contacts feed each other, and it would then kick itself into the ground.
+const CALMING_DRAG: f32 = 1.0;
 
 /// What a ragdoll does of its own accord.
 #[derive(Clone, Copy, Default)]
@@ -63,13 +66,16 @@ pub(crate) fn step(
     let drags = |link: usize| {
         if is_loose(link) { contacts.planes.iter().any(|it| it.link == link) } else { is_grounded }
     };
-    let kept =
-        Vec::from_iter((0..bodies.len()).map(|link| (1.0 + f32::from(drags(link)) * drag * substep).recip()));
+    let slowing = |link: usize| {
+        let drag = f32::from(drags(link)) * drag;
+        ((1.0 + drag * substep).recip(), FASTEST_SPIN / (1.0 + drag / CALMING_DRAG))
+    };
+    let slowings = Vec::from_iter((0..bodies.len()).map(slowing));
     let rate = substep.recip();
     for count in 1..=substeps {
-        for (body, &kept) in bodies.iter_mut().zip(&kept) {
+        for (body, &(kept, fastest)) in bodies.iter_mut().zip(&slowings) {
             body.velocity = (body.velocity - Vec3::Y * (GRAVITY * substep)) * kept;
-            body.spin = body.spin.clamp_length_max(FASTEST_SPIN) * kept;
+            body.spin = body.spin.clamp_length_max(fastest) * kept;
             body.coast(substep);
         }
         for (index, joint) in model.joints(muscles.holds) {
