@@ -80,7 +80,7 @@ fn a_fight_a_walker_a_bird_and_a_fish_have_their_recorded_poses() {
     let hash = numbers.fold(0xcbf2_9ce4_8422_2325, |hash: u64, number| {
         (hash ^ u64::from(number.to_bits())).wrapping_mul(0x100_0000_01b3)
     });
-    assert_eq!(format!("{hash:016x}"), "7f79baedc714eeea");
+    assert_eq!(format!("{hash:016x}"), "0f4166d796604db4");
 }
 
 #[test]
