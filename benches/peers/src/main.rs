@@ -14,7 +14,7 @@ mod scaling;
 mod scenes;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use clap::{Parser, ValueEnum};
 
@@ -32,11 +32,11 @@ struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "detour,rvo2,dodgy,crowdsim,mixed,flock,battle,threads,growth"
+        default_value = "detour,rvo2,dodgy,crowdsim,mixed,flock,battle,posing,threads,growth"
     )]
     engines: Vec<Entry>,
     /// Each time is the best of this many runs.
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
     /// The folder where the script has built the other engines.
     #[arg(long, hide = true)]
@@ -59,6 +59,8 @@ enum Entry {
     Flock,
     /// A battle of 100,000 beside the last release.
     Battle,
+    /// Sampling, blending and model matrices beside ozz-animation-rs.
+    Posing,
     /// The gain from a second thread, and the serial share.
     Threads,
     /// The time for ten times the agents.
@@ -96,6 +98,7 @@ fn main() -> ExitCode {
     let run = |entry: &Entry| match entry {
         Entry::Flock => flock::compare(&options.libraries, options.repeats),
         Entry::Battle => battle::compare(&options.libraries, options.repeats),
+        Entry::Posing => compare_posing(),
         Entry::Threads => scaling::threads(options.repeats),
         Entry::Growth => scaling::growth(options.repeats),
         Entry::Large => large::play_all(),
@@ -142,6 +145,14 @@ fn compare_crush(options: &Options) -> Result<(), Failure> {
         println!("The mixed crush costs crowdSim {:.2} times the plain one.\n", mixed / plain);
     }
     Ok(())
+}
+
+/// It is a program of its own, since ozz needs unstable features of Rust.
+fn compare_posing() -> Result<(), Failure> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../posing/with-ozz");
+    let status = Command::new(script).args(["run", "--quiet", "--release"]).status()?;
+    println!();
+    if status.success() { Ok(()) } else { Err("the posing benchmark failed".into()) }
 }
 
 fn percent(share: f32) -> String {
